@@ -1,0 +1,66 @@
+// The command line. Written once at start, read by anyone afterwards.
+#pragma once
+
+#include "base/arena.h"
+
+// Every -XX option. Parsing, -XX:+PrintFlagsFinal, the diagnostic bean and docs/options.md read this table.
+// Types: FLAG (bool), NUMBER (int64_t), SIZE (size_t, with k, m or g), STRING (const char *).
+// clang-format off
+//    name                       field                      type    default  explanation
+#define OPTIONS(X) \
+    X(InitialHeapSize,           initial_heap_size,         SIZE,   0,     "The heap's first size (-Xms); 0 chooses it") \
+    X(MaxHeapSize,               max_heap_size,             SIZE,   0,     "The heap's limit (-Xmx); 0 is a quarter of memory") \
+    X(NewSize,                   new_size,                  SIZE,   0,     "The young generation's first size (-Xmn sets both); 0 chooses it") \
+    X(MaxNewSize,                max_new_size,              SIZE,   0,     "The young generation's limit; 0 chooses it") \
+    \
+    X(ThreadStackSize,           thread_stack_kib,          NUMBER, 1024,  "A thread's stack in KiB (-Xss)") \
+    X(ActiveProcessorCount,      active_processor_count,    NUMBER, -1,    "Processors to use; -1 asks the system") \
+    \
+    X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
+    X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
+    \
+    X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \
+    X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \
+    X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \
+    X(PrintCompilation,          print_compilation,         FLAG,   false, "Print a line for each compilation") \
+    X(CITime,                    print_compiler_times,      FLAG,   false, "Print the compiler's speed at exit") \
+    \
+    X(Stress,                    stress,                    STRING, NULL,  "Any of gc,jit,deopt: do those at random moments") \
+    X(StressSeed,                stress_seed,               NUMBER, 0,     "The seed of -XX:Stress") \
+    X(StressRate,                stress_rate,               NUMBER, 1,     "Multiplies how often -XX:Stress strikes")
+// clang-format on
+
+typedef bool OptionFLAG;
+typedef int64_t OptionNUMBER;
+typedef size_t OptionSIZE;
+typedef const char *OptionSTRING;
+
+typedef struct {
+    const char *key, *value;
+} Property;
+
+typedef struct {
+    const char *name; // a class, a package (then `is_package`), in dotted form
+    bool is_package, enabled;
+} AssertionRule;
+
+typedef struct {
+#define AS_FIELD(name, field, type, initial, explanation) Option##type field;
+    OPTIONS(AS_FIELD)
+#undef AS_FIELD
+    VECTOR(const char *) arguments; // as given, for RuntimeMXBean
+    VECTOR(Property) properties;    // -D, and the module options as jdk.module.*; each key once
+    VECTOR(AssertionRule) assertion_rules;
+    const char *java_home;
+    const char *boot_class_path; // -Xbootclasspath/a:, or NULL
+    bool user_assertions, system_assertions;
+    bool enable_preview, finalization, reduce_signal_usage;
+    bool verbose_class, verbose_gc, verbose_jni;
+} Options;
+
+extern Options options;
+
+// Parses JAVA_TOOL_OPTIONS, the arguments and _JAVA_OPTIONS. On a bad one, prints why and returns false.
+[[nodiscard]] bool options_parse(int count, const char *const *arguments, bool ignore_unrecognized);
+
+const char *options_property(const char *key); // or NULL

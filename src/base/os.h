@@ -1,0 +1,28 @@
+// Clocks, the machine's size, and sleeping on a word.
+#pragma once
+
+#include "base/common.h"
+
+#include <pthread.h>
+
+// For short sections that neither reach a safepoint nor run Java code. A zeroed one is unlocked.
+typedef pthread_mutex_t Mutex;
+static inline void mutex_lock(Mutex *mutex) { pthread_mutex_lock(mutex); }
+static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(mutex); }
+
+#define NO_DEADLINE INT64_MAX
+
+int64_t os_monotonic_nanos(void);
+int64_t os_uptime_nanos(void); // since the VM was loaded
+
+// Both follow affinity, container limits and the options that override them.
+int os_processor_count(void);
+size_t os_memory_size(void);
+
+// Sleeps while *word is `expected`, at most until the monotonic deadline. May return for no reason.
+void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);
+void futex_wake(_Atomic uint32_t *word, int count);
+
+// The C heap; running out of it ends the VM with a message. New memory is zeroed by the first only.
+void *os_allocate(size_t size);
+void *os_reallocate(void *memory, size_t size);

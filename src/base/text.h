@@ -1,0 +1,28 @@
+// A run of bytes that belongs to someone else, usually modified UTF-8 inside a class file.
+// Names are compared by content and never interned, so there is no symbol table to lock or clean.
+#pragma once
+
+#include "base/common.h"
+
+typedef struct {
+    const char *bytes; // not terminated; NULL for "absent"
+    size_t length;
+} Text;
+
+#define TEXT(literal) ((Text){"" literal, sizeof(literal) - 1})
+// For printf's "%.*s".
+#define TEXT_ARGUMENTS(text) (int)(text).length, (text).bytes
+
+static inline Text text_of(const char *string) { return (Text){string, strlen(string)}; }
+static inline Text text_slice(Text text, size_t start, size_t end) {
+    return (Text){text.bytes + start, end - start};
+}
+static inline bool text_equal(Text a, Text b) {
+    return a.length == b.length && (a.length == 0 || memcmp(a.bytes, b.bytes, a.length) == 0);
+}
+static inline bool text_starts_with(Text text, Text prefix) {
+    return text.length >= prefix.length && text_equal(text_slice(text, 0, prefix.length), prefix);
+}
+
+// The same in every run.
+uint32_t text_hash(Text text);

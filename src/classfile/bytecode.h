@@ -1,0 +1,57 @@
+// A method's instructions (JVMS 6.5), exception table and debugging tables.
+// Bytecode is never rewritten: what an instruction resolves to is kept in the run-time constant pool.
+#pragma once
+
+#include "classfile/opcodes.h"
+#include "classfile/shape.h"
+
+typedef struct {
+    const uint8_t *code;
+    const uint8_t *handlers; // the exception table as in the class file
+    const uint16_t *origins; // where subroutines were inlined: each bci's place in the class file; else NULL
+    uint32_t attributes;     // position of the Code attribute's own attributes_count
+    uint16_t length, max_locals, max_stack, handler_count;
+} Bytecode;
+
+Bytecode bytecode_of(const Shape *shape, const MemberShape *method);
+
+// Replaces jsr and ret by copies of their subroutines, so that nothing after the verifier knows of them.
+// The new code lies in `arena`; code without them is left alone. False if the result would be too large.
+[[nodiscard]] bool bytecode_inline_subroutines(Arena *arena, Bytecode *bytecode);
+
+typedef struct {
+    uint16_t start, end, target;
+    uint16_t catch_type; // a Class index, or 0 for any
+} ExceptionHandler;
+
+static inline ExceptionHandler bytecode_handler(const Bytecode *bytecode, size_t number) {
+    const uint8_t *entry = bytecode->handlers + 8 * number;
+    return (ExceptionHandler){read_u2(entry), read_u2(entry + 2), read_u2(entry + 4), read_u2(entry + 6)};
+}
+
+// One instruction in its general form: iload_2 and `wide iload` are iload; iconst_1 and bipush are sipush;
+// ldc and ldc2_w are ldc_w; goto_w and jsr_w are goto and jsr.
+typedef struct {
+    uint8_t opcode;
+    uint16_t length;
+    int32_t
+        operand; // a local, a constant-pool index, an int, an array kind, or the bci jumped to (by default)
+    int32_t second; // the increment, the dimensions, or the number of a switch's cases
+} Instruction;
+
+Instruction instruction_decode(const uint8_t *code, int bci);
+
+typedef struct {
+    int32_t key, target;
+} SwitchCase;
+
+// Cases of both kinds of switch come in ascending order of key.
+SwitchCase instruction_switch_case(const uint8_t *code, int bci, int number);
+
+int bytecode_line_number(const Shape *shape, const Bytecode *bytecode, int bci);            // or -1
+Text bytecode_local_name(const Shape *shape, const Bytecode *bytecode, int bci, int local); // or absent
+
+// Sets a bit for each local that holds a live reference before the instruction at `bci`, and after those,
+// from bit max_locals on, for each slot of the operand stack that holds one. Returns the stack's depth.
+int bytecode_reference_map(const Shape *shape, const MemberShape *method, const Bytecode *bytecode, int bci,
+                           uint64_t *bits);

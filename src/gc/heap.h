@@ -1,0 +1,31 @@
+// The heap, as the rest of the VM sees it. Threads: any RUNNING thread.
+#pragma once
+
+#include "model/known.h"
+#include "thread/thread.h"
+
+// Sizes the heap from the options and reserves it. On failure prints why.
+[[nodiscard]] bool heap_initialize(void);
+
+// `size` zeroed bytes with the header set. May collect; throws OutOfMemoryError. Whatever object_size reads
+// (a length, a mirror's size) must be set before the next safepoint.
+Object *heap_allocate(Thread *thread, Class *type, size_t size);
+
+// A full collection, as System.gc asks for.
+void heap_collect(Thread *thread, const char *cause);
+
+// Keeps an object where it is, for JNI's critical sections. Pins nest. Pinning may pass a safepoint first.
+void heap_pin(Thread *thread, Handle object);
+void heap_unpin(Thread *thread, Handle object);
+
+size_t heap_used(void);
+size_t heap_committed(void);
+size_t heap_limit(void);
+
+// A table outside the heap that holds objects weakly. In each pause, once finalizable objects are known,
+// the collector calls `sweep`, which passes each slot to `update`. That moves the reference, or returns
+// false if the object is dead. In a young collection only slots for which heap_is_young held matter.
+typedef bool WeakUpdate(Ref *slot);
+typedef void WeakSweep(WeakUpdate *update, bool young_only);
+void heap_add_weak_table(WeakSweep *sweep);
+bool heap_is_young(const Object *object);

@@ -1,0 +1,11 @@
+// The compiler, as the rest of the VM sees it. docs/compiler.md explains how it works.
+#pragma once
+
+#include "thread/thread.h"
+
+// Sets the interpreter's countdowns and defines the compiler's stubs. Call before any Java code runs.
+// The compiler's thread starts when the first method becomes hot.
+void jit_initialize(void);
+
+// Time spent compiling.
+int64_t jit_total_nanos(void);

@@ -1,0 +1,56 @@
+// Loading, linking and initializing classes (JVMS 5.3 to 5.5). Names are in internal form.
+// Whatever takes a Thread may run Java code, collect and throw.
+#pragma once
+
+#include "model/known.h"
+#include "thread/handles.h"
+
+extern Loader *boot_loader;
+
+// Opens the JDK's image, and loads Object, Class, String, the primitive types and their arrays, with
+// mirrors. Runs no Java code. On failure prints why.
+[[nodiscard]] bool loader_initialize(Thread *thread);
+
+// The VM's side of a ClassLoader, made at first use; the boot loader for null. Passes no safepoint.
+Loader *loader_of(Object *class_loader);
+
+// What `loader` has defined or initiated under that name, or NULL. Passes no safepoint.
+Class *loader_find_loaded(Loader *loader, Text name);
+// Also array classes. Throws what the loader threw, or ClassNotFoundException.
+Class *loader_load(Thread *thread, Loader *loader, Text name);
+// The same, but a class that is not found is a NoClassDefFoundError.
+Class *loader_require(Thread *thread, Loader *loader, Text name);
+// The same for a field descriptor or "V": primitive types too.
+Class *loader_require_type(Thread *thread, Loader *loader, Text descriptor);
+// Returns NULL without throwing if the boot loader has no such class.
+Class *loader_find_boot_class(Thread *thread, Text name);
+
+Class *known_class(Thread *thread, KnownClass known); // loaded, but perhaps not initialized
+Class *class_array_of(Thread *thread, Class *component);
+
+typedef struct {
+    Loader *loader;
+    Text name; // what the file must declare; absent for any
+    const uint8_t *file;
+    size_t size;
+    const char *source; // for the log; may be NULL
+    Handle protection_domain, class_data;
+    Class *nest_host; // of a hidden nestmate
+    bool is_hidden;
+    bool is_privileged; // honour the JDK's annotations whatever the loader
+    bool is_trusted;    // made by the VM or the JDK's own generators: not verified
+} ClassDefinition;
+
+Class *loader_define(Thread *thread, const ClassDefinition *definition);
+
+bool class_link(Thread *thread, Class *type);
+bool class_initialize_slowly(Thread *thread, Class *type);
+
+// Also true while this very thread is initializing it.
+static inline bool class_initialize(Thread *thread, Class *type) {
+    return LIKELY(class_is_initialized(type)) || class_initialize_slowly(thread, type);
+}
+
+// Visits every class that has been defined. The visitor must not pass a safepoint.
+void loader_visit_classes(void (*visit)(Class *type, void *context), void *context);
+size_t loader_class_count(void);

@@ -1,0 +1,9 @@
+// How the rest of the VM tells the compiler that a fact has changed. Implemented in jit/.
+#pragma once
+
+#include "model/class.h"
+
+// Call after changing Method.is_overridden, Class.has_subclass or Class.implementor of `subject`, and
+// before any thread can have an instance of the class that changed it. On return no thread runs code that
+// assumed the old fact. May stop the world.
+void assumptions_changed(Thread *thread, const void *subject);

@@ -1,0 +1,87 @@
+// The code space: all generated machine code, and what a stack walk needs to know about it.
+//
+// Code is immutable and position-independent. It is written through a second mapping, so no page is ever
+// both writable and executable. Threads: any; finding code takes no lock and is safe in a signal handler.
+#pragma once
+
+#include "model/method.h"
+
+typedef enum {
+    CODE_STUB,        // has no frame that a walk could meet
+    CODE_UPCALL,      // where C calls Java: its frame is an UpcallFrame
+    CODE_INTERPRETER, // runs InterpretedFrames, those of native methods too
+    CODE_COMPILED,
+} CodeKind;
+
+// A method whose code is part of a compilation. The first scope is the compiled method itself.
+typedef struct {
+    MethodBody *body;
+    uint16_t caller, caller_bci;
+} CodeScope;
+
+// Values of CodeSite.handler that are not offsets.
+enum {
+    HANDLER_NONE = 0,       // an exception leaves the frame
+    HANDLER_DEOPTIMIZE = 1, // the frame must be deoptimized, and the interpreter will look for a handler
+};
+
+// A place in compiled code where its frame can be seen: the return address of a call, or one past the start
+// of an instruction that may trap.
+typedef struct {
+    uint32_t offset;
+    uint32_t handler; // offset of the code that takes the pending exception, or one of the above
+    uint32_t details; // position in Code.details of the reference map, which the frame state follows
+    uint16_t scope, bci;
+} CodeSite;
+
+typedef struct Code {
+    CodeAddress start;
+    uint32_t size;
+    CodeKind kind;
+    const char *name; // unless compiled
+    uint32_t frame_size, site_count;
+    const CodeSite *sites; // by ascending offset
+    const CodeScope *scopes;
+    const uint8_t *details;
+} Code;
+
+[[nodiscard]] bool code_space_initialize(void);
+
+// Copies the instructions in, 64-aligned, and sets code->start. `code` must lie in metaspace.
+// False if the code space is full.
+[[nodiscard]] bool code_install(Code *code, const uint8_t *instructions, uint32_t size);
+
+// The same for the VM's own code, for which there is always room.
+CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_t *instructions,
+                                   uint32_t size);
+
+const Code *code_find(CodeAddress pc);                          // NULL outside generated code
+const CodeSite *code_site_at(const Code *code, CodeAddress pc); // NULL if there is none
+size_t code_space_used(void);
+
+// Details are a stream of numbers, seven bits to a byte. A reference map is a list of locations that ends
+// with zero. A location names the word at sp + 8 * (location - LOCATION_OF_SP): saved registers lie below.
+#define LOCATION_OF_SP 34
+
+static inline uint32_t details_read(const uint8_t **cursor) {
+    uint32_t number = 0;
+    for (int shift = 0;; shift += 7) {
+        uint8_t byte = *(*cursor)++;
+        number |= (uint32_t)(byte & 0x7F) << shift;
+        if (byte < 0x80) return number;
+    }
+}
+
+static inline Value *details_location(char *sp, uint32_t location) {
+    return (Value *)sp + location - LOCATION_OF_SP;
+}
+
+// Visits the references in a compiled frame, and in the registers that a stub saved below it.
+void code_visit_references(const Code *code, const CodeSite *site, char *sp, RefVisitor *visit,
+                           void *context);
+
+// A frame of invalidated code has its return address redirected to an address that cannot be executed.
+// Returning there faults, and the handler calls STUB_DEOPTIMIZE. The frame needs no room to remember more.
+#define CODE_REDIRECTION ((CodeAddress)1 << 46)
+static inline CodeAddress code_redirect(CodeAddress pc) { return pc | CODE_REDIRECTION; }
+static inline CodeAddress code_original(CodeAddress pc) { return pc & ~CODE_REDIRECTION; }

@@ -1,0 +1,170 @@
+// The classes and fields of the JDK that the VM itself uses. Fields are found by name when the boot loader
+// defines their class; an ADDED field is not in the class file, and is invisible to Java.
+#pragma once
+
+#include "model/class.h"
+
+// clang-format off
+#define KNOWN_CLASSES(X) \
+    X(Object, "java/lang/Object") \
+    X(Class, "java/lang/Class") \
+    X(String, "java/lang/String") \
+    X(Cloneable, "java/lang/Cloneable") \
+    X(Serializable, "java/io/Serializable") \
+    X(Record, "java/lang/Record") \
+    X(ClassLoader, "java/lang/ClassLoader") \
+    X(Module, "java/lang/Module") \
+    \
+    X(System, "java/lang/System") \
+    X(Boolean, "java/lang/Boolean") \
+    X(Character, "java/lang/Character") \
+    X(Float, "java/lang/Float") \
+    X(Double, "java/lang/Double") \
+    X(Byte, "java/lang/Byte") \
+    X(Short, "java/lang/Short") \
+    X(Integer, "java/lang/Integer") \
+    X(Long, "java/lang/Long") \
+    \
+    X(Thread, "java/lang/Thread") \
+    X(ThreadFieldHolder, "java/lang/Thread$FieldHolder") \
+    X(ThreadGroup, "java/lang/ThreadGroup") \
+    \
+    X(Reference, "java/lang/ref/Reference") \
+    X(SoftReference, "java/lang/ref/SoftReference") \
+    X(WeakReference, "java/lang/ref/WeakReference") \
+    X(FinalReference, "java/lang/ref/FinalReference") \
+    X(PhantomReference, "java/lang/ref/PhantomReference") \
+    X(Finalizer, "java/lang/ref/Finalizer") \
+    \
+    X(ReflectMethod, "java/lang/reflect/Method") \
+    X(ReflectConstructor, "java/lang/reflect/Constructor") \
+    X(ReflectField, "java/lang/reflect/Field") \
+    \
+    X(MethodHandle, "java/lang/invoke/MethodHandle") \
+    X(VarHandle, "java/lang/invoke/VarHandle") \
+    X(MethodType, "java/lang/invoke/MethodType") \
+    X(LambdaForm, "java/lang/invoke/LambdaForm") \
+    X(MemberName, "java/lang/invoke/MemberName") \
+    X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName") \
+    X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
+    X(CallSite, "java/lang/invoke/CallSite") \
+    \
+    X(Throwable, "java/lang/Throwable") \
+    X(Error, "java/lang/Error") \
+    X(AbstractMethodError, "java/lang/AbstractMethodError") \
+    X(ArithmeticException, "java/lang/ArithmeticException") \
+    X(ArrayIndexOutOfBoundsException, "java/lang/ArrayIndexOutOfBoundsException") \
+    X(ArrayStoreException, "java/lang/ArrayStoreException") \
+    X(BootstrapMethodError, "java/lang/BootstrapMethodError") \
+    X(ClassCastException, "java/lang/ClassCastException") \
+    X(ClassCircularityError, "java/lang/ClassCircularityError") \
+    X(ClassFormatError, "java/lang/ClassFormatError") \
+    X(ClassNotFoundException, "java/lang/ClassNotFoundException") \
+    X(CloneNotSupportedException, "java/lang/CloneNotSupportedException") \
+    X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
+    X(IllegalAccessError, "java/lang/IllegalAccessError") \
+    X(IllegalArgumentException, "java/lang/IllegalArgumentException") \
+    X(IllegalMonitorStateException, "java/lang/IllegalMonitorStateException") \
+    X(IllegalStateException, "java/lang/IllegalStateException") \
+    X(IllegalThreadStateException, "java/lang/IllegalThreadStateException") \
+    X(IncompatibleClassChangeError, "java/lang/IncompatibleClassChangeError") \
+    X(IndexOutOfBoundsException, "java/lang/IndexOutOfBoundsException") \
+    X(InstantiationError, "java/lang/InstantiationError") \
+    X(InstantiationException, "java/lang/InstantiationException") \
+    X(InternalError, "java/lang/InternalError") \
+    X(InterruptedException, "java/lang/InterruptedException") \
+    X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
+    X(LinkageError, "java/lang/LinkageError") \
+    X(NegativeArraySizeException, "java/lang/NegativeArraySizeException") \
+    X(NoClassDefFoundError, "java/lang/NoClassDefFoundError") \
+    X(NoSuchFieldError, "java/lang/NoSuchFieldError") \
+    X(NoSuchMethodError, "java/lang/NoSuchMethodError") \
+    X(NullPointerException, "java/lang/NullPointerException") \
+    X(OutOfMemoryError, "java/lang/OutOfMemoryError") \
+    X(SecurityException, "java/lang/SecurityException") \
+    X(StackOverflowError, "java/lang/StackOverflowError") \
+    X(StringIndexOutOfBoundsException, "java/lang/StringIndexOutOfBoundsException") \
+    X(UnsatisfiedLinkError, "java/lang/UnsatisfiedLinkError") \
+    X(UnsupportedClassVersionError, "java/lang/UnsupportedClassVersionError") \
+    X(UnsupportedOperationException, "java/lang/UnsupportedOperationException") \
+    X(VerifyError, "java/lang/VerifyError")
+
+// The last column is DECLARED, or the Kind of an added field. Added ints often hold narrow pointers.
+#define KNOWN_FIELDS(X) \
+    X(Class, vmClass, KIND_INT) \
+    X(Class, vmSize, KIND_INT) /* of this mirror, with its statics */ \
+    X(Class, vmStaticReferenceCount, KIND_INT) /* they start at the instance size of Class */ \
+    X(Class, name, DECLARED) \
+    X(Class, module, DECLARED) \
+    X(Class, classLoader, DECLARED) \
+    X(Class, classData, DECLARED) \
+    X(Class, modifiers, DECLARED) \
+    X(Class, primitive, DECLARED) \
+    X(Class, componentType, DECLARED) \
+    X(Class, protectionDomain, DECLARED) \
+    X(ClassLoader, vmLoader, KIND_INT) \
+    \
+    X(String, value, DECLARED) \
+    X(String, coder, DECLARED) \
+    \
+    X(Thread, eetop, DECLARED) /* the VM's Thread, while it is alive */ \
+    X(Thread, interrupted, DECLARED) \
+    X(Thread, holder, DECLARED) \
+    X(ThreadFieldHolder, threadStatus, DECLARED) \
+    \
+    X(Reference, referent, DECLARED) \
+    X(Reference, discovered, DECLARED) \
+    \
+    X(Throwable, backtrace, DECLARED) \
+    X(Throwable, depth, DECLARED) \
+    X(Throwable, detailMessage, DECLARED) \
+    \
+    X(MethodHandle, form, DECLARED) \
+    X(LambdaForm, vmentry, DECLARED) \
+    X(MemberName, method, DECLARED) \
+    X(MemberName, vmIndex, KIND_INT) /* a field's offset, a vtable index or NO_VTABLE_INDEX, or a Selector */ \
+    X(ResolvedMethodName, vmTarget, KIND_INT) /* the Method */ \
+    X(CallSite, target, DECLARED)
+// clang-format on
+
+#define DECLARED KIND_NONE
+
+typedef enum {
+#define AS_ENUM(name, internal_name) KNOWN_##name,
+    KNOWN_CLASSES(AS_ENUM)
+#undef AS_ENUM
+        KNOWN_CLASS_COUNT
+} KnownClass;
+
+typedef enum {
+#define AS_ENUM(holder, name, added) FIELD_##holder##_##name,
+    KNOWN_FIELDS(AS_ENUM)
+#undef AS_ENUM
+        KNOWN_FIELD_COUNT
+} KnownField;
+
+// NULL until the class is loaded; known_class in loader/loader.h loads it.
+extern Class *known_classes[KNOWN_CLASS_COUNT];
+// Valid once the holder is loaded, as it is whenever there is an instance.
+extern uint32_t known_offsets[KNOWN_FIELD_COUNT];
+// The primitive types and their array classes, by Kind. array_classes[KIND_REFERENCE] is Object[].
+extern Class *primitive_classes[KIND_COUNT], *array_classes[KIND_COUNT];
+
+#define OFFSET_OF(holder, name) known_offsets[FIELD_##holder##_##name]
+#define KNOWN_FIELD(Type, object, holder, name) OBJECT_FIELD(Type, object, OFFSET_OF(holder, name))
+#define KNOWN_REFERENCE(object, holder, name) object_get_reference(object, OFFSET_OF(holder, name))
+
+static inline Class *mirror_class(const Object *mirror) {
+    return widen_pointer(KNOWN_FIELD(uint32_t, mirror, Class, vmClass));
+}
+
+static inline size_t array_size(const Class *type, int32_t length) {
+    return align_up(type->instance_size + ((size_t)length << type->element_shift), OBJECT_ALIGNMENT);
+}
+
+static inline size_t object_size(const Object *object) {
+    const Class *type = object_class(object);
+    if (LIKELY(type->layout < LAYOUT_MIRROR)) return type->instance_size;
+    if (type->layout == LAYOUT_MIRROR) return KNOWN_FIELD(uint32_t, object, Class, vmSize);
+    return array_size(type, array_length(object));
+}

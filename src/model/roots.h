@@ -1,0 +1,25 @@
+// Root slots: how metadata, machine code and JNI hold on to objects that move. A slot has a fixed address
+// below 2 GiB, so code loads a heap constant with one instruction and is never patched.
+//
+// Threads: any running thread may add and remove; nothing here passes a safepoint.
+#pragma once
+
+#include "model/object.h"
+
+// Slots with one owner, allocated in chunks. A zeroed set is empty and strong.
+typedef struct RootSet {
+    bool is_weak; // cleared, rather than kept alive, by the collector
+    struct RootChunk *chunks;
+    Ref *free_slots;
+    struct RootSet *next; // among the sets that have chunks
+} RootSet;
+
+Ref *roots_add(RootSet *set, Object *object);
+void roots_remove(RootSet *set, Ref *slot);
+RootSet *roots_owner(const Ref *slot); // NULL if it is not a root slot
+
+// Visits the non-null slots of all strong or all weak sets. Only in a pause.
+void roots_visit(bool weak, RefVisitor *visit, void *context);
+
+// For what the VM itself keeps.
+extern RootSet vm_roots, vm_weak_roots;

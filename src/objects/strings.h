@@ -1,0 +1,22 @@
+// java.lang.String, and the table of interned strings, which holds them weakly.
+// What takes a Thread may collect and throw OutOfMemoryError.
+#pragma once
+
+#include "base/arena.h"
+#include "thread/handles.h"
+
+void strings_initialize(void);
+
+// From modified UTF-8. Standard four-byte sequences are understood too, and stray bytes read as Latin-1.
+Object *string_new(Thread *thread, Text text);
+Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length);
+Object *string_intern_text(Thread *thread, Text text);
+Object *string_intern(Thread *thread, Handle string);
+
+int32_t string_length(const Object *string);
+void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *chars);
+
+// To modified UTF-8. The second adds no terminator and returns the end; the third is terminated.
+size_t string_utf8_length(const Object *string, int32_t start, int32_t count);
+char *string_get_utf8(const Object *string, int32_t start, int32_t count, char *bytes);
+Text string_text(Arena *arena, const Object *string);

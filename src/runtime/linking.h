@@ -1,0 +1,18 @@
+// Linking one instruction, with all that needs the library's help: call sites, signature-polymorphic calls,
+// method handle, method type and dynamic constants. All may run Java code and throw.
+#pragma once
+
+#include "loader/resolve.h"
+
+// Resolves the constant that the instruction at `bci` names and returns its entry (see model/pool.h); for
+// a call, the instruction's own CallLink. An invokedynamic or polymorphic call is linked as a
+// DISPATCH_STATIC call of an adapter, usually with an appendix; invokeBasic as DISPATCH_DIRECT and
+// linkTo* as DISPATCH_STATIC calls of a linker method.
+void *link_instruction(Thread *thread, MethodBody *body, int bci);
+
+// Any loadable constant as an object: numbers are boxed, a Class gives its mirror. May be null: check.
+Object *link_constant(Thread *thread, Class *from, int index);
+
+// What a MemberName for a method, or a MethodHandle, invokes. NULL if it is not resolved.
+Method *member_name_method(const Object *member_name);
+Method *method_handle_method(const Object *method_handle);

@@ -1,0 +1,27 @@
+// Binding native methods. A native method runs in an InterpretedFrame whose locals are its arguments.
+//
+// A built-in is a native method that the VM implements itself. It runs as RUNNING inside a handle scope,
+// with none of JNI's cost, and takes precedence over any library's function for a boot class's method.
+#pragma once
+
+#include "thread/handles.h"
+
+// `arguments` are the frame's slots, which the collector updates: the receiver first, a long in two.
+typedef Value BuiltinFunction(Thread *thread, Value *arguments);
+
+typedef struct {
+    const char *name;
+    const char *descriptor; // NULL if the name is enough
+    BuiltinFunction *function;
+} Builtin;
+
+static inline Handle argument_handle(Value *arguments, int slot) { return (Handle){&arguments[slot].as_ref}; }
+
+// Adds built-ins for a boot class, at start. The array is kept. One class may have several arrays.
+void natives_add_builtins(const char *class_name, const Builtin *builtins, size_t count);
+
+// JNI's RegisterNatives; a NULL function unbinds.
+void native_register(Method *method, void *function);
+
+// The JDK's libjava, loaded at start.
+extern void *java_library;

@@ -1,0 +1,67 @@
+// How generated code calls the VM: `call [stub_slot(STUB_X)]`, with up to two operands in the scratch
+// registers. The table has a fixed address, so callers stay position-independent.
+//
+// A stub saves all registers, sets Thread.java_sp and calls its C function, inside a handle scope. It then
+// follows Thread.transfer if the function set it; otherwise it unwinds if an exception is pending; otherwise
+// it returns the result in SCRATCH, with the other registers as they were, or as the collector left them.
+#pragma once
+
+#include "thread/stack.h"
+
+// clang-format off
+//    name                     operands and result
+#define STUBS(X) \
+    X(POLL)                    /* serves a safepoint, or throws StackOverflowError */ \
+    X(THROW_STACK_OVERFLOW)    /* jumped to from an entry that has built no frame */ \
+    X(LINK)                    /* MethodBody, bci: what link_instruction gives */ \
+    X(INITIALIZE)              /* Class */ \
+    X(NEW_INSTANCE)            /* Class, which it checks and initializes: the object */ \
+    X(NEW_ARRAY)               /* array Class, length: the array */ \
+    X(NEW_ARRAY_OF)            /* component Class, length: the array */ \
+    X(NEW_MULTI_ARRAY)         /* array Class, dimensions, with lengths in Thread.arguments: the array */ \
+    X(SELECT)                  /* receiver's Class, Selector: the Method */ \
+    X(LOCK)                    /* object */ \
+    X(UNLOCK)                  /* object */ \
+    X(THROW)                   /* exception, or null for a NullPointerException */ \
+    X(RETHROW)                 /* unwinds with the exception that is already pending */ \
+    X(THROW_NULL_POINTER) \
+    X(THROW_INDEX)             /* index, length */ \
+    X(THROW_DIVISION) \
+    X(THROW_CLASS_CAST)        /* object, Class */ \
+    X(THROW_ARRAY_STORE)       /* object */ \
+    X(HOT_METHOD)              /* from an interpreted frame that is built but has not locked or run */ \
+    X(HOT_LOOP)                /* from an interpreted frame that has just jumped backwards */ \
+    X(HOT_CODE)                /* from compiled code whose countdown has run out */ \
+    X(DEOPTIMIZE)              /* from a compiled site with a frame state */ \
+    X(TRAP)                    /* from a compiled site that touched a null reference */ \
+    /* Written by hand, these keep all but the scratch registers and the flags, and pass no safepoint. */ \
+    X(IS_SUBTYPE)              /* Class, Class: IF_EQUAL if the first is a subtype of the second */ \
+    X(FIND_SELECTOR)           /* receiver's Class, Selector: the Method or zero; keeps the Selector */
+// clang-format on
+
+typedef enum {
+#define AS_ENUM(name) STUB_##name,
+    STUBS(AS_ENUM)
+#undef AS_ENUM
+        STUB_COUNT
+} Stub;
+
+// The rest of the table's page is for the C functions that compiled code calls directly.
+static inline CodeAddress *stub_slot(int stub) { return (CodeAddress *)STUB_TABLE_START + stub; }
+
+typedef Value StubFunction(Thread *thread, Value first, Value second);
+
+// Generates all stubs. Those that belong to a higher layer get their function from it.
+void stubs_initialize(void);
+void stub_define(Stub stub, StubFunction *function);
+
+// Sets Thread.transfer to where the pending exception goes from the youngest Java frame, unlocking the
+// synchronized methods of the interpreted frames that it leaves. It stays pending for whoever takes it:
+// - an interpreted frame with a handler, at interpreter_catch_entry, with the frame set to that handler;
+// - a compiled frame whose site has a handler, at that offset; but if the site says HANDLER_DEOPTIMIZE, or
+//   has a handler and its return address was redirected, at the redirected address;
+// - an upcall, at its return address.
+void exception_unwind(Thread *thread);
+
+// Set by the interpreter.
+extern CodeAddress interpreter_catch_entry;

@@ -1,0 +1,42 @@
+// The machine code for type checks, dispatch, locks and arithmetic that the interpreter and the compiler
+// share. Each may change the flags, the scratch registers, and no other unless it says so.
+#pragma once
+
+#include "gc/x64/sequences.h"
+#include "model/dispatch.h"
+#include "runtime/stubs.h"
+
+#define THREAD_FIELD(name) at(THREAD_REGISTER, (int32_t)offsetof(Thread, name))
+
+static inline void emit_call_stub(Assembler *code, int stub) {
+    asm_call_indirect(code, at_address(stub_slot(stub)));
+}
+
+// Jumps to `slow` if the stack is short or the thread's attention is asked for.
+static inline void emit_poll(Assembler *code, Label *slow) {
+    asm_alu(code, ALU_CMP, BITS_64, RSP, THREAD_FIELD(poll_limit));
+    asm_jump(code, IF_BELOW, slow);
+}
+
+// Leaves IF_EQUAL if the class in SCRATCH is a subtype of `super`, which may be in SCRATCH_2.
+void emit_subtype_test(Assembler *code, ClassOperand super);
+
+// Looks a selector up for the class in SCRATCH, and leaves the Method in SCRATCH, or zero on a miss, with
+// the Selector in SCRATCH_2 in that case. Without a constant selector, it is in SCRATCH_2 to begin with.
+void emit_find_selector(Assembler *code, const Selector *constant);
+
+// The uncontended cases; all else jumps to `slow`, which calls STUB_LOCK or STUB_UNLOCK. The object is not
+// null and not in RAX, which these change.
+void emit_lock(Assembler *code, Register object, Label *slow);
+void emit_unlock(Assembler *code, Register object, Label *slow);
+
+// f2i, f2l, d2i and d2l, with Java's results for NaN and overflow. Keeps `from`; may change FLOAT_SCRATCH.
+void emit_float_to_integer(Assembler *code, Width to_width, Width from_width, Register to, Register from);
+
+// fcmpl and its kin: -1, 0 or 1, and `unordered` for NaN.
+void emit_float_compare(Assembler *code, Width width, Register to, Register left, Register right,
+                        int unordered);
+
+// Divides RAX by a non-zero divisor, which is not in RAX or RDX, without trapping on overflow. Leaves the
+// quotient in RAX and the remainder in RDX.
+void emit_divide(Assembler *code, Width width, Register divisor);

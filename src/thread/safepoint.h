@@ -1,0 +1,42 @@
+// Stopping threads where their references are known: all of them, or one.
+#pragma once
+
+#include "thread/thread.h"
+
+// Around native code and anything that may block. Coming back waits out a pause.
+void thread_become_safe(Thread *thread);
+void thread_become_running(Thread *thread);
+
+// Serves whatever made poll_limit ask for attention. Long loops in C call safepoint_poll now and then.
+void safepoint_serve(Thread *thread);
+static inline void safepoint_poll(Thread *thread) {
+    if (UNLIKELY(atomic_load_explicit(&thread->poll_limit, memory_order_relaxed) == UINTPTR_MAX))
+        safepoint_serve(thread);
+}
+
+// Between these two no other thread is RUNNING, and the list of threads does not change. The caller is
+// RUNNING; while it waits for its turn, another thread's pause may come first. They do not nest.
+void safepoint_begin(Thread *thread);
+void safepoint_end(Thread *thread);
+
+// The list of all threads: for (Thread *each = threads_first(); each; each = each->next). Only in a pause.
+Thread *threads_first(void);
+
+// Visits a stopped thread's frames, handles, locks and fields.
+void thread_visit_references(Thread *thread, RefVisitor *visit, void *context);
+
+// A lock that may be held across safepoints: a thread waits for it as SAFE. A zeroed one is unlocked.
+typedef struct {
+    Mutex mutex;
+} BlockingLock;
+
+// A zeroed one is ready.
+typedef struct {
+    pthread_cond_t condition;
+} BlockingCondition;
+
+void blocking_lock(Thread *thread, BlockingLock *lock);
+void blocking_unlock(BlockingLock *lock);
+void blocking_wait(Thread *thread, BlockingCondition *condition,
+                   BlockingLock *lock); // may wake for no reason
+void blocking_notify_all(BlockingCondition *condition);

@@ -1,0 +1,40 @@
+// The one stack walker. It serves the collector, exceptions, stack traces, deoptimization and tools.
+// Walk the current thread from outside generated code, or a thread that is stopped. Passes no safepoint.
+#pragma once
+
+#include "model/code.h"
+#include "thread/thread.h"
+
+// What CODE_UPCALL leaves at its stack pointer, between C and the Java frames that C called.
+typedef struct {
+    char *previous_java_sp;
+} UpcallFrame;
+
+typedef struct {
+    // The physical frame.
+    const Code *code;
+    char *sp;
+    CodeAddress pc;       // never redirected
+    const CodeSite *site; // if compiled
+    // The method within it. NULL in an upcall frame. A native method is at bci 0.
+    MethodBody *body;
+    int bci;
+    int scope;
+    char *next_sp;
+} StackWalk;
+
+static inline StackWalk stack_walk(const Thread *thread) { return (StackWalk){.next_sp = thread->java_sp}; }
+
+// Steps to the next older physical frame, upcall frames included, and to the innermost method in it.
+bool stack_next_frame(StackWalk *walk);
+
+// Steps to the next older method activation, inlined or not.
+bool stack_next_method(StackWalk *walk);
+
+// The word that says where the frame at `sp` goes on.
+static inline CodeAddress *frame_return_slot(char *sp) { return (CodeAddress *)sp - 1; }
+
+static inline uint32_t stack_frame_size(const StackWalk *walk) {
+    return walk->code->kind == CODE_COMPILED ? walk->code->frame_size
+                                             : ((InterpretedFrame *)walk->sp)->body->frame_size;
+}

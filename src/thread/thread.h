@@ -1,0 +1,77 @@
+// A thread that the VM knows: an OS thread with Java frames, handles and a pending exception.
+//
+// A thread is RUNNING (Java code or the VM's own), when it may touch objects and must poll for safepoints,
+// or SAFE (native code, or blocked), when it may do neither and its stack may be read and updated by others.
+//
+// A function that fails leaves a Java exception pending and returns NULL or false.
+#pragma once
+
+#include "base/os.h"
+#include "model/method.h"
+
+typedef enum { THREAD_RUNNING, THREAD_SAFE } ThreadState;
+
+#define LOCK_STACK_SIZE 14
+#define ARGUMENT_SLOT_LIMIT 256
+
+// Where a stub goes on instead of returning: to a handler, into compiled code, or into rebuilt frames.
+typedef struct {
+    CodeAddress pc; // zero for an ordinary return
+    char *sp;
+    // Without `frames`, the registers that the stub saved are restored. With them, frames_size bytes are
+    // first copied to sp, and only RESULT_REGISTER is set, to `result`.
+    const void *frames;
+    size_t frames_size;
+    Value result;
+} Transfer;
+
+struct Thread {
+    // Generated code reads the fields down to `arguments`; the hottest have one-byte offsets.
+    char *allocation_top, *allocation_end; // the zeroed rest of the thread-local allocation buffer
+    // Calls and backward jumps compare the stack pointer with this and, if it is lower, call STUB_POLL.
+    // It is stack_limit, or UINTPTR_MAX to ask for the thread's attention.
+    _Atomic uintptr_t poll_limit;
+    uint8_t *card_base; // the card of an address is card_base[address >> CARD_SHIFT]
+    char *java_sp;      // of the youngest Java frame, while the thread is outside generated code; or NULL
+    Ref exception;      // pending, or null
+    Ref object;         // the java.lang.Thread that Thread.currentThread gives
+    _Atomic uint32_t state;
+    bool is_marking; // a concurrent collector needs to see overwritten references
+    uint32_t lock_count;
+    Ref lock_stack[LOCK_STACK_SIZE]; // thin-locked objects, once for each entry
+    Ref scoped_value_cache;
+    Ref *handle_top, *handle_end; // the free part of the current block of handles
+    Transfer transfer;
+    const void *jni_functions;            // a JNIEnv is the address of this field
+    Value arguments[ARGUMENT_SLOT_LIMIT]; // see cpu/x64/convention.h; not seen by the collector
+
+    uintptr_t stack_limit; // Java frames end here; below it is room for C
+    char *stack_start, *stack_end;
+    uint64_t id;
+    uint64_t allocated_bytes; // in buffers that are used up
+    struct Thread *next;
+};
+
+extern __thread Thread *current_thread __attribute__((tls_model("initial-exec")));
+
+static inline bool exception_pending(const Thread *thread) { return thread->exception.bits != 0; }
+
+// Returns the pending exception, or NULL, and clears it.
+static inline Object *exception_take(Thread *thread) {
+    Object *exception = ref_decode(thread->exception);
+    thread->exception = (Ref){0};
+    return exception;
+}
+
+// Makes the calling OS thread known, and RUNNING. It has no java.lang.Thread yet.
+Thread *thread_attach(void);
+void thread_detach(Thread *thread);
+
+// Starts an OS thread that attaches, calls `run` and detaches. A stack size of 0 is the default.
+// Returns once the thread is known; NULL if the system refuses.
+Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (*run)(Thread *, void *),
+                     void *argument);
+
+// Implemented in gc/: called, RUNNING, when a thread has attached and before it detaches.
+void heap_attach_thread(Thread *thread);
+void heap_detach_thread(Thread *thread);
