@@ -1,0 +1,27 @@
+// The life of the VM: start-up, the library's boot, and the ways to end.
+#pragma once
+
+#include "thread/thread.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+// What a program that embeds the VM may ask to be called. Set before vm_create; each may be NULL.
+typedef struct {
+    int (*print)(FILE *stream, const char *format, va_list arguments);
+    void (*exit)(int status);
+    void (*abort)(void);
+} VmHooks;
+
+extern VmHooks vm_hooks;
+
+// Starts the VM, whose options are parsed, and boots the library. Returns the calling thread, RUNNING, as
+// "main". A failure is reported as HotSpot does and ends the process. Once for each process.
+Thread *vm_create(void);
+
+// DestroyJavaVM: waits for the other non-daemon threads, runs the shutdown hooks and detaches the caller.
+// Daemon threads stop for good at their next safepoint.
+void vm_destroy(Thread *thread);
+
+// Ends the process at once, with no shutdown hooks. Other threads are stopped first.
+_Noreturn void vm_halt(Thread *thread, int status);
