@@ -5,6 +5,7 @@
 #include "thread/thread.h"
 
 void handles_grow(Thread *thread);
+bool handles_contain(const Thread *thread, const Ref *slot); // among those in use
 
 // Always has a slot, even for null, so that handle_set works.
 static inline Handle handle_new(Thread *thread, Object *object) {

@@ -3,15 +3,33 @@
 
 #include "thread/thread.h"
 
-// Around native code and anything that may block. Coming back waits out a pause.
-void thread_become_safe(Thread *thread);
-void thread_become_running(Thread *thread);
-
 // Serves whatever made poll_limit ask for attention. Long loops in C call safepoint_poll now and then.
 void safepoint_serve(Thread *thread);
+// Tells the thread that is stopping the world that this one has become SAFE.
+void safepoint_acknowledge(Thread *thread);
+
+static inline bool safepoint_is_requested(const Thread *thread) {
+    return UNLIKELY(atomic_load_explicit(&thread->poll_limit, memory_order_acquire) == UINTPTR_MAX);
+}
 static inline void safepoint_poll(Thread *thread) {
-    if (UNLIKELY(atomic_load_explicit(&thread->poll_limit, memory_order_relaxed) == UINTPTR_MAX))
-        safepoint_serve(thread);
+    if (safepoint_is_requested(thread)) safepoint_serve(thread);
+}
+
+// Makes every thread of the process execute a full fence. It takes microseconds, and lets the frequent side
+// of a race go without one.
+void fence_all_threads(void);
+
+// Around native code and anything that may block. Coming back waits out a pause. Each is a plain store, then
+// a test of poll_limit, and generated code may do the same: the thread that stops the others fences for them.
+static inline void thread_become_safe(Thread *thread) {
+    atomic_store_explicit(&thread->state, THREAD_SAFE, memory_order_release);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (safepoint_is_requested(thread)) safepoint_acknowledge(thread);
+}
+static inline void thread_become_running(Thread *thread) {
+    atomic_store_explicit(&thread->state, THREAD_RUNNING, memory_order_relaxed);
+    atomic_signal_fence(memory_order_seq_cst);
+    safepoint_poll(thread);
 }
 
 // Between these two no other thread is RUNNING, and the list of threads does not change. The caller is

@@ -38,3 +38,8 @@ static inline uint32_t stack_frame_size(const StackWalk *walk) {
     return walk->code->kind == CODE_COMPILED ? walk->code->frame_size
                                              : ((InterpretedFrame *)walk->sp)->body->frame_size;
 }
+
+// Whether Java code that has come down to `sp` must get a StackOverflowError. A method with
+// @ReservedStackAccess, and what it calls, may go a little below stack_limit, so that a lock is never left
+// half changed. Every poll down there takes the slow path and asks again.
+bool stack_overflows(const Thread *thread, const void *sp);
