@@ -4,6 +4,8 @@
 
 #include "base/text.h"
 
+#include <stdarg.h>
+
 typedef struct {
     char *cursor, *limit;
     struct ArenaChunk *chunks;
@@ -31,6 +33,7 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
 // Terminated strings.
 char *arena_copy_text(Arena *arena, Text text);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
+char *arena_format_list(Arena *arena, const char *format, va_list arguments);
 
 // Frees everything. Small chunks are kept for the next arena, so a short-lived one costs no system call.
 void arena_release(Arena *arena);

@@ -25,6 +25,7 @@ struct Method;
     \
     X(NativeBound,       const struct Method *method; const char *how;) \
     \
+    X(CodeGenerated,     const char *name; uintptr_t start; size_t size;) \
     X(MethodCompiled,    const struct Method *method; uint32_t id; int gear; int entry_bci; uintptr_t start; size_t size; const char *failure;) \
     X(CodeInvalidated,   const struct Method *method; uint32_t id; int gear; int entry_bci; const char *reason;) \
     X(FrameDeoptimized,  const struct Method *method; int bci; const char *reason;) \

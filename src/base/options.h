@@ -4,7 +4,7 @@
 #include "base/arena.h"
 
 // Every -XX option. Parsing, -XX:+PrintFlagsFinal, the diagnostic bean and docs/options.md read this table.
-// Types: FLAG (bool), NUMBER (int64_t), SIZE (size_t, with k, m or g), STRING (const char *).
+// Types: FLAG (bool), NUMBER (int64_t), SIZE (size_t, with k, m or g), REAL (double), STRING (const char *).
 // clang-format off
 //    name                       field                      type    default  explanation
 #define OPTIONS(X) \
@@ -15,6 +15,8 @@
     \
     X(ThreadStackSize,           thread_stack_kib,          NUMBER, 1024,  "A thread's stack in KiB (-Xss)") \
     X(ActiveProcessorCount,      active_processor_count,    NUMBER, -1,    "Processors to use; -1 asks the system") \
+    X(MaxRAM,                    max_ram,                   SIZE,   0,     "The machine's memory, for choosing sizes; 0 asks the system") \
+    X(UseContainerSupport,       use_container_support,     FLAG,   true,  "Follow the memory and processor limits of control groups") \
     \
     X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
@@ -24,6 +26,10 @@
     X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \
     X(PrintCompilation,          print_compilation,         FLAG,   false, "Print a line for each compilation") \
     X(CITime,                    print_compiler_times,      FLAG,   false, "Print the compiler's speed at exit") \
+    X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \
+    \
+    X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
+    X(IgnoreUnrecognizedVMOptions, ignore_unrecognized,     FLAG,   false, "Pass over unknown options in silence") \
     \
     X(Stress,                    stress,                    STRING, NULL,  "Any of gc,jit,deopt: do those at random moments") \
     X(StressSeed,                stress_seed,               NUMBER, 0,     "The seed of -XX:Stress") \
@@ -33,6 +39,7 @@
 typedef bool OptionFLAG;
 typedef int64_t OptionNUMBER;
 typedef size_t OptionSIZE;
+typedef double OptionREAL;
 typedef const char *OptionSTRING;
 
 typedef struct {
@@ -51,6 +58,7 @@ typedef struct {
     VECTOR(const char *) arguments; // as given, for RuntimeMXBean
     VECTOR(Property) properties;    // -D, and the module options as jdk.module.*; each key once
     VECTOR(AssertionRule) assertion_rules;
+    VECTOR(const char *) log_requests; // each -Xlog and -Xloggc option, whole and in order
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a:, or NULL
     bool user_assertions, system_assertions;
@@ -64,3 +72,25 @@ extern Options options;
 [[nodiscard]] bool options_parse(int count, const char *const *arguments, bool ignore_unrecognized);
 
 const char *options_property(const char *key); // or NULL
+
+// A row of the table, with where its value came from.
+typedef enum { OPTION_FLAG, OPTION_NUMBER, OPTION_SIZE, OPTION_REAL, OPTION_STRING } OptionType;
+typedef enum { ORIGIN_DEFAULT, ORIGIN_COMMAND_LINE, ORIGIN_ENVIRONMENT, ORIGIN_FILE } OptionOrigin;
+
+typedef struct {
+    const char *name;
+    void *value; // its field in `options`
+    OptionType type;
+    OptionOrigin origin;
+} OptionRow;
+
+extern OptionRow option_rows[];
+extern const size_t option_row_count;
+
+OptionRow *option_find(Text name); // or NULL
+
+// Whether the user set that field: option_was_given(&options.max_heap_size).
+bool option_was_given(const void *field);
+
+// For -XX:+PrintFlagsFinal. Call once the heap has written the sizes that it chose into `options`.
+void options_print(void);

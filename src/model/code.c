@@ -1,5 +1,7 @@
 #include "model/code.h"
 
+#include "base/events.h"
+
 #include <sys/mman.h>
 
 #define CODE_SPACE_SIZE (METASPACE_START - CODE_SPACE_START)
@@ -56,6 +58,7 @@ CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_
     *code = (Code){.kind = kind, .name = name};
     if (!install_below(CODE_SPACE_SIZE, code, instructions, size))
         fatal("no room in the code space for %s", name);
+    EVENT(CodeGenerated, .name = name, .start = code->start, .size = size);
     return code->start;
 }
 

@@ -1,0 +1,112 @@
+#include "base/arena.h"
+
+#include "base/os.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+// Larger pieces get a chunk of their own, so at most a quarter of a standard chunk is wasted.
+#define STANDARD_CHUNK_SIZE (32 * KIB)
+#define LARGEST_SHARED_PIECE (STANDARD_CHUNK_SIZE / 4)
+
+// Reusing a chunk would hide a use after release from the sanitizer.
+#ifdef __SANITIZE_ADDRESS__
+#define SPARE_CHUNK_LIMIT 0
+#else
+#define SPARE_CHUNK_LIMIT 64
+#endif
+
+typedef struct ArenaChunk {
+    struct ArenaChunk *next;
+    size_t size;
+    char bytes[];
+} ArenaChunk;
+
+static Mutex spare_lock;
+static ArenaChunk *spare_chunks;
+static int spare_count;
+
+static ArenaChunk *take_spare_chunk(void) {
+    mutex_lock(&spare_lock);
+    ArenaChunk *chunk = spare_chunks;
+    if (chunk) {
+        spare_chunks = chunk->next;
+        spare_count--;
+    }
+    mutex_unlock(&spare_lock);
+    return chunk;
+}
+
+static bool keep_spare_chunk(ArenaChunk *chunk) {
+    mutex_lock(&spare_lock);
+    bool has_room = spare_count < SPARE_CHUNK_LIMIT;
+    if (has_room) {
+        chunk->next = spare_chunks;
+        spare_chunks = chunk;
+        spare_count++;
+    }
+    mutex_unlock(&spare_lock);
+    return has_room;
+}
+
+static char *add_chunk(Arena *arena, size_t size) {
+    ArenaChunk *chunk = size == STANDARD_CHUNK_SIZE ? take_spare_chunk() : NULL;
+    if (!chunk) chunk = os_reallocate(NULL, sizeof *chunk + size);
+    *chunk = (ArenaChunk){.next = arena->chunks, .size = size};
+    arena->chunks = chunk;
+    arena->reserved += size;
+    return chunk->bytes;
+}
+
+void *arena_allocate_in_new_chunk(Arena *arena, size_t size) {
+    if (size > LARGEST_SHARED_PIECE) return add_chunk(arena, size);
+    char *bytes = add_chunk(arena, STANDARD_CHUNK_SIZE);
+    arena->cursor = bytes + size;
+    arena->limit = bytes + STANDARD_CHUNK_SIZE;
+    return bytes;
+}
+
+void arena_release(Arena *arena) {
+    for (ArenaChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        if (chunk->size != STANDARD_CHUNK_SIZE || !keep_spare_chunk(chunk)) free(chunk);
+    }
+    *arena = (Arena){0};
+}
+
+char *arena_copy_text(Arena *arena, Text text) {
+    char *copy = arena_allocate_raw(arena, text.length + 1);
+    if (text.length) memcpy(copy, text.bytes, text.length);
+    copy[text.length] = '\0';
+    return copy;
+}
+
+char *arena_format_list(Arena *arena, const char *format, va_list arguments) {
+    char short_result[256];
+    va_list again;
+    va_copy(again, arguments);
+    size_t size = (size_t)vsnprintf(short_result, sizeof short_result, format, arguments) + 1;
+    char *result = arena_allocate_raw(arena, size);
+    if (size <= sizeof short_result)
+        memcpy(result, short_result, size);
+    else
+        vsnprintf(result, size, format, again);
+    va_end(again);
+    return result;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *result = arena_format_list(arena, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t *capacity) {
+    size_t old_size = *capacity * item_size;
+    *capacity = MAXIMUM(*capacity * 2, 4U);
+    void *larger = arena_allocate_raw(arena, *capacity * item_size);
+    return old_size ? memcpy(larger, items, old_size) : larger;
+}

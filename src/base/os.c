@@ -1,0 +1,77 @@
+#include "base/os.h"
+
+#include "base/container.h"
+#include "base/options.h"
+
+#include <linux/futex.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#define BILLION 1000000000
+#define LARGEST_PROCESSOR_COUNT 8192
+
+static int64_t load_time;
+static ContainerLimits container = {NO_CONTAINER_LIMIT, NO_CONTAINER_LIMIT};
+
+int64_t os_monotonic_nanos(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * BILLION + now.tv_nsec;
+}
+
+__attribute__((constructor)) static void note_load_time(void) { load_time = os_monotonic_nanos(); }
+
+int64_t os_uptime_nanos(void) { return os_monotonic_nanos() - load_time; }
+
+static void read_container_limits(void) {
+    if (options.use_container_support)
+        container = container_read_limits("/proc/self/cgroup", "/sys/fs/cgroup");
+}
+
+static ContainerLimits container_limits(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_container_limits);
+    return container;
+}
+
+int os_processor_count(void) {
+    if (options.active_processor_count > 0) return (int)options.active_processor_count;
+    cpu_set_t allowed[LARGEST_PROCESSOR_COUNT / CPU_SETSIZE];
+    if (sched_getaffinity(0, sizeof allowed, allowed) != 0) return 1;
+    int64_t count = CPU_COUNT_S(sizeof allowed, allowed), limit = container_limits().processors;
+    return (int)MINIMUM(count, limit);
+}
+
+size_t os_memory_size(void) {
+    if (options.max_ram) return options.max_ram;
+    int64_t installed = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE), limit = container_limits().memory;
+    return (size_t)MINIMUM(installed, limit);
+}
+
+void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
+    // Only the bit-set form takes an absolute time.
+    struct timespec time = {deadline / BILLION, deadline % BILLION};
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == NO_DEADLINE ? NULL : &time,
+            NULL, FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake(_Atomic uint32_t *word, int count) { syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, count); }
+
+static void *require_memory(void *memory, size_t size) {
+    if (memory) return memory;
+    fprintf(stderr,
+            "There is insufficient memory for the Java Runtime Environment to continue: "
+            "the system refused %zu bytes.\n",
+            size);
+    _exit(1);
+}
+
+void *os_allocate(size_t size) { return require_memory(calloc(1, MAXIMUM(size, 1U)), size); }
+
+void *os_reallocate(void *memory, size_t size) {
+    return require_memory(realloc(memory, MAXIMUM(size, 1U)), size);
+}
