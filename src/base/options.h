@@ -18,6 +18,7 @@
     X(MaxRAM,                    max_ram,                   SIZE,   0,     "The machine's memory, for choosing sizes; 0 asks the system") \
     X(UseContainerSupport,       use_container_support,     FLAG,   true,  "Follow the memory and processor limits of control groups") \
     \
+    X(MaxMetaspaceSize,          max_metaspace_size,        SIZE,   0,     "The limit of class metadata; 0 is all the room there is") \
     X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
     \

@@ -2,9 +2,8 @@
 // All of it lies in the loader's metaspace and points to objects only through root slots.
 #pragma once
 
-#include "base/table.h"
-#include "classfile/shape.h"
-#include "model/metaspace.h"
+#include "model/members.h"
+#include "model/meta_table.h"
 #include "model/roots.h"
 
 typedef struct Method Method;
@@ -15,6 +14,7 @@ typedef struct Loader {
     Ref *object; // the ClassLoader; the slot holds null for the boot loader
     MetaArena metaspace;
     RootSet roots;
+    MetaTable selectors;         // those that name its classes: private to model/dispatch.c
     bool is_builtin;             // boot, platform or application
     struct LoaderTables *tables; // classes, packages and modules: private to loader/
     struct Loader *next;
@@ -77,6 +77,7 @@ struct Class {
     _Atomic uint8_t state;
     uint16_t access;
     bool is_hidden, is_privileged, is_record, has_finalizer, is_cloneable;
+    bool must_be_verified;
 
     _Atomic uint64_t interface_table; // see model/dispatch.h
     Thread *_Atomic initializer;      // while CLASS_INITIALIZING
@@ -94,8 +95,16 @@ struct Class {
     Field *fields;   // in the shape's order
     Method *methods; // in the shape's order
     uint16_t interface_count, field_count, method_count;
-    Class *_Atomic nest_host;       // once it was asked for
-    struct ClassRarities *rarities; // resolution errors and the like: private to loader/
+    Class *_Atomic nest_host; // once it was asked for
+    // Narrow pointers to hash indexes of the members, made at the first search of a long list.
+    _Atomic uint32_t field_index, method_index;
+
+    // Private to loader/.
+    struct ClassRarities *_Atomic rarities; // resolution errors and the like
+    Class *next_defined;                    // by the same loader
+    uint32_t fields_end;                    // where a subclass's fields may start
+    uint32_t gap_start, gap_end;            // unused bytes before that
+    _Atomic uint8_t descriptor_reach;       // see loader/link.c
 
     // Facts about linked classes that compiled code may assume: see model/assumptions.h.
     _Atomic bool has_subclass;
@@ -122,12 +131,33 @@ static inline bool class_is_subtype(const Class *type, const Class *super) {
     return class_has_secondary(type, super);
 }
 
+// for (uint32_t position = 0; (each = class_next_secondary(type, &position));) visits the secondaries.
+static inline Class *class_next_secondary(const Class *type, uint32_t *position) {
+    while (*position <= type->secondary_mask) {
+        uint32_t entry = type->secondaries[(*position)++];
+        if (entry) return widen_pointer(entry);
+    }
+    return NULL;
+}
+
+// The innermost component of an array class; any other class itself.
+static inline const Class *class_element(const Class *type) {
+    while (type->component) type = type->component;
+    return type;
+}
+
 // Members that the class itself declares, or NULL.
+Field *class_find_field_by_key(const Class *type, const MemberKey *key);
+Method *class_find_method_by_key(const Class *type, const MemberKey *key);
 Field *class_find_field(const Class *type, Text name, Text descriptor); // an absent descriptor matches any
 Method *class_find_method(const Class *type, Text name, Text descriptor);
 
 // As Class.getName gives it: "p.A", "[Lp.A;", "p.A/0x...".
 char *class_external_name(Arena *arena, const Class *type);
+// A name in internal form, with dots for its slashes.
+char *name_with_dots(Arena *arena, Text name);
+// A field descriptor or "V" as the language writes it: "int", "p.A[]".
+char *descriptor_external_name(Arena *arena, Text descriptor);
 
 static inline Text field_name(const Field *field) {
     return shape_utf8(field->holder->shape, field->shape->name);

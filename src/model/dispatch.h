@@ -18,6 +18,9 @@ typedef struct Selector {
     Method *method;
 } Selector;
 
+// The Class.interface_table of a new class. The first call is made before there is a second thread.
+uint64_t dispatch_empty_table(void);
+
 // The one selector for that pair.
 Selector *selector_for(Class *named_type, Method *method);
 

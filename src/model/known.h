@@ -103,6 +103,13 @@
     X(Class, componentType, DECLARED) \
     X(Class, protectionDomain, DECLARED) \
     X(ClassLoader, vmLoader, KIND_INT) \
+    X(ClassLoader, parent, DECLARED) \
+    X(ClassLoader, nameAndId, DECLARED) \
+    X(ClassLoader, unnamedModule, DECLARED) \
+    X(ClassLoader, parallelLockMap, DECLARED) \
+    X(Module, vmModule, KIND_INT) \
+    X(Module, name, DECLARED) \
+    X(Module, loader, DECLARED) \
     \
     X(String, value, DECLARED) \
     X(String, coder, DECLARED) \
@@ -116,6 +123,7 @@
     X(Reference, discovered, DECLARED) \
     \
     X(Throwable, backtrace, DECLARED) \
+    X(Throwable, cause, DECLARED) \
     X(Throwable, depth, DECLARED) \
     X(Throwable, detailMessage, DECLARED) \
     \
@@ -142,6 +150,18 @@ typedef enum {
 #undef AS_ENUM
         KNOWN_FIELD_COUNT
 } KnownField;
+
+typedef struct {
+    KnownClass holder;
+    Kind added;
+    Text name;
+} KnownFieldInfo;
+
+extern const Text known_class_names[KNOWN_CLASS_COUNT];
+extern const KnownFieldInfo known_fields[KNOWN_FIELD_COUNT];
+
+// Which known class has that name, or KNOWN_CLASS_COUNT.
+KnownClass known_class_named(Text name);
 
 // NULL until the class is loaded; known_class in loader/loader.h loads it.
 extern Class *known_classes[KNOWN_CLASS_COUNT];

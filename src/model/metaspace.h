@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/os.h"
+#include "base/text.h"
 
 // A zeroed one is empty.
 typedef struct {
@@ -17,5 +18,8 @@ typedef struct {
 void *metaspace_allocate(MetaArena *arena, size_t size);
 bool metaspace_has_room(size_t size);
 
-size_t metaspace_used(void);
+// Terminated. Absent text stays absent.
+Text metaspace_copy_text(MetaArena *arena, Text text);
+
+size_t metaspace_used(void); // by all arenas' chunks
 size_t metaspace_committed(void);

@@ -72,6 +72,12 @@ Method *method_linker(Method *polymorphic, Text descriptor);
 
 // As HotSpot's messages have it: "int p.A.f(long, java.lang.String[])".
 char *method_external_name(Arena *arena, const Method *method);
+// The same for a method that may not exist. A NULL `holder` is left out.
+char *signature_external_name(Arena *arena, const Class *holder, Text name, Text descriptor);
+
+static inline MemberKey method_key(const Method *method) {
+    return member_key_of(method->holder->shape, method->shape);
+}
 
 // The frame of an interpreted or native method, from its stack pointer upwards.
 typedef struct {

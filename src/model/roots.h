@@ -9,8 +9,7 @@
 // Slots with one owner, allocated in chunks. A zeroed set is empty and strong.
 typedef struct RootSet {
     bool is_weak; // cleared, rather than kept alive, by the collector
-    struct RootChunk *chunks;
-    Ref *free_slots;
+    struct RootChunk *chunks, *chunks_with_room;
     struct RootSet *next; // among the sets that have chunks
 } RootSet;
 
