@@ -39,6 +39,13 @@
     X(ReflectMethod, "java/lang/reflect/Method") \
     X(ReflectConstructor, "java/lang/reflect/Constructor") \
     X(ReflectField, "java/lang/reflect/Field") \
+    X(Parameter, "java/lang/reflect/Parameter") \
+    X(RecordComponent, "java/lang/reflect/RecordComponent") \
+    X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
+    X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
+    X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
+    X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(Shutdown, "java/lang/Shutdown") \
     \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
     X(VarHandle, "java/lang/invoke/VarHandle") \
@@ -63,6 +70,7 @@
     X(CloneNotSupportedException, "java/lang/CloneNotSupportedException") \
     X(ExceptionInInitializerError, "java/lang/ExceptionInInitializerError") \
     X(IllegalAccessError, "java/lang/IllegalAccessError") \
+    X(IllegalAccessException, "java/lang/IllegalAccessException") \
     X(IllegalArgumentException, "java/lang/IllegalArgumentException") \
     X(IllegalMonitorStateException, "java/lang/IllegalMonitorStateException") \
     X(IllegalStateException, "java/lang/IllegalStateException") \
@@ -126,6 +134,47 @@
     X(Throwable, cause, DECLARED) \
     X(Throwable, depth, DECLARED) \
     X(Throwable, detailMessage, DECLARED) \
+    \
+    X(ReflectMethod, clazz, DECLARED) \
+    X(ReflectMethod, slot, DECLARED) \
+    X(ReflectMethod, modifiers, DECLARED) \
+    X(ReflectMethod, signature, DECLARED) \
+    X(ReflectMethod, annotations, DECLARED) \
+    X(ReflectMethod, parameterTypes, DECLARED) \
+    X(ReflectMethod, exceptionTypes, DECLARED) \
+    X(ReflectMethod, parameterAnnotations, DECLARED) \
+    X(ReflectMethod, name, DECLARED) \
+    X(ReflectMethod, returnType, DECLARED) \
+    X(ReflectMethod, annotationDefault, DECLARED) \
+    X(ReflectConstructor, clazz, DECLARED) \
+    X(ReflectConstructor, slot, DECLARED) \
+    X(ReflectConstructor, modifiers, DECLARED) \
+    X(ReflectConstructor, signature, DECLARED) \
+    X(ReflectConstructor, annotations, DECLARED) \
+    X(ReflectConstructor, parameterTypes, DECLARED) \
+    X(ReflectConstructor, exceptionTypes, DECLARED) \
+    X(ReflectConstructor, parameterAnnotations, DECLARED) \
+    X(ReflectField, clazz, DECLARED) \
+    X(ReflectField, slot, DECLARED) \
+    X(ReflectField, modifiers, DECLARED) \
+    X(ReflectField, signature, DECLARED) \
+    X(ReflectField, annotations, DECLARED) \
+    X(ReflectField, name, DECLARED) \
+    X(ReflectField, type, DECLARED) \
+    X(ReflectField, trustedFinal, DECLARED) \
+    X(RecordComponent, clazz, DECLARED) \
+    X(RecordComponent, name, DECLARED) \
+    X(RecordComponent, type, DECLARED) \
+    X(RecordComponent, accessor, DECLARED) \
+    X(RecordComponent, signature, DECLARED) \
+    X(RecordComponent, annotations, DECLARED) \
+    X(RecordComponent, typeAnnotations, DECLARED) \
+    X(ConstantPool, constantPoolOop, DECLARED) \
+    X(AssertionStatusDirectives, classes, DECLARED) \
+    X(AssertionStatusDirectives, classEnabled, DECLARED) \
+    X(AssertionStatusDirectives, packages, DECLARED) \
+    X(AssertionStatusDirectives, packageEnabled, DECLARED) \
+    X(AssertionStatusDirectives, deflt, DECLARED) \
     \
     X(MethodHandle, form, DECLARED) \
     X(LambdaForm, vmentry, DECLARED) \
