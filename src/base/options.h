@@ -30,6 +30,7 @@
     X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \
     \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
+    X(Help,                      print_help,                FLAG,   false, "Print this reference and exit") \
     X(IgnoreUnrecognizedVMOptions, ignore_unrecognized,     FLAG,   false, "Pass over unknown options in silence") \
     \
     X(Stress,                    stress,                    STRING, NULL,  "Any of gc,jit,deopt: do those at random moments") \

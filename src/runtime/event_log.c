@@ -1,0 +1,110 @@
+#include "runtime/event_log.h"
+
+#include "base/events.h"
+#include "base/options.h"
+#include "model/method.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+// Lines go out unbuffered, each in one write, so they keep their order with the program's own output and
+// survive a crash.
+
+static int perf_map = -1;
+
+static int64_t uptime_millis(void) { return os_uptime_nanos() / 1000000; }
+
+// The decorations of HotSpot's unified log, which tools that read these lines expect.
+static void print_decorated(const char *level_and_tags, const char *message) {
+    int64_t millis = uptime_millis();
+    dprintf(STDOUT_FILENO, "[%" PRId64 ".%03" PRId64 "s]%s %s\n", millis / 1000, millis % 1000,
+            level_and_tags, message);
+}
+
+static char *qualified_name(Arena *arena, const Method *method, const char *separator) {
+    return arena_format(arena, "%s%s%.*s", class_external_name(arena, method->holder), separator,
+                        TEXT_ARGUMENTS(method_name(method)));
+}
+
+static void log_loaded_class(const void *payload) {
+    const ClassLoadedEvent *event = payload;
+    SCOPED_ARENA(arena);
+    print_decorated("[info][class,load]",
+                    arena_format(&arena, "%s source: %s", class_external_name(&arena, event->type),
+                                 event->source ? event->source : "__JVM_DefineClass__"));
+}
+
+static void log_bound_native(const void *payload) {
+    const NativeBoundEvent *event = payload;
+    SCOPED_ARENA(arena);
+    print_decorated("[debug][jni,resolve]",
+                    arena_format(&arena, "[Dynamic-linking native method %s ... %s]",
+                                 qualified_name(&arena, event->method, "."), event->how));
+}
+
+// HotSpot's columns: milliseconds, number, % for an entry into a loop, tier (here the gear), method.
+static void print_compilation(const Method *method, uint32_t id, int gear, int entry_bci, const char *remark,
+                              const char *reason) {
+    SCOPED_ARENA(arena);
+    const MethodBody *body = method->body;
+    dprintf(STDOUT_FILENO, "%7" PRId64 " %4u %c     %d       %s%s (%u bytes)%s%s\n", uptime_millis(), id,
+            entry_bci < 0 ? ' ' : '%', gear, qualified_name(&arena, method, "::"),
+            entry_bci < 0 ? "" : arena_format(&arena, " @ %d", entry_bci), body ? body->bytecode.length : 0U,
+            reason ? remark : "", reason ? reason : "");
+}
+
+static void log_compilation(const void *payload) {
+    const MethodCompiledEvent *event = payload;
+    print_compilation(event->method, event->id, event->gear, event->entry_bci,
+                      "   COMPILE SKIPPED: ", event->failure);
+}
+
+static void log_invalidation(const void *payload) {
+    const CodeInvalidatedEvent *event = payload;
+    print_compilation(event->method, event->id, event->gear, event->entry_bci,
+                      "   made not entrant: ", event->reason);
+}
+
+static void map_code(uintptr_t start, size_t size, const char *name) {
+    dprintf(perf_map, "%" PRIxPTR " %zx %s\n", start, size, name);
+}
+
+static void map_generated_code(const void *payload) {
+    const CodeGeneratedEvent *event = payload;
+    map_code(event->start, event->size, event->name);
+}
+
+static void map_compiled_method(const void *payload) {
+    const MethodCompiledEvent *event = payload;
+    if (event->failure) return;
+    SCOPED_ARENA(arena);
+    map_code(event->start, event->size, method_external_name(&arena, event->method));
+}
+
+// perf looks for exactly this path. Anybody may write in its folder, so the file is made anew rather than
+// opened through whatever lies there.
+static void start_perf_map(void) {
+    SCOPED_ARENA(arena);
+    const char *path = arena_format(&arena, "/tmp/perf-%d.map", getpid());
+    unlink(path);
+    perf_map = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0644);
+    if (perf_map < 0) {
+        fprintf(stderr, "Carafe: cannot write %s: %s\n", path, strerror(errno));
+        return;
+    }
+    event_listen(EVENT_CodeGenerated, map_generated_code);
+    event_listen(EVENT_MethodCompiled, map_compiled_method);
+}
+
+void event_log_initialize(void) {
+    if (options.verbose_class) event_listen(EVENT_ClassLoaded, log_loaded_class);
+    if (options.verbose_jni) event_listen(EVENT_NativeBound, log_bound_native);
+    if (options.print_compilation) {
+        event_listen(EVENT_MethodCompiled, log_compilation);
+        event_listen(EVENT_CodeInvalidated, log_invalidation);
+    }
+    if (options.perf_map) start_perf_map();
+}
