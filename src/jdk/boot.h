@@ -19,9 +19,12 @@ extern VmHooks vm_hooks;
 // "main". A failure is reported as HotSpot does and ends the process. Once for each process.
 Thread *vm_create(void);
 
-// DestroyJavaVM: waits for the other non-daemon threads, runs the shutdown hooks and detaches the caller.
-// Daemon threads stop for good at their next safepoint.
+// DestroyJavaVM: waits for the other non-daemon threads and runs the shutdown hooks. Daemon threads then stop
+// for good at their next safepoint. The caller must not use the VM again.
 void vm_destroy(Thread *thread);
+
+// Whether the world has been stopped for good, by either way of ending.
+bool vm_has_ended(void);
 
 // Ends the process at once, with no shutdown hooks. Other threads are stopped first.
 _Noreturn void vm_halt(Thread *thread, int status);

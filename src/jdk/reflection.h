@@ -1,12 +1,38 @@
-// Methods and fields as java.lang.reflect sees them. An object's `slot` is the member's position in its class.
+// Methods and fields as java.lang.reflect sees them. An object's `slot` is the member's position in its
+// class. Whatever takes a Thread may load classes, collect and throw.
 #pragma once
 
+#include "gc/barrier.h"
 #include "thread/handles.h"
 
-// A new Method, or Constructor for an initializer; a new Field. These load classes and may throw.
+// A new Method, or Constructor for an initializer; a new Field.
 Object *reflection_new_method(Thread *thread, Method *method);
 Object *reflection_new_field(Thread *thread, Field *field);
 
-// What a Method or Constructor, or a Field, stands for. These pass no safepoint.
+// What a Method or Constructor, or a Field, stands for.
 Method *reflection_method(const Object *executable);
 Field *reflection_field(const Object *field);
+
+// An instance of a known class, on which no constructor has run; an array of such. Null on failure.
+Handle reflection_allocate(Thread *thread, KnownClass type);
+Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t length);
+
+// From the attribute list at `attributes`: the bytes of an attribute, and the generic signature.
+// NULL if there is none.
+Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name);
+Object *reflection_signature(Thread *thread, const Class *type, uint32_t attributes);
+
+// Applies a widening primitive conversion (JLS 5.1.2), or none; else throws IllegalArgumentException.
+bool reflection_widen(Thread *thread, Kind from, Kind to, Value *value);
+
+// These store the result of a call that may have moved the target or thrown, and say whether it succeeded.
+static inline bool fill_field(Thread *thread, Handle object, KnownField field, Object *value) {
+    object_set_reference(handle_get(object), known_offsets[field], value);
+    return !exception_pending(thread);
+}
+static inline bool fill_element(Thread *thread, Handle array, int32_t index, Object *value) {
+    array_set_reference(handle_get(array), index, value);
+    return !exception_pending(thread);
+}
+
+static inline Object *mirror_or_null(const Class *type) { return type ? class_mirror(type) : NULL; }

@@ -89,6 +89,7 @@
     X(NoSuchMethodError, "java/lang/NoSuchMethodError") \
     X(NullPointerException, "java/lang/NullPointerException") \
     X(OutOfMemoryError, "java/lang/OutOfMemoryError") \
+    X(RuntimeException, "java/lang/RuntimeException") \
     X(SecurityException, "java/lang/SecurityException") \
     X(StackOverflowError, "java/lang/StackOverflowError") \
     X(StringIndexOutOfBoundsException, "java/lang/StringIndexOutOfBoundsException") \

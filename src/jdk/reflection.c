@@ -1,0 +1,313 @@
+// Makes the Method, Constructor, Field, Parameter and RecordComponent objects of core reflection.
+#include "jdk/reflection.h"
+
+#include "loader/invoke.h"
+#include "objects/objects.h"
+#include "objects/strings.h"
+#include "runtime/jni_bridge.h"
+#include "thread/throw.h"
+
+enum {
+    MEMBER_MODIFIERS = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNTHETIC,
+    FIELD_MODIFIERS = MEMBER_MODIFIERS | ACC_VOLATILE | ACC_TRANSIENT | ACC_ENUM,
+    METHOD_MODIFIERS = MEMBER_MODIFIERS | ACC_SYNCHRONIZED | ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE |
+                       ACC_ABSTRACT | ACC_STRICT,
+};
+
+#define ANNOTATIONS TEXT("RuntimeVisibleAnnotations")
+#define TYPE_ANNOTATIONS TEXT("RuntimeVisibleTypeAnnotations")
+
+// The fields that Method, Constructor and Field each declare for themselves.
+typedef struct {
+    KnownClass type;
+    KnownField holder, slot, modifiers, signature, annotations;
+    KnownField parameter_types, exception_types, parameter_annotations; // not of a Field
+} MemberClass;
+
+#define MEMBER_FIELDS(name)                                                            \
+    .type = KNOWN_##name, .holder = FIELD_##name##_clazz, .slot = FIELD_##name##_slot, \
+    .modifiers = FIELD_##name##_modifiers, .signature = FIELD_##name##_signature,      \
+    .annotations = FIELD_##name##_annotations
+#define EXECUTABLE_FIELDS(name)                                            \
+    MEMBER_FIELDS(name), .parameter_types = FIELD_##name##_parameterTypes, \
+                         .exception_types = FIELD_##name##_exceptionTypes, \
+                         .parameter_annotations = FIELD_##name##_parameterAnnotations
+
+static const MemberClass method_class = {EXECUTABLE_FIELDS(ReflectMethod)};
+static const MemberClass constructor_class = {EXECUTABLE_FIELDS(ReflectConstructor)};
+static const MemberClass field_class = {MEMBER_FIELDS(ReflectField)};
+
+Handle reflection_allocate(Thread *thread, KnownClass known) {
+    Class *type = known_class(thread, known);
+    Object *object = type && class_initialize(thread, type) ? object_new(thread, type) : NULL;
+    return object ? handle_new(thread, object) : NULL_HANDLE;
+}
+
+Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t length) {
+    Class *type = known_class(thread, component);
+    if (type) type = class_array_of(thread, type);
+    Object *array = type ? array_new(thread, type, length) : NULL;
+    return array ? handle_new(thread, array) : NULL_HANDLE;
+}
+
+Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name) {
+    Attribute attribute = shape_attribute(type->shape, attributes, name);
+    return attribute.bytes ? array_of_bytes(thread, attribute.bytes, attribute.length) : NULL;
+}
+
+Object *reflection_signature(Thread *thread, const Class *type, uint32_t attributes) {
+    Attribute attribute = shape_attribute(type->shape, attributes, TEXT("Signature"));
+    if (!attribute.bytes || type->shape->major_version < 49) return NULL;
+    return string_new(thread, shape_utf8(type->shape, read_u2(attribute.bytes)));
+}
+
+static Object *type_mirror(Thread *thread, const Class *user, Text descriptor) {
+    return mirror_or_null(loader_require_type(thread, user->loader, descriptor));
+}
+
+// Most methods throw nothing and many take nothing, so they share one empty array.
+static Handle class_array(Thread *thread, int32_t length) {
+    static Ref *_Atomic empty;
+    if (length == 0 && empty) return (Handle){empty};
+    Handle array = reflection_allocate_array(thread, KNOWN_Class, length);
+    if (length == 0 && array.slot) empty = roots_add(&vm_roots, handle_get(array));
+    return array;
+}
+
+static Object *parameter_types(Thread *thread, const Method *method) {
+    Text descriptor = method_descriptor(method);
+    Handle types = class_array(thread, descriptor_parameter_count(descriptor));
+    if (!types.slot) return NULL;
+    int32_t index = 0;
+    for (Text type = {0}; descriptor_next_parameter(descriptor, &type);)
+        if (!fill_element(thread, types, index++, type_mirror(thread, method->holder, type))) return NULL;
+    return handle_get(types);
+}
+
+static Object *exception_types(Thread *thread, const Method *method) {
+    const Class *holder = method->holder;
+    const uint8_t *list = shape_attribute(holder->shape, method->shape->attributes, TEXT("Exceptions")).bytes;
+    int32_t count = list ? read_u2(list) : 0;
+    Handle types = class_array(thread, count);
+    if (!types.slot) return NULL;
+    for (int32_t index = 0; index < count; index++) {
+        Text name = shape_text(holder->shape, read_u2(list + 2 + 2 * index));
+        if (!fill_element(thread, types, index, mirror_or_null(loader_require(thread, holder->loader, name))))
+            return NULL;
+    }
+    return handle_get(types);
+}
+
+static bool fill_attribute(Thread *thread, Handle object, KnownField field, const Class *holder,
+                           uint32_t attributes, Text name) {
+    return fill_field(thread, object, field, reflection_attribute_bytes(thread, holder, attributes, name));
+}
+
+static Handle new_member(Thread *thread, const MemberClass *kind, const Class *holder,
+                         const MemberShape *shape, ptrdiff_t slot, int modifiers) {
+    Handle member = reflection_allocate(thread, kind->type);
+    if (!member.slot) return NULL_HANDLE;
+    OBJECT_FIELD(int32_t, handle_get(member), known_offsets[kind->slot]) = (int32_t)slot;
+    OBJECT_FIELD(int32_t, handle_get(member), known_offsets[kind->modifiers]) = shape->access & modifiers;
+    bool filled = fill_field(thread, member, kind->holder, class_mirror(holder)) &&
+                  fill_field(thread, member, kind->signature,
+                             reflection_signature(thread, holder, shape->attributes)) &&
+                  fill_attribute(thread, member, kind->annotations, holder, shape->attributes, ANNOTATIONS);
+    return filled ? member : NULL_HANDLE;
+}
+
+Object *reflection_new_method(Thread *thread, Method *method) {
+    HANDLE_SCOPE(thread);
+    const MemberClass *kind = method->is_initializer ? &constructor_class : &method_class;
+    const Class *holder = method->holder;
+    uint32_t attributes = method->shape->attributes;
+    ptrdiff_t slot = method->shape - shape_methods(holder->shape);
+    Handle member = new_member(thread, kind, holder, method->shape, slot, METHOD_MODIFIERS);
+    bool filled = member.slot &&
+                  fill_field(thread, member, kind->parameter_types, parameter_types(thread, method)) &&
+                  fill_field(thread, member, kind->exception_types, exception_types(thread, method)) &&
+                  fill_attribute(thread, member, kind->parameter_annotations, holder, attributes,
+                                 TEXT("RuntimeVisibleParameterAnnotations"));
+    if (filled && kind == &method_class) {
+        Text result = descriptor_result(method_descriptor(method));
+        filled =
+            fill_field(thread, member, FIELD_ReflectMethod_returnType, type_mirror(thread, holder, result)) &&
+            fill_field(thread, member, FIELD_ReflectMethod_name,
+                       string_intern_text(thread, method_name(method))) &&
+            fill_attribute(thread, member, FIELD_ReflectMethod_annotationDefault, holder, attributes,
+                           TEXT("AnnotationDefault"));
+    }
+    return filled ? handle_get(member) : NULL;
+}
+
+Object *reflection_new_field(Thread *thread, Field *field) {
+    HANDLE_SCOPE(thread);
+    const Class *holder = field->holder;
+    Handle member =
+        new_member(thread, &field_class, holder, field->shape, field - holder->fields, FIELD_MODIFIERS);
+    if (!member.slot ||
+        !fill_field(thread, member, FIELD_ReflectField_name, string_intern_text(thread, field_name(field))) ||
+        !fill_field(thread, member, FIELD_ReflectField_type,
+                    type_mirror(thread, holder, field_descriptor(field))))
+        return NULL;
+    KNOWN_FIELD(uint8_t, handle_get(member), ReflectField, trustedFinal) =
+        field->access & ACC_FINAL && (field->access & ACC_STATIC || holder->is_hidden || holder->is_record);
+    return handle_get(member);
+}
+
+static Class *member_holder(const Object *member, const MemberClass *kind) {
+    return mirror_class(object_get_reference(member, known_offsets[kind->holder]));
+}
+
+static int32_t member_slot(const Object *member, const MemberClass *kind) {
+    return OBJECT_FIELD(int32_t, member, known_offsets[kind->slot]);
+}
+
+Method *reflection_method(const Object *executable) {
+    bool is_method = object_class(executable) == known_classes[KNOWN_ReflectMethod];
+    const MemberClass *kind = is_method ? &method_class : &constructor_class;
+    return &member_holder(executable, kind)->methods[member_slot(executable, kind)];
+}
+
+Field *reflection_field(const Object *field) {
+    return &member_holder(field, &field_class)->fields[member_slot(field, &field_class)];
+}
+
+// The members of a class.
+
+static bool is_listed(const MemberClass *kind, const Class *type, int slot, bool public_only) {
+    if (kind == &field_class) return !public_only || type->fields[slot].access & ACC_PUBLIC;
+    const Method *method = &type->methods[slot];
+    if (public_only && !(method->access & ACC_PUBLIC)) return false;
+    if (kind == &method_class) return !method->is_initializer;
+    return text_equal(method_name(method), TEXT("<init>"));
+}
+
+static jobjectArray declared_members(JNIEnv *environment, jclass mirror, const MemberClass *kind,
+                                     bool public_only) {
+    JNI_ENTER(environment);
+    Class *type = jni_class(mirror);
+    if (type->shape && !class_link(thread, type)) return NULL;
+    int slots = kind == &field_class ? type->field_count : type->method_count;
+    int32_t count = 0;
+    for (int slot = 0; slot < slots; slot++) count += is_listed(kind, type, slot, public_only);
+    Handle members = reflection_allocate_array(thread, kind->type, count);
+    if (!members.slot) return NULL;
+    for (int slot = 0, index = 0; slot < slots; slot++) {
+        if (!is_listed(kind, type, slot, public_only)) continue;
+        Object *member = kind == &field_class ? reflection_new_field(thread, &type->fields[slot])
+                                              : reflection_new_method(thread, &type->methods[slot]);
+        if (!fill_element(thread, members, index++, member)) return NULL;
+    }
+    return (jobjectArray)members.slot;
+}
+
+JNIEXPORT jobjectArray JVM_GetClassDeclaredMethods(JNIEnv *environment, jclass type, jboolean public_only) {
+    return declared_members(environment, type, &method_class, public_only);
+}
+
+JNIEXPORT jobjectArray JVM_GetClassDeclaredConstructors(JNIEnv *environment, jclass type,
+                                                        jboolean public_only) {
+    return declared_members(environment, type, &constructor_class, public_only);
+}
+
+JNIEXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *environment, jclass type, jboolean public_only) {
+    return declared_members(environment, type, &field_class, public_only);
+}
+
+JNIEXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv *environment, jobject object) {
+    JNI_ENTER(environment);
+    const Field *field = reflection_field(jni_object(object));
+    return jni_local(thread, reflection_attribute_bytes(thread, field->holder, field->shape->attributes,
+                                                        TYPE_ANNOTATIONS));
+}
+
+JNIEXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *environment, jobject object) {
+    JNI_ENTER(environment);
+    const Method *method = reflection_method(jni_object(object));
+    return jni_local(thread, reflection_attribute_bytes(thread, method->holder, method->shape->attributes,
+                                                        TYPE_ANNOTATIONS));
+}
+
+// Parameters (JVMS 4.7.24). The parser leaves their names unchecked: a bad one matters only here.
+
+static Object *new_parameter(Thread *thread, const Shape *shape, const uint8_t *entry, Handle executable,
+                             int index) {
+    HANDLE_SCOPE(thread);
+    int name_index = read_u2(entry);
+    if (name_index >= shape->constant_count ||
+        (name_index && shape_tag(shape, name_index) != CONSTANT_Utf8)) {
+        bool in_bounds = name_index < shape->constant_count;
+        throw_new(thread, KNOWN_IllegalArgumentException,
+                  in_bounds ? "Wrong type at constant pool index" : "Constant pool index out of bounds");
+        return NULL;
+    }
+    Handle name = handle_new(thread, name_index ? string_new(thread, shape_utf8(shape, name_index)) : NULL);
+    if (exception_pending(thread)) return NULL;
+    return invoke_new(thread, known_class(thread, KNOWN_Parameter),
+                      "(Ljava/lang/String;ILjava/lang/reflect/Executable;I)V", name, read_u2(entry + 2),
+                      executable, index);
+}
+
+JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *environment, jobject executable) {
+    JNI_ENTER(environment);
+    const Method *method = reflection_method(jni_object(executable));
+    const Shape *shape = method->holder->shape;
+    const uint8_t *list = shape_attribute(shape, method->shape->attributes, TEXT("MethodParameters")).bytes;
+    if (!list) return NULL;
+    Handle parameters = reflection_allocate_array(thread, KNOWN_Parameter, list[0]);
+    for (int index = 0; parameters.slot && index < list[0]; index++) {
+        Object *parameter = new_parameter(thread, shape, list + 1 + 4 * index, jni_handle(executable), index);
+        if (!fill_element(thread, parameters, index, parameter)) return NULL;
+    }
+    return (jobjectArray)parameters.slot;
+}
+
+// Record components (JVMS 4.7.30).
+
+static Object *component_accessor(Thread *thread, const Class *record, Text name, Text descriptor) {
+    SCOPED_ARENA(arena);
+    Method *accessor =
+        class_find_method(record, name, text_of(arena_format(&arena, "()%.*s", TEXT_ARGUMENTS(descriptor))));
+    return accessor ? reflection_new_method(thread, accessor) : NULL;
+}
+
+static Object *new_record_component(Thread *thread, const Class *record, const uint8_t *entry) {
+    HANDLE_SCOPE(thread);
+    Text name = shape_utf8(record->shape, read_u2(entry));
+    Text descriptor = shape_utf8(record->shape, read_u2(entry + 2));
+    uint32_t attributes = (uint32_t)(entry + 4 - shape_file(record->shape));
+    Handle component = reflection_allocate(thread, KNOWN_RecordComponent);
+    bool filled =
+        component.slot && fill_field(thread, component, FIELD_RecordComponent_clazz, class_mirror(record)) &&
+        fill_field(thread, component, FIELD_RecordComponent_name, string_intern_text(thread, name)) &&
+        fill_field(thread, component, FIELD_RecordComponent_type, type_mirror(thread, record, descriptor)) &&
+        fill_field(thread, component, FIELD_RecordComponent_accessor,
+                   component_accessor(thread, record, name, descriptor)) &&
+        fill_field(thread, component, FIELD_RecordComponent_signature,
+                   reflection_signature(thread, record, attributes)) &&
+        fill_attribute(thread, component, FIELD_RecordComponent_annotations, record, attributes,
+                       ANNOTATIONS) &&
+        fill_attribute(thread, component, FIELD_RecordComponent_typeAnnotations, record, attributes,
+                       TYPE_ANNOTATIONS);
+    return filled ? handle_get(component) : NULL;
+}
+
+static const uint8_t *skip_attributes(const uint8_t *list) {
+    const uint8_t *next = list + 2;
+    for (int left = read_u2(list); left > 0; left--) next += 6 + read_u4(next + 2);
+    return next;
+}
+
+JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *environment, jclass mirror) {
+    JNI_ENTER(environment);
+    const Class *record = jni_class(mirror);
+    if (!record->is_record) return NULL;
+    const uint8_t *list = shape_attribute(record->shape, record->shape->attributes, TEXT("Record")).bytes;
+    Handle components = reflection_allocate_array(thread, KNOWN_RecordComponent, read_u2(list));
+    const uint8_t *entry = list + 2;
+    for (int index = 0; components.slot && index < read_u2(list); index++, entry = skip_attributes(entry + 4))
+        if (!fill_element(thread, components, index, new_record_component(thread, record, entry)))
+            return NULL;
+    return (jobjectArray)components.slot;
+}

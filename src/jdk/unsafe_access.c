@@ -1,0 +1,144 @@
+// Unsafe's loads, stores and copies. A place is an object and an offset, or null and an address.
+// Arguments start with the Unsafe itself, and an offset takes two slots.
+#include "gc/barrier.h"
+#include "jdk/builtins.h"
+
+enum { PLACE = 1, OPERAND = 4 };
+
+static inline void *place_at(const Value *arguments, int slot) {
+    return (void *)((uintptr_t)value_get_object(arguments[slot]) + arguments[slot + 1].bits);
+}
+
+// A value is an int with zero upper bits, or a long.
+#define NARROW(number) value_int(number)
+#define TRUTH(number) value_int((number) != 0)
+#define WIDE(number) value_long(number)
+
+// The processor needs no alignment, and a plain load is as strong as a volatile one.
+#define ACCESSORS(name, Type, AS_VALUE)                                                         \
+    static Value get_##name(UNUSED Thread *thread, Value *arguments) {                          \
+        return AS_VALUE(__atomic_load_n((Type *)place_at(arguments, PLACE), __ATOMIC_SEQ_CST)); \
+    }                                                                                           \
+    static Value put_##name(UNUSED Thread *thread, Value *arguments) {                          \
+        __atomic_store_n((Type *)place_at(arguments, PLACE), (Type)arguments[OPERAND].bits,     \
+                         __ATOMIC_RELAXED);                                                     \
+        return NO_VALUE;                                                                        \
+    }                                                                                           \
+    static Value put_##name##_volatile(Thread *thread, Value *arguments) {                      \
+        put_##name(thread, arguments);                                                          \
+        return full_fence(thread, arguments);                                                   \
+    }
+
+static Value full_fence(UNUSED Thread *thread, UNUSED Value *arguments) {
+    atomic_thread_fence(memory_order_seq_cst);
+    return NO_VALUE;
+}
+
+ACCESSORS(boolean, uint8_t, TRUTH)
+ACCESSORS(byte, int8_t, NARROW)
+ACCESSORS(short, int16_t, NARROW)
+ACCESSORS(char, uint16_t, NARROW)
+ACCESSORS(int, int32_t, NARROW)
+ACCESSORS(long, int64_t, WIDE)
+
+static Value put_reference(UNUSED Thread *thread, Value *arguments) {
+    heap_store(place_at(arguments, PLACE), value_get_object(arguments[OPERAND]));
+    return NO_VALUE;
+}
+
+static Value put_reference_volatile(Thread *thread, Value *arguments) {
+    put_reference(thread, arguments);
+    return full_fence(thread, arguments);
+}
+
+static Value exchange_int(UNUSED Thread *thread, Value *arguments) {
+    return value_int(__sync_val_compare_and_swap((int32_t *)place_at(arguments, PLACE),
+                                                 arguments[OPERAND].as_int, arguments[OPERAND + 1].as_int));
+}
+
+static Value exchange_long(UNUSED Thread *thread, Value *arguments) {
+    return value_long(__sync_val_compare_and_swap(
+        (int64_t *)place_at(arguments, PLACE), arguments[OPERAND].as_long, arguments[OPERAND + 2].as_long));
+}
+
+static Value exchange_reference(UNUSED Thread *thread, Value *arguments) {
+    return value_object(heap_compare_and_exchange(place_at(arguments, PLACE),
+                                                  value_get_object(arguments[OPERAND]),
+                                                  value_get_object(arguments[OPERAND + 1])));
+}
+
+static Value set_int(Thread *thread, Value *arguments) {
+    return value_int(exchange_int(thread, arguments).as_int == arguments[OPERAND].as_int);
+}
+
+static Value set_long(Thread *thread, Value *arguments) {
+    return value_int(exchange_long(thread, arguments).as_long == arguments[OPERAND].as_long);
+}
+
+static Value set_reference(Thread *thread, Value *arguments) {
+    return value_int(exchange_reference(thread, arguments).as_int == arguments[OPERAND].as_int);
+}
+
+static Value set_memory(UNUSED Thread *thread, Value *arguments) {
+    memset(place_at(arguments, PLACE), arguments[OPERAND + 2].as_int, arguments[OPERAND].bits);
+    return NO_VALUE;
+}
+
+enum { TARGET = 4, SIZE = 7, ELEMENT_SIZE = 9 };
+
+static Value copy_memory(UNUSED Thread *thread, Value *arguments) {
+    memmove(place_at(arguments, TARGET), place_at(arguments, PLACE), arguments[SIZE].bits);
+    return NO_VALUE;
+}
+
+#define SWAP_EACH(bits, start, end)                                       \
+    for (char *element = start; element < (end); element += (bits) / 8) { \
+        uint##bits##_t word;                                              \
+        memcpy(&word, element, sizeof word);                              \
+        word = __builtin_bswap##bits(word);                               \
+        memcpy(element, &word, sizeof word);                              \
+    }
+
+// Copying first makes overlap memmove's concern.
+static Value copy_swap_memory(Thread *thread, Value *arguments) {
+    copy_memory(thread, arguments);
+    char *start = place_at(arguments, TARGET), *end = start + arguments[SIZE].bits;
+    switch (arguments[ELEMENT_SIZE].bits) {
+    case 2: SWAP_EACH(16, start, end) break;
+    case 4: SWAP_EACH(32, start, end) break;
+    default: SWAP_EACH(64, start, end) break;
+    }
+    return NO_VALUE;
+}
+
+// Floats, doubles and loaded references are just bits.
+#define ACCESSOR_ROWS(Name, get, put)                                          \
+    {"get" #Name, NULL, get_##get}, {"get" #Name "Volatile", NULL, get_##get}, \
+        {"put" #Name, NULL, put_##put}, {                                      \
+        "put" #Name "Volatile", NULL, put_##put##_volatile                     \
+    }
+
+void unsafe_access_add_builtins(void) {
+    static const Builtin builtins[] = {
+        ACCESSOR_ROWS(Reference, int, reference),
+        ACCESSOR_ROWS(Int, int, int),
+        ACCESSOR_ROWS(Long, long, long),
+        ACCESSOR_ROWS(Boolean, boolean, boolean),
+        ACCESSOR_ROWS(Byte, byte, byte),
+        ACCESSOR_ROWS(Short, short, short),
+        ACCESSOR_ROWS(Char, char, char),
+        ACCESSOR_ROWS(Float, int, int),
+        ACCESSOR_ROWS(Double, long, long),
+        {"compareAndSetReference", NULL, set_reference},
+        {"compareAndSetInt", NULL, set_int},
+        {"compareAndSetLong", NULL, set_long},
+        {"compareAndExchangeReference", NULL, exchange_reference},
+        {"compareAndExchangeInt", NULL, exchange_int},
+        {"compareAndExchangeLong", NULL, exchange_long},
+        {"fullFence", NULL, full_fence},
+        {"setMemory0", NULL, set_memory},
+        {"copyMemory0", NULL, copy_memory},
+        {"copySwapMemory0", NULL, copy_swap_memory},
+    };
+    ADD_BUILTINS("jdk/internal/misc/Unsafe", builtins);
+}
