@@ -40,7 +40,7 @@ static jobjectArray platform_strings(Thread *thread, const char *const *texts, u
 static const char *jdk_version(Thread *thread, Arena *arena) {
     const Class *versions = loader_require(thread, boot_loader, TEXT("java/lang/VersionProps"));
     if (!versions) return NULL;
-    const Field *field = class_find_field(versions, TEXT("VERSION_STRING"), (Text){0});
+    const Field *field = class_find_field(versions, TEXT("java_runtime_version"), (Text){0});
     return arena_copy_text(arena, shape_text(versions->shape, field->shape->constant_value));
 }
 
