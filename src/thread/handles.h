@@ -6,6 +6,8 @@
 
 void handles_grow(Thread *thread);
 bool handles_contain(const Thread *thread, const Ref *slot); // among those in use
+void handles_visit(Thread *thread, RefVisitor *visit, void *context);
+void handles_free(Thread *thread);
 
 // Always has a slot, even for null, so that handle_set works.
 static inline Handle handle_new(Thread *thread, Object *object) {

@@ -37,8 +37,14 @@ static inline void thread_become_running(Thread *thread) {
 void safepoint_begin(Thread *thread);
 void safepoint_end(Thread *thread);
 
-// The list of all threads: for (Thread *each = threads_first(); each; each = each->next). Only in a pause.
+// The list of all threads: for (Thread *each = threads_first(); each; each = each->next).
+// Only in a pause, or under threads_lock.
 Thread *threads_first(void);
+
+// Keeps the list as it is without stopping anybody; no pause begins meanwhile. The holder must not block,
+// allocate or run Java code. Taking it may pass a safepoint. `thread` is NULL if the caller is not yet known.
+void threads_lock(Thread *thread);
+void threads_unlock(void);
 
 // Visits a stopped thread's frames, handles, locks and fields.
 void thread_visit_references(Thread *thread, RefVisitor *visit, void *context);

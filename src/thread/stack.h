@@ -43,3 +43,6 @@ static inline uint32_t stack_frame_size(const StackWalk *walk) {
 // @ReservedStackAccess, and what it calls, may go a little below stack_limit, so that a lock is never left
 // half changed. Every poll down there takes the slow path and asks again.
 bool stack_overflows(const Thread *thread, const void *sp);
+
+// Visits the references in the frames of a stopped thread. Several threads may do so at once.
+void stack_visit_references(const Thread *thread, RefVisitor *visit, void *context);

@@ -25,6 +25,13 @@ typedef struct {
     Value result;
 } Transfer;
 
+// How often and how long a thread has waited in one way. Time counts only while contention is monitored.
+typedef struct {
+    int64_t count, nanos;
+    int64_t since; // when the wait that is being timed began, else zero
+} WaitStatistics;
+
+// The memory of a Thread is only ever reused for another, so a late wake-up is harmless.
 struct Thread {
     // Generated code reads the fields down to `arguments`; the hottest have one-byte offsets.
     char *allocation_top, *allocation_end; // the zeroed rest of the thread-local allocation buffer
@@ -49,7 +56,18 @@ struct Thread {
     char *stack_start, *stack_end;
     uint64_t id;
     uint64_t allocated_bytes; // in buffers that are used up
-    struct Thread *next;
+    struct Thread *next, *previous;
+    struct HandleBlock *handle_blocks;
+    pid_t os_id;        // zero until the OS thread runs
+    void *signal_stack; // unless the host gave the thread one
+    bool has_own_guard; // the VM protected the stack's lowest page
+
+    // What runtime/ keeps.
+    _Atomic uint32_t permit;  // of park and unpark
+    _Atomic uint32_t wakeups; // changes when a sleep, or a wait for a monitor, may be over
+    Ref blocker;              // the object whose monitor it is entering or waiting on
+    bool is_daemon;
+    WaitStatistics blocked, waited;
 };
 
 extern __thread Thread *current_thread __attribute__((tls_model("initial-exec")));
@@ -71,6 +89,15 @@ void thread_detach(Thread *thread);
 // Returns once the thread is known; NULL if the system refuses.
 Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (*run)(Thread *, void *),
                      void *argument);
+
+// The same in two steps, between which the parent may fill in the child, which is known and SAFE.
+// If the second fails, the child is gone.
+Thread *thread_prepare(Thread *parent);
+bool thread_launch(Thread *parent, Thread *child, const char *name, size_t stack_size,
+                   void (*run)(Thread *, void *), void *argument);
+
+// Names the calling thread for ps and debuggers.
+void thread_set_os_name(const char *name);
 
 // Implemented in gc/: called, RUNNING, when a thread has attached and before it detaches.
 void heap_attach_thread(Thread *thread);

@@ -1,0 +1,88 @@
+// The stopping thread stores each poll_limit and then reads each state; the others store their state and
+// then read their poll_limit. One side of such an exchange has to fence between the two, and
+// fence_all_threads lets it be the rare one.
+#include "thread/safepoint.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/membarrier.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// A running thread polls within microseconds, which is sooner than sleeping and waking take.
+#define SPINS_BEFORE_SLEEP 4000
+
+static BlockingLock world; // held throughout a pause
+static _Atomic uint32_t pauses_ended;
+
+// Registering is immediate while the process has one thread, as when the launcher loads this library, and
+// takes milliseconds afterwards.
+__attribute__((constructor)) static void register_for_fences(void) {
+    syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0);
+}
+
+void fence_all_threads(void) {
+    if (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
+        fatal("the membarrier system call, which Linux has since 4.14, failed: %s", strerror(errno));
+}
+
+void safepoint_acknowledge(Thread *thread) { futex_wake(&thread->state, 1); }
+
+void safepoint_serve(Thread *thread) {
+    int saved_errno = errno; // a native method may be about to read it
+    while (safepoint_is_requested(thread)) {
+        thread_become_safe(thread);
+        for (uint32_t ended; ended = pauses_ended, safepoint_is_requested(thread);)
+            futex_wait(&pauses_ended, ended, NO_DEADLINE);
+        atomic_store_explicit(&thread->state, THREAD_RUNNING, memory_order_relaxed);
+        atomic_signal_fence(memory_order_seq_cst);
+    }
+    errno = saved_errno;
+}
+
+void threads_lock(Thread *thread) {
+    if (thread)
+        blocking_lock(thread, &world);
+    else
+        mutex_lock(&world.mutex);
+}
+
+void threads_unlock(void) { blocking_unlock(&world); }
+
+void safepoint_begin(Thread *thread) {
+    threads_lock(thread);
+    if (!threads_first()->next) return;
+    for (Thread *each = threads_first(); each; each = each->next)
+        if (each != thread) atomic_store_explicit(&each->poll_limit, UINTPTR_MAX, memory_order_relaxed);
+    fence_all_threads();
+    int spins = 0;
+    for (Thread *each = threads_first(); each; each = each->next)
+        while (each != thread && each->state == THREAD_RUNNING)
+            if (spins++ >= SPINS_BEFORE_SLEEP) futex_wait(&each->state, THREAD_RUNNING, NO_DEADLINE);
+}
+
+void safepoint_end(UNUSED Thread *thread) {
+    for (Thread *each = threads_first(); each; each = each->next)
+        atomic_store_explicit(&each->poll_limit, each->stack_limit, memory_order_release);
+    pauses_ended++;
+    // Unlocking first keeps a woken thread that takes this one's processor from holding up the next pause.
+    threads_unlock();
+    futex_wake(&pauses_ended, INT_MAX);
+}
+
+void blocking_lock(Thread *thread, BlockingLock *lock) {
+    if (pthread_mutex_trylock(&lock->mutex) == 0) return;
+    thread_become_safe(thread);
+    mutex_lock(&lock->mutex);
+    thread_become_running(thread);
+}
+
+void blocking_unlock(BlockingLock *lock) { mutex_unlock(&lock->mutex); }
+
+void blocking_wait(Thread *thread, BlockingCondition *condition, BlockingLock *lock) {
+    thread_become_safe(thread);
+    pthread_cond_wait(&condition->condition, &lock->mutex);
+    thread_become_running(thread);
+}
+
+void blocking_notify_all(BlockingCondition *condition) { pthread_cond_broadcast(&condition->condition); }

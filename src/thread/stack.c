@@ -1,0 +1,123 @@
+#include "thread/stack.h"
+
+// How far below stack_limit a method with @ReservedStackAccess may go, and how deep it is looked for.
+#define RESERVED_STACK_SIZE (16 * KIB)
+#define RESERVED_STACK_DEPTH 64
+
+static void enter_scope(StackWalk *walk, int scope, int bci) {
+    walk->scope = scope;
+    walk->body = walk->code->scopes[scope].body;
+    walk->bci = bci;
+}
+
+static inline bool next_frame(StackWalk *walk) {
+    char *sp = walk->next_sp;
+    if (!sp) return false;
+    CodeAddress pc = code_original(*frame_return_slot(sp));
+    // Neighbouring frames are often in the same code, above all the interpreter's.
+    const Code *code = walk->code;
+    if (!code || pc - code->start > code->size) code = code_find(pc);
+    if (!code || code->kind == CODE_STUB) fatal("the frame at %p has the pc %p", (void *)sp, (void *)pc);
+    *walk = (StackWalk){.code = code, .sp = sp, .pc = pc};
+
+    if (code->kind == CODE_UPCALL) {
+        walk->next_sp = ((UpcallFrame *)sp)->previous_java_sp;
+        return true;
+    }
+    if (code->kind == CODE_COMPILED) {
+        walk->site = code_site_at(code, pc);
+        if (!walk->site) fatal("the compiled frame at %p has no site at %p", (void *)sp, (void *)pc);
+        enter_scope(walk, walk->site->scope, walk->site->bci);
+    } else {
+        const InterpretedFrame *frame = (InterpretedFrame *)sp;
+        walk->body = frame->body;
+        if (walk->body->bytecode.code) walk->bci = (int)(frame->instruction - walk->body->bytecode.code);
+    }
+    walk->next_sp = sp + stack_frame_size(walk) + sizeof(CodeAddress);
+    return true;
+}
+
+bool stack_next_frame(StackWalk *walk) { return next_frame(walk); }
+
+bool stack_next_method(StackWalk *walk) {
+    if (walk->scope != 0) {
+        const CodeScope *inner = &walk->code->scopes[walk->scope];
+        enter_scope(walk, inner->caller, inner->caller_bci);
+        return true;
+    }
+    while (next_frame(walk))
+        if (walk->body) return true;
+    return false;
+}
+
+bool stack_overflows(const Thread *thread, const void *sp) {
+    if ((uintptr_t)sp >= thread->stack_limit) return false;
+    if ((uintptr_t)sp < thread->stack_limit - RESERVED_STACK_SIZE) return true;
+    StackWalk walk = stack_walk(thread);
+    for (int depth = 0; depth < RESERVED_STACK_DEPTH && stack_next_method(&walk); depth++)
+        if (walk.body->method->hints & HINT_RESERVED_STACK) return false;
+    return true;
+}
+
+// Which slots of an interpreted frame hold references at one bci. Computed when a collection first meets it.
+typedef struct ReferenceMap {
+    struct ReferenceMap *next;
+    int bci;
+    uint64_t bits[];
+} ReferenceMap;
+
+static void map_arguments(const Method *method, uint64_t *bits) {
+    int slot = 0;
+    if (!method_is_static(method)) bit_set(bits, slot++);
+    for (Text type = {0}; descriptor_next_parameter(method_descriptor(method), &type);) {
+        Kind kind = descriptor_kind(type);
+        if (kind == KIND_REFERENCE) bit_set(bits, slot);
+        slot += kind_info[kind].slots;
+    }
+}
+
+static const uint64_t *reference_map(MethodBody *body, int bci) {
+    for (const ReferenceMap *map = body->reference_maps; map; map = map->next)
+        if (map->bci == bci) return map->bits;
+
+    const Method *method = body->method;
+    size_t words = bit_words((size_t)body->bytecode.max_locals + body->bytecode.max_stack + 1);
+    ReferenceMap *map =
+        metaspace_allocate(&method->holder->loader->metaspace, sizeof *map + words * sizeof(uint64_t));
+    if (body->bytecode.code)
+        bytecode_reference_map(body->shape, method->shape, &body->bytecode, bci, map->bits);
+    else
+        map_arguments(method, map->bits);
+    map->bci = bci;
+    map->next = body->reference_maps;
+    while (!atomic_compare_exchange_weak(&body->reference_maps, &map->next, map)) {
+    }
+    return map->bits;
+}
+
+static void visit_interpreted_frame(InterpretedFrame *frame, int bci, RefVisitor *visit, void *context) {
+    MethodBody *body = frame->body;
+    const uint64_t *bits = reference_map(body, bci);
+    size_t count = body->bytecode.max_locals + (body->bytecode.code ? frame->stack_depth : 0);
+    for (size_t word = 0; word < bit_words(count); word++) {
+        for (uint64_t rest = bits[word]; rest; rest &= rest - 1) {
+            size_t slot = word * 64 + (size_t)__builtin_ctzll(rest);
+            if (slot < count && frame->slots[slot].as_ref.bits) visit(&frame->slots[slot].as_ref, context);
+        }
+    }
+    if (frame->lock.bits) {
+        visit(&frame->lock, context);
+    } else if ((body->method->access & (ACC_SYNCHRONIZED | ACC_STATIC)) == ACC_SYNCHRONIZED && bci == 0 &&
+               !bit_test(bits, 0)) {
+        visit(&frame->slots[0].as_ref, context); // a receiver that only the coming lock needs
+    }
+}
+
+void stack_visit_references(const Thread *thread, RefVisitor *visit, void *context) {
+    for (StackWalk walk = stack_walk(thread); next_frame(&walk);) {
+        if (walk.site)
+            code_visit_references(walk.code, walk.site, walk.sp, visit, context);
+        else if (walk.body)
+            visit_interpreted_frame((InterpretedFrame *)walk.sp, walk.bci, visit, context);
+    }
+}

@@ -1,0 +1,46 @@
+//   | C caller | return address | C's callee-saved registers | UpcallFrame | return address | Java frames
+#include "thread/upcall.h"
+
+#include "cpu/x64/convention.h"
+#include "thread/stack.h"
+#include "thread/throw.h"
+
+// Takes all arguments from Thread.arguments.
+static uint64_t (*enter_java)(Thread *thread, Method *method);
+
+// With the UpcallFrame and the return address these make a multiple of 16 bytes.
+static const Register callee_saved[] = {RBX, RBP, R12, R13, R14, R15};
+
+void upcall_initialize(void) {
+    SCOPED_ARENA(arena);
+    Assembler code = {.arena = &arena};
+    Operand java_sp = at(THREAD_REGISTER, offsetof(Thread, java_sp));
+
+    for (size_t i = 0; i < COUNT_OF(callee_saved); i++) asm_push(&code, in_register(callee_saved[i]));
+    asm_move(&code, BITS_64, THREAD_REGISTER, RDI);
+    asm_move(&code, BITS_64, METHOD_REGISTER, RSI);
+    asm_push(&code, java_sp);
+    for (int32_t i = 0; i < ARGUMENT_REGISTER_COUNT; i++) {
+        int32_t offset = (int32_t)(offsetof(Thread, arguments) + i * sizeof(Value));
+        asm_load(&code, BITS_64, argument_registers[i], at(THREAD_REGISTER, offset));
+    }
+    asm_call_indirect(&code, at(METHOD_REGISTER, offsetof(Method, entry)));
+    // An exception comes here too, and stays pending.
+    asm_pop(&code, java_sp);
+    for (size_t i = COUNT_OF(callee_saved); i-- > 0;) asm_pop(&code, in_register(callee_saved[i]));
+    asm_plain(&code, PLAIN_RET);
+
+    enter_java = (typeof(enter_java))code_install_permanent(CODE_UPCALL, "upcall", code.bytes, code.size);
+}
+
+Value upcall(Thread *thread, Method *method, const Value *arguments) {
+    assert(thread->state == THREAD_RUNNING);
+    if (UNLIKELY((uintptr_t)__builtin_frame_address(0) < thread->stack_limit) &&
+        stack_overflows(thread, __builtin_frame_address(0))) {
+        throw_stack_overflow(thread);
+        return NO_VALUE;
+    }
+    for (int i = 0; i < method->argument_slots; i++) thread->arguments[i] = arguments[i];
+    Value result = {.bits = enter_java(thread, method)};
+    return exception_pending(thread) ? NO_VALUE : result;
+}
