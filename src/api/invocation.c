@@ -5,6 +5,7 @@
 #include "jdk/libraries.h"
 #include "runtime/java_thread.h"
 #include "runtime/jni_bridge.h"
+#include "runtime/local_references.h"
 
 typedef enum { VM_ABSENT, VM_STARTING, VM_STARTED } VmState;
 
@@ -51,6 +52,7 @@ static jint detach_current_thread(UNUSED JavaVM *vm) {
     if (thread->java_sp) return JNI_ERR;
     thread_become_running(thread);
     java_thread_exit(thread);
+    local_frames_release(thread);
     thread_detach(thread);
     return JNI_OK;
 }

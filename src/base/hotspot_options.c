@@ -58,7 +58,7 @@ static const struct {
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
         "ExitOnOutOfMemoryError OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
-        "CheckJNICalls PreserveFramePointer MetaspaceSize MaxMetaspaceSize ShowCodeDetailsInExceptionMessages "
+        "CheckJNICalls PreserveFramePointer MetaspaceSize MaxMetaspaceSize "
         "ShowHiddenFrames StackTraceInThrowable NewRatio SurvivorRatio MaxTenuringThreshold TargetSurvivorRatio "
         "PretenureSizeThreshold UseTLAB ParallelGCThreads ConcGCThreads MaxGCPauseMillis "
         "InitiatingHeapOccupancyPercent MaxRAMPercentage DisableExplicitGC ExplicitGCInvokesConcurrent "

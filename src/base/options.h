@@ -21,6 +21,7 @@
     X(MaxMetaspaceSize,          max_metaspace_size,        SIZE,   0,     "The limit of class metadata; 0 is all the room there is") \
     X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
+    X(ShowCodeDetailsInExceptionMessages, helpful_null_messages, FLAG, true, "Say what was null in a NullPointerException") \
     \
     X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \
     X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \

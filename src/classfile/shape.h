@@ -124,6 +124,16 @@ typedef struct {
 MemberReference shape_member_reference(const Shape *shape, int index);
 
 typedef struct {
+    ReferenceKind kind;
+    uint16_t member; // the index of a Fieldref, Methodref or InterfaceMethodref
+} MethodHandleConstant;
+
+static inline MethodHandleConstant shape_method_handle(const Shape *shape, int index) {
+    const uint8_t *entry = shape_constant(shape, index);
+    return (MethodHandleConstant){entry[0], read_u2(entry + 1)};
+}
+
+typedef struct {
     uint16_t method_handle, argument_count;
     const uint8_t *arguments; // two-byte indexes
 } BootstrapMethod;

@@ -10,10 +10,12 @@
     X(arrays) \
     X(assertions) \
     X(class_queries) \
+    X(method_handles) \
     X(object) \
     X(perf) \
     \
     X(reflective_calls) \
+    X(stack_traces) \
     X(system) \
     \
     X(unsafe) \

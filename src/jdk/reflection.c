@@ -37,6 +37,19 @@ static const MemberClass method_class = {EXECUTABLE_FIELDS(ReflectMethod)};
 static const MemberClass constructor_class = {EXECUTABLE_FIELDS(ReflectConstructor)};
 static const MemberClass field_class = {MEMBER_FIELDS(ReflectField)};
 
+Object *reflection_allocate_instance(Thread *thread, Class *type) {
+    bool is_class = type == known_classes[KNOWN_Class];
+    if (LIKELY(type->shape && !(type->access & (ACC_ABSTRACT | ACC_INTERFACE)) && !is_class))
+        return class_initialize(thread, type) ? object_new(thread, type) : NULL;
+    SCOPED_ARENA(arena);
+    if (class_is_primitive(type))
+        throw_plain(thread, KNOWN_InstantiationException);
+    else
+        throw_new(thread, is_class ? KNOWN_IllegalAccessException : KNOWN_InstantiationException, "%s",
+                  class_external_name(&arena, type));
+    return NULL;
+}
+
 Handle reflection_allocate(Thread *thread, KnownClass known) {
     Class *type = known_class(thread, known);
     Object *object = type && class_initialize(thread, type) ? object_new(thread, type) : NULL;

@@ -13,6 +13,9 @@ Object *reflection_new_field(Thread *thread, Field *field);
 Method *reflection_method(const Object *executable);
 Field *reflection_field(const Object *field);
 
+// An instance on which no constructor has run. Throws InstantiationException if the class can have none.
+Object *reflection_allocate_instance(Thread *thread, Class *type);
+
 // An instance of a known class, on which no constructor has run; an array of such. Null on failure.
 Handle reflection_allocate(Thread *thread, KnownClass type);
 Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t length);

@@ -71,17 +71,7 @@ static Value ensure_initialized(Thread *thread, Value *arguments) {
 
 static Value allocate_instance(Thread *thread, Value *arguments) {
     if (!require_argument(thread, arguments, 1)) return NO_VALUE;
-    Class *type = argument_class(arguments, 1);
-    bool is_class = type == known_classes[KNOWN_Class];
-    if (LIKELY(type->shape && !(type->access & (ACC_ABSTRACT | ACC_INTERFACE)) && !is_class))
-        return value_object(class_initialize(thread, type) ? object_new(thread, type) : NULL);
-    SCOPED_ARENA(arena);
-    if (class_is_primitive(type))
-        throw_plain(thread, KNOWN_InstantiationException);
-    else
-        throw_new(thread, is_class ? KNOWN_IllegalAccessException : KNOWN_InstantiationException, "%s",
-                  class_external_name(&arena, type));
-    return NO_VALUE;
+    return value_object(reflection_allocate_instance(thread, argument_class(arguments, 1)));
 }
 
 static Value define_class(Thread *thread, Value *arguments) {

@@ -13,6 +13,7 @@
     X(Serializable, "java/io/Serializable") \
     X(Record, "java/lang/Record") \
     X(ClassLoader, "java/lang/ClassLoader") \
+    X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(Module, "java/lang/Module") \
     \
     X(System, "java/lang/System") \
@@ -28,6 +29,7 @@
     X(Thread, "java/lang/Thread") \
     X(ThreadFieldHolder, "java/lang/Thread$FieldHolder") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
+    X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
     \
     X(Reference, "java/lang/ref/Reference") \
     X(SoftReference, "java/lang/ref/SoftReference") \
@@ -39,12 +41,16 @@
     X(ReflectMethod, "java/lang/reflect/Method") \
     X(ReflectConstructor, "java/lang/reflect/Constructor") \
     X(ReflectField, "java/lang/reflect/Field") \
+    X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
     X(Parameter, "java/lang/reflect/Parameter") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
     X(ConstantPool, "jdk/internal/reflect/ConstantPool") \
     X(AssertionStatusDirectives, "java/lang/AssertionStatusDirectives") \
     X(UnsafeConstants, "jdk/internal/misc/UnsafeConstants") \
     X(DirectByteBuffer, "java/nio/DirectByteBuffer") \
+    X(Buffer, "java/nio/Buffer") \
+    X(DirectBuffer, "sun/nio/ch/DirectBuffer") \
+    X(NativeLibraries, "jdk/internal/loader/NativeLibraries") \
     X(Shutdown, "java/lang/Shutdown") \
     \
     X(MethodHandle, "java/lang/invoke/MethodHandle") \
@@ -55,6 +61,12 @@
     X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName") \
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(CallSite, "java/lang/invoke/CallSite") \
+    \
+    X(StackTraceElement, "java/lang/StackTraceElement") \
+    X(StackWalker, "java/lang/StackWalker") \
+    X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
+    X(ClassFrameInfo, "java/lang/ClassFrameInfo") \
+    X(StackFrameInfo, "java/lang/StackFrameInfo") \
     \
     X(Throwable, "java/lang/Throwable") \
     X(Error, "java/lang/Error") \
@@ -99,6 +111,8 @@
     X(VerifyError, "java/lang/VerifyError")
 
 // The last column is DECLARED, or the Kind of an added field. Added ints often hold narrow pointers.
+// MemberName.vmIndex holds a Selector for linkToInterface, and also for linkToVirtual where a class inherits
+// the method from an interface: a Selector is at least METASPACE_START, which no vtable index is.
 #define KNOWN_FIELDS(X) \
     X(Class, vmClass, KIND_INT) \
     X(Class, vmSize, KIND_INT) /* of this mirror, with its statics */ \
@@ -113,6 +127,7 @@
     X(Class, protectionDomain, DECLARED) \
     X(ClassLoader, vmLoader, KIND_INT) \
     X(ClassLoader, parent, DECLARED) \
+    X(ClassLoader, name, DECLARED) \
     X(ClassLoader, nameAndId, DECLARED) \
     X(ClassLoader, unnamedModule, DECLARED) \
     X(ClassLoader, parallelLockMap, DECLARED) \
@@ -122,10 +137,13 @@
     \
     X(String, value, DECLARED) \
     X(String, coder, DECLARED) \
+    X(Buffer, address, DECLARED) \
+    X(Buffer, capacity, DECLARED) \
     \
     X(Thread, eetop, DECLARED) /* the VM's Thread, while it is alive */ \
     X(Thread, interrupted, DECLARED) \
     X(Thread, holder, DECLARED) \
+    X(Thread, name, DECLARED) \
     X(ThreadFieldHolder, threadStatus, DECLARED) \
     \
     X(Reference, referent, DECLARED) \
@@ -135,6 +153,20 @@
     X(Throwable, cause, DECLARED) \
     X(Throwable, depth, DECLARED) \
     X(Throwable, detailMessage, DECLARED) \
+    X(StackTraceElement, declaringClassObject, DECLARED) \
+    X(StackTraceElement, classLoaderName, DECLARED) \
+    X(StackTraceElement, moduleName, DECLARED) \
+    X(StackTraceElement, moduleVersion, DECLARED) \
+    X(StackTraceElement, declaringClass, DECLARED) \
+    X(StackTraceElement, methodName, DECLARED) \
+    X(StackTraceElement, fileName, DECLARED) \
+    X(StackTraceElement, lineNumber, DECLARED) \
+    X(ClassFrameInfo, classOrMemberName, DECLARED) \
+    X(ClassFrameInfo, flags, DECLARED) \
+    X(StackFrameInfo, name, DECLARED) \
+    X(StackFrameInfo, type, DECLARED) \
+    X(StackFrameInfo, bci, DECLARED) \
+    X(StackFrameInfo, vmBci, KIND_INT) /* differs from bci where subroutines were inlined */ \
     \
     X(ReflectMethod, clazz, DECLARED) \
     X(ReflectMethod, slot, DECLARED) \
@@ -179,9 +211,16 @@
     \
     X(MethodHandle, form, DECLARED) \
     X(LambdaForm, vmentry, DECLARED) \
+    X(MethodType, rtype, DECLARED) \
+    X(MethodType, ptypes, DECLARED) \
+    X(MemberName, clazz, DECLARED) \
+    X(MemberName, name, DECLARED) \
+    X(MemberName, type, DECLARED) \
+    X(MemberName, flags, DECLARED) \
     X(MemberName, method, DECLARED) \
     X(MemberName, vmIndex, KIND_INT) /* a field's offset, a vtable index or NO_VTABLE_INDEX, or a Selector */ \
     X(ResolvedMethodName, vmTarget, KIND_INT) /* the Method */ \
+    X(ResolvedMethodName, vmholder, DECLARED) \
     X(CallSite, target, DECLARED)
 // clang-format on
 
@@ -226,6 +265,11 @@ extern Class *primitive_classes[KIND_COUNT], *array_classes[KIND_COUNT];
 
 static inline Class *mirror_class(const Object *mirror) {
     return widen_pointer(KNOWN_FIELD(uint32_t, mirror, Class, vmClass));
+}
+
+// False for null.
+static inline bool object_is_known(const Object *object, KnownClass known) {
+    return object && known_classes[known] && class_is_subtype(object_class(object), known_classes[known]);
 }
 
 static inline size_t array_size(const Class *type, int32_t length) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "gc/barrier.h"
 #include "thread/handles.h"
 
 void strings_initialize(void);
@@ -12,6 +13,14 @@ Object *string_new(Thread *thread, Text text);
 Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length);
 Object *string_intern_text(Thread *thread, Text text);
 Object *string_intern(Thread *thread, Handle string);
+
+// Stores an interned string in a field, unless the text is absent.
+static inline bool string_intern_into(Thread *thread, Handle object, uint32_t offset, Text text) {
+    if (!text.bytes) return true;
+    Object *string = string_intern_text(thread, text);
+    if (string) object_set_reference(handle_get(object), offset, string);
+    return string != NULL;
+}
 
 int32_t string_length(const Object *string);
 void string_get_chars(const Object *string, int32_t start, int32_t count, uint16_t *chars);

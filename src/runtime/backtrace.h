@@ -23,6 +23,9 @@ Object *trace_elements(Thread *thread, Trace trace);
 // Fills in one StackTraceElement. May collect and throw.
 bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame);
 
+// For reports: "p.A.f(A.java:12)".
+char *trace_frame_text(Arena *arena, TraceFrame frame);
+
 // Records the current stack in a Throwable, without the frames of its constructors and of fillInStackTrace.
 // May collect, but runs no Java code and never throws: without memory the trace stays empty.
 // No exception may be pending.

@@ -1,0 +1,184 @@
+// JNI's function table, and its functions for references, exceptions and monitors.
+#include "api/jni_functions.h"
+
+#include "api/invocation.h"
+#include "base/options.h"
+#include "gc/barrier.h"
+#include "loader/invoke.h"
+#include "objects/strings.h"
+#include "runtime/backtrace.h"
+#include "runtime/monitor.h"
+#include "thread/throw.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+// What EnsureLocalCapacity and PushLocalFrame agree to, as in HotSpot. More references may still be made.
+#define LOCAL_CAPACITY_LIMIT 65536
+
+#define JNI_FUNCTION(name) .name = jni_##name,
+const struct JNINativeInterface_ jni_function_table = {JNI_ALL_FUNCTIONS};
+#undef JNI_FUNCTION
+
+#define JNI_FUNCTION(name) +1
+static_assert(4 JNI_ALL_FUNCTIONS == sizeof jni_function_table / sizeof(void *),
+              "every entry but the four reserved ones has a function");
+#undef JNI_FUNCTION
+
+jint jni_GetVersion(UNUSED JNIEnv *environment) { return JNI_VERSION_24; }
+
+jint jni_GetJavaVM(UNUSED JNIEnv *environment, JavaVM **vm) {
+    *vm = &java_vm;
+    return JNI_OK;
+}
+
+// ---- References
+
+static RootSet global_references, weak_references = {.is_weak = true};
+
+// For a new reference, which may be stronger than the one it is made from.
+static Object *referent(jobject reference) { return reference ? heap_load_weak((Ref *)reference) : NULL; }
+
+static jobject add_root(JNIEnv *environment, RootSet *set, jobject reference) {
+    JNI_ENTER(environment);
+    Object *object = referent(reference);
+    return object ? (jobject)roots_add(set, object) : NULL;
+}
+
+static void remove_root(JNIEnv *environment, RootSet *set, jobject reference) {
+    JNI_ENTER(environment);
+    if (reference && roots_owner((Ref *)reference) == set) roots_remove(set, (Ref *)reference);
+}
+
+jobject jni_NewGlobalRef(JNIEnv *environment, jobject reference) {
+    return add_root(environment, &global_references, reference);
+}
+
+void jni_DeleteGlobalRef(JNIEnv *environment, jobject reference) {
+    remove_root(environment, &global_references, reference);
+}
+
+jweak jni_NewWeakGlobalRef(JNIEnv *environment, jobject reference) {
+    return add_root(environment, &weak_references, reference);
+}
+
+void jni_DeleteWeakGlobalRef(JNIEnv *environment, jweak reference) {
+    remove_root(environment, &weak_references, reference);
+}
+
+jobject jni_NewLocalRef(JNIEnv *environment, jobject reference) {
+    JNI_ENTER(environment);
+    return jni_result(thread, referent(reference));
+}
+
+void jni_DeleteLocalRef(JNIEnv *environment, jobject reference) {
+    JNI_ENTER(environment);
+    local_reference_delete(thread, (Ref *)reference);
+}
+
+jint jni_EnsureLocalCapacity(UNUSED JNIEnv *environment, jint capacity) {
+    return capacity >= 0 && capacity <= LOCAL_CAPACITY_LIMIT ? JNI_OK : JNI_ERR;
+}
+
+jint jni_PushLocalFrame(JNIEnv *environment, jint capacity) {
+    if (jni_EnsureLocalCapacity(environment, capacity) != JNI_OK) return JNI_ERR;
+    JNI_ENTER(environment);
+    local_frame_push(thread);
+    return JNI_OK;
+}
+
+jobject jni_PopLocalFrame(JNIEnv *environment, jobject result) {
+    JNI_ENTER(environment);
+    Object *kept = referent(result);
+    local_frame_pop(thread);
+    return jni_result(thread, kept);
+}
+
+jobjectRefType jni_GetObjectRefType(JNIEnv *environment, jobject reference) {
+    if (!reference) return JNIInvalidRefType;
+    JNI_ENTER(environment);
+    RootSet *owner = roots_owner((Ref *)reference);
+    if (owner == &global_references) return JNIGlobalRefType;
+    return owner == &weak_references ? JNIWeakGlobalRefType : JNILocalRefType;
+}
+
+jboolean jni_IsSameObject(JNIEnv *environment, jobject first, jobject second) {
+    JNI_ENTER(environment);
+    return jni_object(first) == jni_object(second);
+}
+
+// ---- Exceptions
+
+jint jni_Throw(JNIEnv *environment, jthrowable exception) {
+    JNI_ENTER(environment);
+    throw_object(thread, jni_object(exception));
+    return JNI_OK;
+}
+
+jint jni_ThrowNew(JNIEnv *environment, jclass type, const char *message) {
+    JNI_ENTER_THROWING(environment);
+    HANDLE_SCOPE(thread);
+    throw_instance_of(thread, jni_class(type), message, NULL_HANDLE);
+    return JNI_OK;
+}
+
+// The collector may move the exception meanwhile, but never makes it null.
+jboolean jni_ExceptionCheck(JNIEnv *environment) { return exception_pending(jni_thread(environment)); }
+
+jthrowable jni_ExceptionOccurred(JNIEnv *environment) {
+    if (!jni_ExceptionCheck(environment)) return NULL;
+    JNI_ENTER(environment);
+    return jni_result(thread, ref_decode(thread->exception));
+}
+
+void jni_ExceptionClear(JNIEnv *environment) {
+    JNI_ENTER(environment);
+    exception_take(thread);
+}
+
+void jni_ExceptionDescribe(JNIEnv *environment) {
+    JNI_ENTER(environment);
+    if (!exception_pending(thread)) return;
+    HANDLE_SCOPE(thread);
+    SCOPED_ARENA(arena);
+    Handle exception = handle_new(thread, exception_take(thread));
+    Object *java_thread = ref_decode(thread->object);
+    Object *name = java_thread ? KNOWN_REFERENCE(java_thread, Thread, name) : NULL;
+    fprintf(stderr, "Exception ");
+    if (name) fprintf(stderr, "in thread \"%s\" ", string_text(&arena, name).bytes);
+    invoke_virtual(thread, exception, "printStackTrace", "()V");
+    if (exception_take(thread))
+        fprintf(stderr, ". Uncaught exception of type %s.",
+                class_external_name(&arena, object_class(handle_get(exception))));
+}
+
+void jni_FatalError(JNIEnv *environment, const char *message) {
+    JNI_ENTER(environment);
+    SCOPED_ARENA(arena);
+    printf("FATAL ERROR in native method: %s\n", message);
+    Trace trace = trace_capture(&arena, thread, (uint32_t)options.max_stack_trace_depth);
+    for (uint32_t i = 0; i < trace.count; i++) printf("\tat %s\n", trace_frame_text(&arena, trace.items[i]));
+    fflush(stdout);
+    abort();
+}
+
+// ---- Monitors
+
+static bool require_object(Thread *thread, jobject reference) {
+    if (!jni_object(reference)) throw_plain(thread, KNOWN_NullPointerException);
+    return !exception_pending(thread);
+}
+
+jint jni_MonitorEnter(JNIEnv *environment, jobject object) {
+    JNI_ENTER_THROWING(environment);
+    HANDLE_SCOPE(thread);
+    if (!require_object(thread, object)) return JNI_ERR;
+    monitor_enter(thread, handle_new(thread, jni_object(object)));
+    return JNI_OK;
+}
+
+jint jni_MonitorExit(JNIEnv *environment, jobject object) {
+    JNI_ENTER_THROWING(environment);
+    HANDLE_SCOPE(thread);
+    return require_object(thread, object) && monitor_exit(thread, jni_handle(object)) ? JNI_OK : JNI_ERR;
+}

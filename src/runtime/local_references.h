@@ -1,0 +1,16 @@
+// JNI's local references. They are handles, so a native method's return frees them all at once; what is
+// here lets native code free some earlier. Threads: the owner, RUNNING; nothing here passes a safepoint.
+#pragma once
+
+#include "thread/handles.h"
+
+// NULL for null. Takes the slot of a deleted reference if there is one.
+Ref *local_reference_new(Thread *thread, Object *object);
+void local_reference_delete(Thread *thread, Ref *slot);
+
+void local_frame_push(Thread *thread);
+void local_frame_pop(Thread *thread); // does nothing unless the running native method pushed one
+
+// Forgets what the running native method pushed and deleted. Call when it returns and when a thread
+// detaches, if Thread.local_frame is set.
+void local_frames_release(Thread *thread);
