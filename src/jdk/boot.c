@@ -9,6 +9,7 @@
 #include "jdk/libraries.h"
 #include "jit/jit.h"
 #include "loader/invoke.h"
+#include "loader/modules.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
 #include "runtime/event_log.h"
@@ -44,9 +45,18 @@ static _Noreturn void fail(const char *reason) {
 
 static void print_frame(Arena *arena, TraceFrame frame) {
     const MethodBody *body = trace_frame_body(frame);
-    jio_fprintf(stdout, "\tat %s.%.*s(line %d)\n", class_external_name(arena, body->method->holder),
-                TEXT_ARGUMENTS(method_name(body->method)),
-                bytecode_line_number(body->shape, &body->bytecode, frame.bci));
+    const Method *method = body->method;
+    const Module *module = class_module(method->holder);
+    const uint8_t *file = shape_attribute(body->shape, body->shape->attributes, TEXT("SourceFile")).bytes;
+    const char *place = method->access & ACC_NATIVE ? "Native Method" : "Unknown Source";
+    if (file && !(method->access & ACC_NATIVE))
+        place = arena_format(arena, "%.*s:%d", TEXT_ARGUMENTS(shape_utf8(body->shape, read_u2(file))),
+                             bytecode_line_number(body->shape, &body->bytecode, frame.bci));
+    if (module->name)
+        place = arena_format(arena, "%s%s%s/%s", module->name, module->version ? "@" : "",
+                             module->version ? module->version : "", place);
+    jio_fprintf(stdout, "\tat %s.%.*s(%s)\n", class_external_name(arena, method->holder),
+                TEXT_ARGUMENTS(method_name(method)), place);
 }
 
 // Runs no Java code, since the library may not be able to print yet.
@@ -67,6 +77,7 @@ static _Noreturn void fail_with_exception(Thread *thread) {
         effect = exception;
         exception = KNOWN_REFERENCE(effect, Throwable, cause);
     }
+    jio_fprintf(stdout, "\n");
     abandon_start();
 }
 
