@@ -25,7 +25,7 @@ typedef struct Field {
     const MemberShape *shape;
     uint32_t offset; // in the instance, or for a static in the holder's mirror
     uint16_t access;
-    uint8_t kind;
+    uint8_t kind, bytes; // the size of that kind, for the interpreter
 } Field;
 
 typedef enum { CLASS_LOADED, CLASS_LINKED, CLASS_INITIALIZING, CLASS_INITIALIZED, CLASS_FAILED } ClassState;

@@ -29,7 +29,10 @@ typedef struct MethodBody {
     int32_t call_countdown, loop_countdown;
     struct ReferenceMap *_Atomic reference_maps; // private to thread/
     struct MethodHistory *_Atomic history;       // profile and compiled code: private to jit/
-    void *_Atomic native_function;               // native methods, once bound
+    // What runs in place of bytecode, from the first call on: see runtime/natives.h.
+    Value (*builtin)(Thread *thread, Value *arguments);
+    void *_Atomic native_function;     // a JNI function, once bound
+    _Atomic CodeAddress native_caller; // the code that passes it its arguments
 } MethodBody;
 
 struct Method {

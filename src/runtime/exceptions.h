@@ -4,6 +4,6 @@
 
 #include "thread/thread.h"
 
-// Initializes the exception classes that bytecodes throw, and preallocates the errors for an exhausted heap
-// or stack. Call once, after System.initPhase1. False, with an exception pending, if that fails.
+// Prepares the errors for an exhausted heap or stack. Call once, after System.initPhase1. False, with an
+// exception pending, if that fails.
 bool exceptions_initialize(Thread *thread);

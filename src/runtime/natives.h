@@ -2,6 +2,7 @@
 //
 // A built-in is a native method that the VM implements itself. It runs as RUNNING inside a handle scope,
 // with none of JNI's cost, and takes precedence over any library's function for a boot class's method.
+// It takes no lock, even if the method is synchronized.
 #pragma once
 
 #include "thread/handles.h"
@@ -19,6 +20,11 @@ static inline Handle argument_handle(Value *arguments, int slot) { return (Handl
 
 // Adds built-ins for a boot class, at start. The array is kept. One class may have several arrays.
 void natives_add_builtins(const char *class_name, const Builtin *builtins, size_t count);
+
+// What runs in a method's frame in place of bytecode: its built-in, which may also replace a boot class's
+// ordinary method; else for a native method the function that binds and calls through JNI; else NULL.
+// Passes no safepoint.
+BuiltinFunction *native_implementation(const Method *method);
 
 // JNI's RegisterNatives; a NULL function unbinds.
 void native_register(Method *method, void *function);

@@ -13,14 +13,17 @@
 #define STUBS(X) \
     X(POLL)                    /* serves a safepoint, or throws StackOverflowError */ \
     X(THROW_STACK_OVERFLOW)    /* jumped to from an entry that has built no frame */ \
+    X(THROW_ABSTRACT)          /* Method, receiver; jumped to in the same way */ \
+    X(POLL_AT_ENTRY)           /* POLL from a new interpreted frame, whose caller gets the error */ \
     X(LINK)                    /* MethodBody, bci: what link_instruction gives */ \
+    X(DYNAMIC_CONSTANT)        /* MethodBody, bci: what that ldc pushes */ \
     X(INITIALIZE)              /* Class */ \
     X(NEW_INSTANCE)            /* Class, which it checks and initializes: the object */ \
     X(NEW_ARRAY)               /* array Class, length: the array */ \
     X(NEW_ARRAY_OF)            /* component Class, length: the array */ \
     X(NEW_MULTI_ARRAY)         /* array Class, dimensions, with lengths in Thread.arguments: the array */ \
     X(SELECT)                  /* receiver's Class, Selector: the Method */ \
-    X(LOCK)                    /* object */ \
+    X(LOCK)                    /* object: the object */ \
     X(UNLOCK)                  /* object */ \
     X(THROW)                   /* exception, or null for a NullPointerException */ \
     X(RETHROW)                 /* unwinds with the exception that is already pending */ \
@@ -51,6 +54,10 @@ static inline CodeAddress *stub_slot(int stub) { return (CodeAddress *)STUB_TABL
 
 typedef Value StubFunction(Thread *thread, Value first, Value second);
 
+// For the generated part of a stub: does all that is said at the top, but leaves it to the caller to follow
+// `outcome`. If that has no pc, its result is the stub's.
+void stub_run(Thread *thread, Value first, Value second, Stub stub, Transfer *outcome);
+
 // Generates all stubs. Those that belong to a higher layer get their function from it.
 void stubs_initialize(void);
 void stub_define(Stub stub, StubFunction *function);
@@ -63,5 +70,6 @@ void stub_define(Stub stub, StubFunction *function);
 // - an upcall, at its return address.
 void exception_unwind(Thread *thread);
 
-// Set by the interpreter.
-extern CodeAddress interpreter_catch_entry;
+// Set by the interpreter. The second goes on unwinding from an interpreted frame: a catch type is loaded only
+// once the younger frames are gone, since they may have used up the stack.
+extern CodeAddress interpreter_catch_entry, interpreter_unwind_entry;

@@ -84,7 +84,7 @@ static const uint64_t *reference_map(MethodBody *body, int bci) {
     size_t words = bit_words((size_t)body->bytecode.max_locals + body->bytecode.max_stack + 1);
     ReferenceMap *map =
         metaspace_allocate(&method->holder->loader->metaspace, sizeof *map + words * sizeof(uint64_t));
-    if (body->bytecode.code)
+    if (body->bytecode.code && !body->builtin)
         bytecode_reference_map(body->shape, method->shape, &body->bytecode, bci, map->bits);
     else
         map_arguments(method, map->bits);

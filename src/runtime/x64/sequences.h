@@ -12,6 +12,9 @@ static inline void emit_call_stub(Assembler *code, int stub) {
     asm_call_indirect(code, at_address(stub_slot(stub)));
 }
 
+// A member of the C struct that `base` points to.
+#define MEMBER(base, Type, name) at(base, (int32_t)offsetof(Type, name))
+
 // Jumps to `slow` if the stack is short or the thread's attention is asked for.
 static inline void emit_poll(Assembler *code, Label *slow) {
     asm_alu(code, ALU_CMP, BITS_64, RSP, THREAD_FIELD(poll_limit));

@@ -1,0 +1,40 @@
+// Chooses where a method starts, and tells the rest of the VM where the generated code can be entered.
+#include "interp/interpreter.h"
+
+#include "interp/x64/generator.h"
+#include "runtime/natives.h"
+
+static CodeAddress start;
+static EntryPoints entries;
+
+CodeAddress interpreter_entry(const MethodBody *body) {
+    const Method *method = body->method;
+    if (method->access & ACC_ABSTRACT) return start + entries.abstract;
+    if (method->linker != LINKER_NONE && !body->builtin) return linker_entry(method);
+    bool is_general = method->argument_slots > ARGUMENT_REGISTER_COUNT ||
+                      (method->access & ACC_SYNCHRONIZED && !body->builtin);
+    return start + (body->builtin ? entries.builtin
+                                  : entries.bytecode)[is_general ? GENERAL_ENTRY : method->argument_slots];
+}
+
+// The compiler may have set the entry word meanwhile.
+static CodeAddress prepare_first_call(Method *method) {
+    MethodBody *body = method_body(method);
+    body->builtin = native_implementation(method);
+    CodeAddress found = method_first_entry, entry = interpreter_entry(body);
+    return atomic_compare_exchange_strong(&method->entry, &found, entry) ? entry : found;
+}
+
+void interpreter_initialize(void) {
+    start = generate_interpreter(&entries, prepare_first_call);
+    method_first_entry = start + entries.first_call;
+    interpreter_catch_entry = start + entries.catch;
+    interpreter_unwind_entry = start + entries.rethrow;
+}
+
+CodeAddress interpreter_resume_entry(void) { return start + entries.resume; }
+CodeAddress interpreter_rethrow_entry(void) { return start + entries.rethrow; }
+
+CodeAddress interpreter_return_entry(Opcode invoke, int result_slots) {
+    return start + entries.returns[opcode_info[invoke].length == 5][result_slots];
+}

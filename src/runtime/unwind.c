@@ -1,0 +1,85 @@
+// Finding where a thrown exception goes (JVMS 2.10). The frames are only read: the stub that follows
+// Thread.transfer drops them all at once.
+#include "loader/resolve.h"
+#include "runtime/monitor.h"
+#include "runtime/stubs.h"
+
+CodeAddress interpreter_catch_entry, interpreter_unwind_entry;
+
+static Handle set_exception_aside(Thread *thread) { return handle_new(thread, exception_take(thread)); }
+
+// A new exception replaces the one that was on its way.
+static void take_exception_back(Thread *thread, Handle exception) {
+    if (!exception_pending(thread)) thread->exception = *exception.slot;
+}
+
+static Class *resolve_catch_type(Thread *thread, Class *holder, int index) {
+    HANDLE_SCOPE(thread);
+    Handle exception = set_exception_aside(thread);
+    Class *type = resolve_class(thread, holder, index);
+    take_exception_back(thread, exception);
+    return type;
+}
+
+// Where the frame goes on, or zero if the exception leaves it.
+static CodeAddress find_interpreted_handler(Thread *thread, InterpretedFrame *frame, int bci) {
+    const MethodBody *body = frame->body;
+    if (body->builtin) return 0;
+    for (size_t number = 0; number < body->bytecode.handler_count; number++) {
+        ExceptionHandler handler = bytecode_handler(&body->bytecode, number);
+        if (bci < handler.start || bci >= handler.end) continue;
+        frame->stack_depth = 0;
+        Class *caught = NULL;
+        if (handler.catch_type && !(caught = pool_entry(body->method->holder, handler.catch_type))) {
+            if ((char *)frame != thread->java_sp) return interpreter_unwind_entry;
+            caught = resolve_catch_type(thread, body->method->holder, handler.catch_type);
+            if (!caught) {
+                // As in HotSpot, the handler itself counts as having thrown the error.
+                frame->instruction = body->bytecode.code + handler.target;
+                return interpreter_unwind_entry;
+            }
+        }
+        if (caught && !class_is_subtype(object_class(ref_decode(thread->exception)), caught)) continue;
+        frame->instruction = body->bytecode.code + handler.target;
+        return interpreter_catch_entry;
+    }
+    return 0;
+}
+
+static void unlock_frame(Thread *thread, InterpretedFrame *frame) {
+    HANDLE_SCOPE(thread);
+    Handle exception = set_exception_aside(thread);
+    Handle object = handle_new(thread, ref_decode(frame->lock));
+    frame->lock = (Ref){0};
+    frame->slots[0] = NO_VALUE; // or a walk could take it for a receiver that is about to be locked
+    monitor_exit(thread, object);
+    take_exception_back(thread, exception);
+}
+
+static CodeAddress find_compiled_handler(const StackWalk *walk) {
+    uint32_t handler = walk->site->handler;
+    if (handler == HANDLER_NONE) return 0;
+    if (handler == HANDLER_DEOPTIMIZE || *frame_return_slot(walk->sp) != walk->pc)
+        return code_redirect(walk->pc);
+    return walk->code->start + handler;
+}
+
+static CodeAddress unwind_frame(Thread *thread, const StackWalk *walk) {
+    if (walk->code->kind == CODE_UPCALL) return walk->pc;
+    if (walk->code->kind == CODE_COMPILED) return find_compiled_handler(walk);
+    InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
+    CodeAddress handler = find_interpreted_handler(thread, frame, walk->bci);
+    if (!handler && frame->lock.bits) unlock_frame(thread, frame);
+    return handler;
+}
+
+void exception_unwind(Thread *thread) {
+    for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);) {
+        CodeAddress pc = unwind_frame(thread, &walk);
+        if (pc) {
+            thread->transfer = (Transfer){.pc = pc, .sp = walk.sp};
+            return;
+        }
+    }
+    fatal("an exception found no upcall to return to");
+}

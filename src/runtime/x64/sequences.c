@@ -1,0 +1,101 @@
+#include "runtime/x64/sequences.h"
+
+static void emit_constant_subtype_test(Assembler *code, const Class *super) {
+    int32_t wanted = (int32_t)narrow_pointer(super);
+    if (class_is_primary(super)) {
+        asm_alu_immediate(code, ALU_CMP, BITS_32, MEMBER(SCRATCH, Class, display[super->depth]), wanted);
+        return;
+    }
+    Label done = {0};
+    asm_load_immediate(code, SCRATCH_2, super->hash);
+    asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, MEMBER(SCRATCH, Class, secondary_mask));
+    asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 2);
+    asm_alu(code, ALU_ADD, BITS_64, SCRATCH_2, MEMBER(SCRATCH, Class, secondaries));
+    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), wanted);
+    asm_jump_nearby(code, IF_EQUAL, &done);
+    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), 1);
+    asm_jump_nearby(code, IF_BELOW, &done);
+    asm_load_immediate(code, SCRATCH_2, wanted);
+    emit_call_stub(code, STUB_IS_SUBTYPE);
+    asm_bind(code, &done);
+}
+
+void emit_subtype_test(Assembler *code, ClassOperand super) {
+    if (super.constant) {
+        emit_constant_subtype_test(code, super.constant);
+        return;
+    }
+    Label done = {0};
+    if (super.in != SCRATCH_2) {
+        asm_load(code, BITS_8, SCRATCH_2, MEMBER(super.in, Class, depth));
+        asm_alu(code, ALU_CMP, BITS_32, super.in,
+                at_indexed(SCRATCH, SCRATCH_2, 2, offsetof(Class, display)));
+        asm_jump_nearby(code, IF_EQUAL, &done);
+        asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(SCRATCH_2), CLASS_DISPLAY_SIZE);
+        asm_jump_nearby(code, IF_NOT_EQUAL, &done);
+        asm_move(code, BITS_32, SCRATCH_2, super.in);
+    }
+    emit_call_stub(code, STUB_IS_SUBTYPE);
+    asm_bind(code, &done);
+}
+
+void emit_find_selector(Assembler *code, const Selector *constant) {
+    Label done = {0};
+    if (constant) {
+        // The mask is read before the address. Tables only grow, so an older mask stays within a newer table.
+        Label miss = {0};
+        int32_t table = offsetof(Class, interface_table);
+        asm_load_immediate(code, SCRATCH_2, constant->hash);
+        asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, at(SCRATCH, table + 4));
+        asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 3);
+        asm_alu(code, ALU_ADD, BITS_32, SCRATCH_2, at(SCRATCH, table));
+        asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), (int32_t)narrow_pointer(constant));
+        asm_jump_nearby(code, IF_NOT_EQUAL, &miss);
+        asm_load(code, BITS_32, SCRATCH, at(SCRATCH_2, 4));
+        asm_jump_nearby(code, ALWAYS, &done);
+        asm_bind(code, &miss);
+        asm_load_immediate(code, SCRATCH_2, narrow_pointer(constant));
+    }
+    emit_call_stub(code, STUB_FIND_SELECTOR);
+    asm_bind(code, &done);
+}
+
+// The processor gives the most negative number for NaN and for overflow; only that overflows when 1 is taken.
+void emit_float_to_integer(Assembler *code, Width to_width, Width from_width, Register to, Register from) {
+    Label done = {0}, ordered = {0};
+    asm_float_truncate(code, to_width, from_width, to, in_register(from));
+    asm_alu_immediate(code, ALU_CMP, to_width, in_register(to), 1);
+    asm_jump_nearby(code, IF_NO_OVERFLOW, &done);
+    asm_float(code, FLOAT_XOR, from_width, FLOAT_SCRATCH, in_register(FLOAT_SCRATCH));
+    asm_float(code, FLOAT_COMPARE, from_width, from, in_register(FLOAT_SCRATCH));
+    asm_jump_nearby(code, IF_NO_PARITY, &ordered);
+    asm_load_immediate(code, to, 0);
+    asm_bind(code, &ordered);
+    asm_jump_nearby(code, IF_BELOW_EQUAL, &done);
+    asm_unary(code, UNARY_NOT, to_width, in_register(to));
+    asm_bind(code, &done);
+}
+
+// NaN compares as "below", so for the other answer the operands and the sign are both swapped.
+void emit_float_compare(Assembler *code, Width width, Register to, Register left, Register right,
+                        int unordered) {
+    bool swapped = unordered > 0;
+    asm_alu(code, ALU_XOR, BITS_32, to, in_register(to));
+    asm_float(code, FLOAT_COMPARE, width, swapped ? right : left, in_register(swapped ? left : right));
+    asm_set_if(code, IF_ABOVE, to);
+    asm_alu_immediate(code, ALU_SBB, BITS_32, in_register(to), 0);
+    if (swapped) asm_unary(code, UNARY_NEG, BITS_32, in_register(to));
+}
+
+void emit_divide(Assembler *code, Width width, Register divisor) {
+    Label ordinary = {0}, done = {0};
+    asm_alu_immediate(code, ALU_CMP, width, in_register(divisor), -1);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &ordinary);
+    asm_unary(code, UNARY_NEG, width, in_register(RAX));
+    asm_load_immediate(code, RDX, 0);
+    asm_jump_nearby(code, ALWAYS, &done);
+    asm_bind(code, &ordinary);
+    asm_plain(code, width == BITS_64 ? PLAIN_CQO : PLAIN_CDQ);
+    asm_unary(code, UNARY_IDIV, width, in_register(divisor));
+    asm_bind(code, &done);
+}
