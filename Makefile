@@ -1,5 +1,8 @@
 # make          builds build/jdk, a complete JDK home that runs on Carafe
-# make unit     runs the C unit tests; UNIT=NAME runs only tests/unit/NAME_test.c
+# make run      compiles and runs an example with it
+# make test     runs the tests; "make unit" only the C ones, and with UNIT=NAME only one file of them
+# make lint     runs the linters; "make format" and "make docs" fix what can be generated
+# make bench    measures beside HotSpot; "make bench-NAME" runs one part
 # make clean
 #
 # JDK=HOME names the stock JDK 25. VARIANT=debug (assertions) and VARIANT=sanitize (assertions,
@@ -8,12 +11,13 @@
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all unit clean
+.PHONY: all run test test-programs unit lint lint-tools tidy format docs bench clean
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
 override JDK := $(shell scripts/find-jdk "$(JDK)")
 $(if $(JDK),,$(error Carafe needs a JDK 25))
+export JDK
 endif
 
 VARIANT = release
@@ -46,9 +50,12 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 # Debian packages, by what needs them.
 PACKAGES_build = gcc libc6-dev libxxhash-dev
 PACKAGES_test = libcmocka-dev libzydis-dev python3
+PACKAGES_lint = clang-format clang-tidy shellcheck python3-venv
+PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
 
+# The lock keeps parallel jobs from running apt at once.
 $(BUILD)/settings/%-packages-installed: Makefile
-	$Qscripts/install-packages $(PACKAGES_$*)
+	$Qflock Makefile scripts/install-packages $(PACKAGES_$*)
 	$Qtouch $@
 
 all: $(VM) $(BUILD)/jdk/bin/java
@@ -78,8 +85,65 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/objects/vm.a
 	$Qmkdir -p $(@D)
 	$Qscripts/link $(CC) -o $@ $^ $(LINK_FLAGS) -lcmocka -lZydis
 
+run: all
+	$(BUILD)/jdk/bin/javac -d $(BUILD)/examples examples/WordCount.java
+	$(BUILD)/jdk/bin/java -cp $(BUILD)/examples WordCount README.md
+
+# Tests.
+
+test-programs: all $(UNIT_TESTS)
+
 unit: $(UNIT_TESTS) $(BUILD)/jdk/bin/java
-	$Qfor test in $(UNIT_TESTS); do JDK=$(JDK) $$test || exit 1; done
+	$Qstatus=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
+
+test: test-programs
+	+$Qharness/suite.py $(BUILD) test
+
+# Linters.
+
+TIDY_STAMPS = $(patsubst %.c,$(BUILD)/objects/%.tidy,$(SOURCES) $(wildcard tests/unit/*.c))
+
+build/linters/installed: $(call setting,linters,$(PYTHON_LINTERS)) | $(BUILD)/settings/lint-packages-installed
+	$Qpython3 -m venv $(@D)
+	$Q$(@D)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_LINTERS)
+	$Qtouch $@
+
+lint-tools: build/linters/installed
+
+lint: all lint-tools
+	+$Qharness/suite.py $(BUILD) lint
+
+# An object file is rebuilt whenever its source or a header changes, which is also when to look again.
+$(BUILD)/objects/%.tidy: $(BUILD)/objects/%.o .clang-tidy | $(BUILD)/settings/lint-packages-installed
+	@echo "tidy $*.c"
+	$Qclang-tidy --quiet $*.c -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	$Qtouch $@
+
+tidy: $(TIDY_STAMPS)
+
+format: lint-tools
+	$Qfind src tests -name '*.[ch]' -exec clang-format -i {} +
+	$Qbuild/linters/bin/ruff format --quiet harness
+
+docs: all
+	$(BUILD)/jdk/bin/java -XX:+Help >docs/options.md
+
+# Benchmarks: see docs/benchmarks.md. They run one at a time, whatever -j says.
+
+BENCHMARKS = programs kernels quick-gear interpreter compiler pauses
+BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3
+BENCH_kernels = harness/kernels.py $(BUILD)/jdk
+BENCH_quick-gear = $(BENCH_kernels) --reference-options=-XX:TieredStopAtLevel=3
+BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xint --seconds 1 \
+	AstInterpreter Containers Dispatch Exceptions Recursion Regex ShortLived Sorting Streams Strings
+BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk
+BENCH_pauses = harness/pauses.py $(BUILD)/jdk
+
+bench: all
+	$Qfor name in $(BENCHMARKS); do $(MAKE) bench-$$name || exit 1; done
+
+bench-%: all | $(BUILD)/settings/test-packages-installed
+	$(or $(BENCH_$*),$(error The benchmarks are: $(BENCHMARKS)))
 
 clean:
 	rm -rf build

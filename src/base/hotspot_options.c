@@ -53,7 +53,7 @@ static const struct {
         "DumpLoadedClassList AOT* UseSplitVerifier BytecodeVerificationLocal BytecodeVerificationRemote "
         "AllowRedefinitionToAddDeleteMethods PrintCommandLineFlags PrintVMOptions PrintWarnings LogVMOutput "
         "LogFile DisplayVMOutput* ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
-        "ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
+        "ReplayDataFile ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
         "ExitOnOutOfMemoryError OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
