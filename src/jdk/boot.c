@@ -12,6 +12,7 @@
 #include "loader/modules.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
+#include "runtime/crash_report.h"
 #include "runtime/event_log.h"
 #include "runtime/exceptions.h"
 #include "runtime/faults.h"
@@ -101,6 +102,7 @@ static Thread *start_machinery(void) {
     if (options.print_flags) options_print();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_function_table;
+    crash_abort_hook = vm_hooks.abort;
     faults_initialize();
     upcall_initialize();
     stubs_initialize();

@@ -17,6 +17,8 @@
     X(reflective_calls) \
     X(stack_traces) \
     X(system) \
+    X(threads) \
+    X(scoped_memory) \
     \
     X(unsafe) \
     X(unsafe_access) \

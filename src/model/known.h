@@ -30,6 +30,10 @@
     X(ThreadFieldHolder, "java/lang/Thread$FieldHolder") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
     X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
+    X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
+    X(ThreadSnapshot, "jdk/internal/vm/ThreadSnapshot") \
+    X(ThreadLock, "jdk/internal/vm/ThreadSnapshot$ThreadLock") \
+    X(Signal, "jdk/internal/misc/Signal") \
     \
     X(Reference, "java/lang/ref/Reference") \
     X(SoftReference, "java/lang/ref/SoftReference") \
@@ -144,7 +148,23 @@
     X(Thread, interrupted, DECLARED) \
     X(Thread, holder, DECLARED) \
     X(Thread, name, DECLARED) \
+    X(Thread, tid, DECLARED) \
+    X(Thread, parkBlocker, DECLARED) \
+    X(Thread, scopedValueBindings, DECLARED) \
     X(ThreadFieldHolder, threadStatus, DECLARED) \
+    X(ThreadFieldHolder, daemon, DECLARED) \
+    X(ThreadFieldHolder, priority, DECLARED) \
+    X(ThreadFieldHolder, stackSize, DECLARED) \
+    X(ThreadGroup, parent, DECLARED) \
+    X(ThreadSnapshot, name, DECLARED) \
+    X(ThreadSnapshot, threadStatus, DECLARED) \
+    X(ThreadSnapshot, stackTrace, DECLARED) \
+    X(ThreadSnapshot, locks, DECLARED) \
+    X(ThreadSnapshot, blockerTypeOrdinal, DECLARED) \
+    X(ThreadSnapshot, blockerObject, DECLARED) \
+    X(ThreadLock, depth, DECLARED) \
+    X(ThreadLock, obj, DECLARED) \
+    X(AbstractOwnableSynchronizer, exclusiveOwnerThread, DECLARED) \
     \
     X(Reference, referent, DECLARED) \
     X(Reference, discovered, DECLARED) \

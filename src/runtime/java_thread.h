@@ -18,6 +18,10 @@ typedef enum {
     STATUS_BLOCKED = 0x401,
 } ThreadStatus;
 
+static inline bool status_is_parked(ThreadStatus status) {
+    return status == STATUS_PARKED || status == STATUS_TIMED_PARKED;
+}
+
 // Gives an attached thread (the main one too) its JNIEnv, and its java.lang.Thread, which is made current
 // before it is constructed. `name` is in modified UTF-8; NULL numbers the thread. False if that throws.
 // A thread that calls a JNI native before this must set Thread.jni_functions itself.
@@ -40,12 +44,17 @@ Object *java_thread_system_group(void);
 // These pass no safepoint. The first is NULL unless the thread is alive. It may end at any moment outside a
 // pause; its Thread then stays readable, and may serve another thread.
 static inline Thread *java_thread_of(const Object *object) {
-    return KNOWN_FIELD(Thread *_Atomic, object, Thread, eetop);
+    return KNOWN_FIELD(Thread * _Atomic, object, Thread, eetop);
 }
 static inline Object *java_thread_object(const Thread *thread) { return ref_decode(thread->object); }
 ThreadStatus java_thread_status(const Object *object);
-void java_thread_set_status(Thread *thread, ThreadStatus status);
+void java_thread_set_status(Thread *thread, ThreadStatus status); // also keeps the WaitStatistics
 bool java_thread_is_daemon(const Object *object);
+bool java_thread_is_virtual(const Object *object);
+// Whether the library lists it: a constructed, living platform thread. The object may be null.
+bool java_thread_is_listed(const Object *object);
+
+extern bool java_thread_times_waits; // ThreadMXBean's contention monitoring
 
 typedef struct {
     int64_t started; // ever
@@ -54,6 +63,18 @@ typedef struct {
 
 JavaThreadCounts java_thread_counts(void);
 void java_threads_reset_peak(void);
+
+// The monotonic time after a delay, or NO_DEADLINE if that is out of range.
+int64_t deadline_after(int64_t count, int64_t nanos_each);
+
+// Sleeps, SAFE, unless Thread.wakeups has changed since it was read as `seen`. Read it, test what is
+// awaited, then call this. It may return for no reason.
+void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline);
+void java_thread_wake(Thread *thread); // passes no safepoint
+
+bool java_thread_is_interrupted(const Thread *thread);
+// If the thread is interrupted, clears that, throws InterruptedException and returns true.
+bool java_thread_throw_if_interrupted(Thread *thread, const char *message);
 
 // Unsafe.park: `time` is a delay in nanoseconds (0 is forever), or if absolute, milliseconds since the epoch.
 void java_thread_park(Thread *thread, bool is_absolute, int64_t time);

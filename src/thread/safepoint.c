@@ -12,6 +12,8 @@
 // A running thread polls within microseconds, which is sooner than sleeping and waking take.
 #define SPINS_BEFORE_SLEEP 4000
 
+void (*safepoint_cleanup)(void);
+
 static BlockingLock world; // held throughout a pause
 static _Atomic uint32_t pauses_ended;
 
@@ -62,6 +64,7 @@ void safepoint_begin(Thread *thread) {
 }
 
 void safepoint_end(UNUSED Thread *thread) {
+    if (safepoint_cleanup) safepoint_cleanup();
     for (Thread *each = threads_first(); each; each = each->next)
         atomic_store_explicit(&each->poll_limit, each->stack_limit, memory_order_release);
     pauses_ended++;

@@ -37,6 +37,9 @@ static inline void thread_become_running(Thread *thread) {
 void safepoint_begin(Thread *thread);
 void safepoint_end(Thread *thread);
 
+// Runs at the end of every pause, when the heap is in order and the threads are still stopped. May be NULL.
+extern void (*safepoint_cleanup)(void);
+
 // The list of all threads: for (Thread *each = threads_first(); each; each = each->next).
 // Only in a pause, or under threads_lock.
 Thread *threads_first(void);

@@ -50,6 +50,14 @@ bool stack_next_method(StackWalk *walk) {
     return false;
 }
 
+Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
+
+Ref stack_reference(const StackWalk *walk, int local) {
+    if (walk->site) return stack_compiled_reference ? stack_compiled_reference(walk, local) : (Ref){0};
+    const InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
+    return local == METHOD_LOCK ? frame->lock : frame->slots[local].as_ref;
+}
+
 bool stack_overflows(const Thread *thread, const void *sp) {
     if ((uintptr_t)sp >= thread->stack_limit) return false;
     if ((uintptr_t)sp < thread->stack_limit - RESERVED_STACK_SIZE) return true;

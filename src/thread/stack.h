@@ -31,6 +31,14 @@ bool stack_next_frame(StackWalk *walk);
 // Steps to the next older method activation, inlined or not.
 bool stack_next_method(StackWalk *walk);
 
+// A live reference in the walk's present activation: one of its locals, or what its synchronized method has
+// locked. Null if the compiler has not kept it.
+#define METHOD_LOCK (-1)
+Ref stack_reference(const StackWalk *walk, int local);
+
+// Set by the compiler, which alone can read frame states: the same for a compiled frame.
+extern Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
+
 // The word that says where the frame at `sp` goes on.
 static inline CodeAddress *frame_return_slot(char *sp) { return (CodeAddress *)sp - 1; }
 

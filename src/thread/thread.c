@@ -39,7 +39,7 @@ Thread *thread_prepare(Thread *parent) {
     return thread;
 }
 
-static void remove_from_list(Thread *caller, Thread *thread) {
+void thread_discard(Thread *caller, Thread *thread) {
     threads_lock(caller);
     *(thread->previous ? &thread->previous->next : &threads) = thread->next;
     if (thread->next) thread->next->previous = thread->previous;
@@ -105,7 +105,7 @@ void thread_detach(Thread *thread) {
     if (thread->has_own_guard) mprotect(thread->stack_start, GUARD_SIZE, PROT_READ | PROT_WRITE);
     heap_detach_thread(thread);
     current_thread = NULL;
-    remove_from_list(thread, thread);
+    thread_discard(thread, thread);
 }
 
 void thread_set_os_name(const char *name) { prctl(PR_SET_NAME, name); }
@@ -147,16 +147,16 @@ bool thread_launch(Thread *parent, Thread *child, const char *name, size_t stack
     thread_become_safe(parent);
     bool is_created = create_os_thread(launch, stack_size);
     thread_become_running(parent);
-    if (is_created) return true;
-    free(launch);
-    remove_from_list(parent, child);
-    return false;
+    if (!is_created) free(launch);
+    return is_created;
 }
 
 Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (*run)(Thread *, void *),
                      void *argument) {
     Thread *child = thread_prepare(parent);
-    return thread_launch(parent, child, name, stack_size, run, argument) ? child : NULL;
+    if (thread_launch(parent, child, name, stack_size, run, argument)) return child;
+    thread_discard(parent, child);
+    return NULL;
 }
 
 void thread_visit_references(Thread *thread, RefVisitor *visit, void *context) {

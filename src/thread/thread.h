@@ -67,6 +67,7 @@ struct Thread {
     _Atomic uint32_t permit;  // of park and unpark
     _Atomic uint32_t wakeups; // changes when a sleep, or a wait for a monitor, may be over
     Ref blocker;              // the object whose monitor it is entering or waiting on
+    uint32_t monitor_count;   // inflated ones that it owns
     bool is_daemon;
     WaitStatistics blocked, waited;
 };
@@ -92,8 +93,9 @@ Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (
                      void *argument);
 
 // The same in two steps, between which the parent may fill in the child, which is known and SAFE.
-// If the second fails, the child is gone.
+// A child that could not be launched is to be discarded.
 Thread *thread_prepare(Thread *parent);
+void thread_discard(Thread *caller, Thread *thread);
 bool thread_launch(Thread *parent, Thread *child, const char *name, size_t stack_size,
                    void (*run)(Thread *, void *), void *argument);
 

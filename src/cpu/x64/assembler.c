@@ -428,6 +428,10 @@ void asm_atomic(Assembler *code, AtomicOperation operation, Width width, Operand
     emit(code, sized_with_register(encodings[operation], width), value, target);
 }
 
+void asm_compare_exchange_unlocked(Assembler *code, Width width, Operand target, Register value) {
+    emit(code, sized_with_register(MAP_0F | 0xB0, width), value, target);
+}
+
 // Faster than mfence. A line below the stack pointer keeps it from waiting for the frame's own stores.
 void asm_full_fence(Assembler *code) {
     emit(code, LOCKED | 0x83, ALU_ADD, at(RSP, -64));

@@ -136,6 +136,8 @@ void asm_bit(Assembler *code, BitOperation operation, Width width, Operand targe
 // Each is locked. Compare-and-exchange expects the old value in RAX.
 typedef enum { ATOMIC_EXCHANGE, ATOMIC_ADD, ATOMIC_COMPARE_EXCHANGE } AtomicOperation;
 void asm_atomic(Assembler *code, AtomicOperation operation, Width width, Operand target, Register value);
+// Not locked: no interrupt can split it, but another processor's store can.
+void asm_compare_exchange_unlocked(Assembler *code, Width width, Operand target, Register value);
 void asm_full_fence(Assembler *code); // changes the flags
 
 // Instructions and prefixes without operands.

@@ -1,0 +1,102 @@
+// How a Java thread sleeps, parks and is interrupted: futexes on two words of its Thread.
+#include "runtime/java_thread.h"
+
+#include "thread/safepoint.h"
+#include "thread/throw.h"
+
+#include <sched.h>
+#include <time.h>
+
+// The values of Thread.permit.
+enum { NO_PERMIT, HAS_PERMIT, AWAITS_PERMIT };
+
+int64_t deadline_after(int64_t count, int64_t nanos_each) {
+    int64_t deadline;
+    if (__builtin_mul_overflow(count, nanos_each, &deadline) ||
+        __builtin_add_overflow(deadline, os_monotonic_nanos(), &deadline))
+        return NO_DEADLINE;
+    return deadline;
+}
+
+static void wait_on_word(Thread *thread, _Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
+    thread_become_safe(thread);
+    futex_wait(word, expected, deadline);
+    thread_become_running(thread);
+}
+
+void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline) {
+    wait_on_word(thread, &thread->wakeups, seen, deadline);
+}
+
+void java_thread_wake(Thread *thread) {
+    thread->wakeups++;
+    futex_wake(&thread->wakeups, 1);
+}
+
+bool java_thread_is_interrupted(const Thread *thread) {
+    return thread->object.bits && KNOWN_FIELD(_Atomic bool, java_thread_object(thread), Thread, interrupted);
+}
+
+bool java_thread_throw_if_interrupted(Thread *thread, const char *message) {
+    if (!java_thread_is_interrupted(thread)) return false;
+    KNOWN_FIELD(_Atomic bool, java_thread_object(thread), Thread, interrupted) = false;
+    if (message)
+        throw_new(thread, KNOWN_InterruptedException, "%s", message);
+    else
+        throw_plain(thread, KNOWN_InterruptedException);
+    return true;
+}
+
+static int64_t deadline_at_epoch_millis(int64_t millis) {
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    int64_t delay = millis - (now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    return deadline_after(MAXIMUM(delay, 0), 1000000);
+}
+
+void java_thread_park(Thread *thread, bool is_absolute, int64_t time) {
+    if (atomic_exchange(&thread->permit, NO_PERMIT) == HAS_PERMIT || java_thread_is_interrupted(thread))
+        return;
+    if (time < 0 || (is_absolute && time == 0)) return;
+    int64_t deadline = is_absolute ? deadline_at_epoch_millis(time)
+                       : time      ? deadline_after(time, 1)
+                                   : NO_DEADLINE;
+    java_thread_set_status(thread, time ? STATUS_TIMED_PARKED : STATUS_PARKED);
+    uint32_t expected = NO_PERMIT;
+    if (atomic_compare_exchange_strong(&thread->permit, &expected, AWAITS_PERMIT))
+        wait_on_word(thread, &thread->permit, AWAITS_PERMIT, deadline);
+    atomic_exchange(&thread->permit, NO_PERMIT);
+    java_thread_set_status(thread, STATUS_RUNNABLE);
+}
+
+static void give_permit(Thread *thread) {
+    if (atomic_exchange(&thread->permit, HAS_PERMIT) == AWAITS_PERMIT) futex_wake(&thread->permit, 1);
+}
+
+void java_thread_unpark(const Object *object) {
+    Thread *thread = java_thread_of(object);
+    if (thread) give_permit(thread);
+}
+
+void java_thread_interrupt(const Object *object) {
+    Thread *thread = java_thread_of(object);
+    if (!thread) return;
+    give_permit(thread);
+    java_thread_wake(thread);
+}
+
+bool java_thread_sleep(Thread *thread, int64_t nanos) {
+    if (nanos == 0 && !java_thread_is_interrupted(thread)) {
+        thread_become_safe(thread);
+        sched_yield();
+        thread_become_running(thread);
+        return true;
+    }
+    int64_t deadline = deadline_after(nanos, 1);
+    java_thread_set_status(thread, STATUS_SLEEPING);
+    for (uint32_t seen;
+         seen = thread->wakeups, !java_thread_is_interrupted(thread) && os_monotonic_nanos() < deadline;)
+        java_thread_await_wakeup(thread, seen, deadline);
+    java_thread_set_status(thread, STATUS_RUNNABLE);
+    return !java_thread_throw_if_interrupted(thread, "sleep interrupted");
+}

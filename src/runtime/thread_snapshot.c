@@ -1,0 +1,171 @@
+#include "runtime/thread_snapshot.h"
+
+#include "runtime/monitor.h"
+#include "thread/safepoint.h"
+#include "thread/stack.h"
+
+typedef struct {
+    Thread *thread; // the one that takes the snapshots
+    Arena *arena;
+    Table by_thread; // of the first snapshot of each
+} Taking;
+
+static bool is_snapshot_of(const void *snapshot, const void *thread) {
+    return ((const ThreadSnapshot *)snapshot)->thread == thread;
+}
+
+static ThreadSnapshot *snapshot_of(const Table *table, const Thread *thread) {
+    return thread ? table_find(table, hash_word((uintptr_t)thread), is_snapshot_of, thread) : NULL;
+}
+
+ThreadSnapshots thread_snapshots_of_all(Thread *thread, Arena *arena) {
+    ThreadSnapshots all = {0};
+    threads_lock(thread);
+    Thread *oldest = threads_first();
+    while (oldest->next) oldest = oldest->next;
+    for (Thread *each = oldest; each; each = each->previous) {
+        Object *object = java_thread_object(each);
+        if (java_thread_is_listed(object))
+            VECTOR_PUSH(arena, &all, (ThreadSnapshot){.object = handle_new(thread, object)});
+    }
+    threads_unlock();
+    return all;
+}
+
+static void note_monitor(Thread *owner, Object *object, void *context) {
+    Taking *taking = context;
+    ThreadSnapshot *snapshot = snapshot_of(&taking->by_thread, owner);
+    if (!snapshot) return;
+    LockedMonitor locked = {handle_new(taking->thread, object), UNKNOWN_DEPTH};
+    VECTOR_PUSH(taking->arena, &snapshot->monitors, locked);
+}
+
+// Null unless the object is a java.util.concurrent lock that some thread holds.
+static Object *synchronizer_owner(const Object *object) {
+    const Class *ownable = known_classes[KNOWN_AbstractOwnableSynchronizer];
+    if (!object || !ownable || !class_is_subtype(object_class(object), ownable)) return NULL;
+    return KNOWN_REFERENCE(object, AbstractOwnableSynchronizer, exclusiveOwnerThread);
+}
+
+// Frames do not record their `synchronized` blocks. But compilers protect each with a handler that stores
+// the exception, loads the object from a local and unlocks it. Returns that local, or -1.
+static int unlocked_local(const Bytecode *bytecode, ExceptionHandler handler) {
+    int bci = handler.target;
+    Instruction instruction = instruction_decode(bytecode->code, bci);
+    if (instruction.opcode == OP_astore)
+        instruction = instruction_decode(bytecode->code, bci += instruction.length);
+    bool unlocks =
+        instruction.opcode == OP_aload && bytecode->code[bci + instruction.length] == OP_monitorexit;
+    return handler.catch_type == 0 && unlocks ? instruction.operand : -1;
+}
+
+// Keeps the first `*placed` monitors in the order of their frames. Of several entries, the youngest counts.
+static void place_monitor(ThreadSnapshot *snapshot, Ref object, int32_t depth, uint32_t *placed) {
+    for (uint32_t i = *placed; i < snapshot->monitors.count; i++) {
+        LockedMonitor locked = snapshot->monitors.items[i];
+        if (locked.object.slot->bits != object.bits) continue;
+        snapshot->monitors.items[i] = snapshot->monitors.items[*placed];
+        snapshot->monitors.items[(*placed)++] = (LockedMonitor){locked.object, depth};
+        return;
+    }
+}
+
+static void find_locking_frames(ThreadSnapshot *snapshot) {
+    uint32_t placed = 0, depth = 0;
+    for (StackWalk walk = stack_walk(snapshot->thread);
+         placed < snapshot->monitors.count && depth < snapshot->trace.count && stack_next_method(&walk);) {
+        if (method_is_hidden(walk.body->method)) continue;
+        const Bytecode *bytecode = &walk.body->bytecode;
+        for (size_t i = 0; i < bytecode->handler_count; i++) {
+            ExceptionHandler handler = bytecode_handler(bytecode, i);
+            int local =
+                walk.bci >= handler.start && walk.bci < handler.end ? unlocked_local(bytecode, handler) : -1;
+            if (local >= 0) place_monitor(snapshot, stack_reference(&walk, local), (int32_t)depth, &placed);
+        }
+        if (walk.body->method->access & ACC_SYNCHRONIZED)
+            place_monitor(snapshot, stack_reference(&walk, METHOD_LOCK), (int32_t)depth, &placed);
+        depth++;
+    }
+}
+
+// A thread that blocks inside a native method does so in the VM, and then is not runnable.
+static bool is_in_native(const Thread *target, ThreadStatus status) {
+    StackWalk walk = stack_walk(target);
+    return target != current_thread && status == STATUS_RUNNABLE && stack_next_method(&walk) &&
+           walk.body->method->access & ACC_NATIVE;
+}
+
+static void describe(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request) {
+    const Thread *target = snapshot->thread;
+    const Object *object = handle_get(snapshot->object);
+    snapshot->status = java_thread_status(object);
+    snapshot->is_in_native = is_in_native(target, snapshot->status);
+    snapshot->blocked = target->blocked;
+    snapshot->waited = target->waited;
+    if (request.frames > 0)
+        snapshot->trace =
+            trace_capture(taking->arena, target, request.frames == ALL_FRAMES ? 0 : request.frames);
+
+    Object *blocker = ref_decode(target->blocker), *owner = NULL;
+    if (blocker) {
+        const Thread *holder = monitor_owner(blocker);
+        owner = holder ? java_thread_object(holder) : NULL;
+    } else if (status_is_parked(snapshot->status)) {
+        blocker = KNOWN_REFERENCE(object, Thread, parkBlocker);
+        owner = synchronizer_owner(blocker);
+    }
+    snapshot->blocker = handle_new(taking->thread, blocker);
+    snapshot->blocker_owner = handle_new(taking->thread, owner);
+    if (request.monitors)
+        find_locking_frames(snapshot);
+    else
+        snapshot->monitors.count = 0;
+}
+
+void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapshots, SnapshotRequest request) {
+    Taking taking = {.thread = thread, .arena = arena};
+    ThreadSnapshot *end = snapshots.items + snapshots.count;
+    safepoint_begin(thread);
+    for (ThreadSnapshot *each = snapshots.items; each != end; each++) {
+        each->thread = handle_get(each->object) ? java_thread_of(handle_get(each->object)) : NULL;
+        if (each->thread && !snapshot_of(&taking.by_thread, each->thread))
+            table_insert(&taking.by_thread, hash_word((uintptr_t)each->thread), each);
+    }
+    monitors_visit_locked(note_monitor, &taking);
+    for (ThreadSnapshot *each = snapshots.items; each != end; each++) {
+        const ThreadSnapshot *first = snapshot_of(&taking.by_thread, each->thread);
+        if (first == each)
+            describe(&taking, each, request);
+        else if (first)
+            *each = *first;
+    }
+    safepoint_end(thread);
+    table_release(&taking.by_thread);
+}
+
+static ThreadSnapshot *awaited(const Table *by_thread, const ThreadSnapshot *snapshot, bool only_monitors) {
+    bool is_parked = status_is_parked(snapshot->status);
+    const Object *owner = handle_get(snapshot->blocker_owner);
+    if (!owner || !(snapshot->status == STATUS_BLOCKED || (is_parked && !only_monitors))) return NULL;
+    return snapshot_of(by_thread, java_thread_of(owner));
+}
+
+// Each thread waits for at most one other, so following those edges once from each finds every cycle.
+ThreadSnapshots thread_snapshots_deadlocked(Arena *arena, ThreadSnapshots snapshots, bool only_monitors) {
+    Table by_thread = {0};
+    for (uint32_t i = 0; i < snapshots.count; i++)
+        table_insert(&by_thread, hash_word((uintptr_t)snapshots.items[i].thread), &snapshots.items[i]);
+    uint32_t *reached_from = ARENA_NEW(arena, uint32_t, snapshots.count); // the start's index, plus one
+    ThreadSnapshots cycles = {0};
+    for (uint32_t start = 0; start < snapshots.count; start++) {
+        ThreadSnapshot *each = &snapshots.items[start];
+        for (; each && !reached_from[each - snapshots.items]; each = awaited(&by_thread, each, only_monitors))
+            reached_from[each - snapshots.items] = start + 1;
+        if (!each || reached_from[each - snapshots.items] != start + 1) continue;
+        const ThreadSnapshot *first = each;
+        do VECTOR_PUSH(arena, &cycles, *each);
+        while ((each = awaited(&by_thread, each, only_monitors)) && each != first);
+    }
+    table_release(&by_thread);
+    return cycles;
+}
