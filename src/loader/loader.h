@@ -25,6 +25,9 @@ Class *loader_require_type(Thread *thread, Loader *loader, Text descriptor);
 // Returns NULL without throwing if the boot loader has no such class.
 Class *loader_find_boot_class(Thread *thread, Text name);
 
+// The internal form of a binary name in a java.lang.String; terminated.
+Text string_internal_name(Arena *arena, const Object *string);
+
 Class *known_class(Thread *thread, KnownClass known); // loaded, but perhaps not initialized
 Class *class_array_of(Thread *thread, Class *component);
 
@@ -39,6 +42,7 @@ typedef struct {
     bool is_hidden;
     bool is_privileged; // honour the JDK's annotations whatever the loader
     bool is_trusted;    // made by the VM or the JDK's own generators: not verified
+    bool is_in_image;   // `file` lies in the JDK's mapped image, and is neither checked again nor copied
 } ClassDefinition;
 
 Class *loader_define(Thread *thread, const ClassDefinition *definition);

@@ -15,6 +15,7 @@ typedef struct Module {
     Loader *loader;
     bool is_open;
     _Atomic bool reads_all_unnamed;
+    MetaTable reads; // of Modules
 } Module;
 
 typedef enum { EXPORTED_BY_NAME, EXPORTED_TO_UNNAMED, EXPORTED_TO_ALL } ExportScope;
@@ -24,6 +25,7 @@ typedef struct Package {
     Module *module;
     const char *_Atomic source; // boot loader only: where its first class was found, or NULL if none was
     _Atomic uint8_t export_scope;
+    MetaTable friends; // the Modules that it is exported to by name
 } Package;
 
 extern Module *java_base;

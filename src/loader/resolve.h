@@ -31,13 +31,20 @@ Method *select_interface_method(Thread *thread, Class *receiver, const Selector 
 Method *try_select_interface_method(Class *receiver, const Selector *selector);
 // What a virtual or interface call of `method` selects.
 Method *select_method(Thread *thread, Class *receiver, Method *method);
+// `selected` is abstract, or NULL if nothing was selected. `receiver` is NULL if it is not known.
+void throw_abstract_method_error(Thread *thread, const Class *receiver, const Method *resolved,
+                                 const Method *selected);
 
 // A resolution that failed with a LinkageError fails in the same way ever after (JVMS 5.4.3). `key` tells
 // the instructions of one InvokeDynamic apart, and is otherwise 0.
 void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key);
 bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key); // true if it threw
 
+// Throws only a VirtualMachineError: a class whose claim does not hold is its own host (JVMS 5.4.4).
 Class *class_nest_host(Thread *thread, Class *type);
+bool classes_are_nestmates(Thread *thread, Class *one, Class *other);
+// NestHost or NestMembers, where the class's version has nests and it is not hidden.
+Attribute class_nest_attribute(const Class *type, Text name);
 bool class_is_accessible(const Class *from, const Class *target);
 bool classes_share_package(const Class *a, const Class *b);
 // "p.A is in unnamed module of loader 'app'", or the form for two classes if `other` is not NULL.

@@ -82,7 +82,8 @@ char *name_with_dots(Arena *arena, Text name) {
 
 char *class_external_name(Arena *arena, const Class *type) {
     char *name = name_with_dots(arena, type->name);
-    if (class_element(type)->is_hidden) *strrchr(name, '+') = '/';
+    char *suffix = class_element(type)->is_hidden ? strrchr(name, '+') : NULL;
+    if (suffix) *suffix = '/';
     return name;
 }
 

@@ -112,6 +112,7 @@
     X(UnsatisfiedLinkError, "java/lang/UnsatisfiedLinkError") \
     X(UnsupportedClassVersionError, "java/lang/UnsupportedClassVersionError") \
     X(UnsupportedOperationException, "java/lang/UnsupportedOperationException") \
+    X(VirtualMachineError, "java/lang/VirtualMachineError") \
     X(VerifyError, "java/lang/VerifyError")
 
 // The last column is DECLARED, or the Kind of an added field. Added ints often hold narrow pointers.

@@ -1,0 +1,148 @@
+// The JVM_ functions that define and find classes, and those about nests.
+#include "loader/resolve.h"
+#include "objects/objects.h"
+#include "objects/strings.h"
+#include "runtime/jni_bridge.h"
+#include "thread/throw.h"
+
+#define NAME_LENGTH_LIMIT 65535
+
+// The flags of ClassLoader.defineClass0.
+enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, ACCESS_VM_ANNOTATIONS = 8 };
+
+static Text optional_text(const char *string) { return string ? text_of(string) : (Text){0}; }
+
+// What code defines in the boot loader was made by the JDK's own generators, or by an agent.
+static Class *define(Thread *thread, ClassDefinition *definition) {
+    if (definition->name.length > NAME_LENGTH_LIMIT) {
+        throw_new(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d",
+                  NAME_LENGTH_LIMIT);
+        return NULL;
+    }
+    definition->is_trusted = definition->loader == boot_loader;
+    return loader_define(thread, definition);
+}
+
+JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *environment, const char *name, jobject loader,
+                                           const jbyte *file, jsize size, jobject protection_domain,
+                                           const char *source) {
+    JNI_ENTER(environment);
+    ClassDefinition definition = {
+        .loader = loader_of(jni_object(loader)),
+        .name = optional_text(name),
+        .file = (const uint8_t *)file,
+        .size = (size_t)size,
+        .source = source,
+        .protection_domain = jni_handle(protection_domain),
+    };
+    return jni_local_class(thread, define(thread, &definition));
+}
+
+JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *environment, jclass lookup_class, const char *name,
+                                       const jbyte *file, jsize size, jobject protection_domain,
+                                       jboolean initialize, int flags, jobject class_data) {
+    JNI_ENTER(environment);
+    SCOPED_ARENA(arena);
+    Class *lookup = jni_class(lookup_class);
+    ClassDefinition definition = {
+        .loader = lookup->loader,
+        .name = optional_text(name),
+        .file = (const uint8_t *)file,
+        .size = (size_t)size,
+        .source = "__JVM_LookupDefineClass__",
+        .protection_domain = jni_handle(protection_domain),
+        .class_data = jni_handle(class_data),
+        .is_hidden = flags & HIDDEN_CLASS,
+        .is_privileged = flags & ACCESS_VM_ANNOTATIONS,
+    };
+    if (flags & NESTMATE_CLASS) {
+        definition.nest_host = class_nest_host(thread, lookup);
+        if (!definition.nest_host) return NULL;
+        definition.source = class_external_name(&arena, definition.nest_host);
+    }
+    Class *type = define(thread, &definition);
+    if (type && !classes_share_package(type, lookup))
+        throw_new(thread, KNOWN_IllegalArgumentException,
+                  "Lookup class and defined class are in different packages");
+    else if (type && (initialize ? class_initialize(thread, type) : class_link(thread, type)))
+        return jni_local_class(thread, type);
+    return NULL;
+}
+
+// The launcher calls this too.
+JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *environment, const char *name) {
+    JNI_ENTER(environment);
+    if (!name) return NULL;
+    if (name[0] != '[') return jni_local_class(thread, loader_find_boot_class(thread, text_of(name)));
+    Class *array = loader_load(thread, boot_loader, text_of(name));
+    if (exception_is(thread, KNOWN_ClassNotFoundException)) exception_take(thread);
+    return jni_local_class(thread, array);
+}
+
+static jclass initialize_if(Thread *thread, Class *type, bool initialize) {
+    return type && (!initialize || class_initialize(thread, type)) ? jni_local_class(thread, type) : NULL;
+}
+
+JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *environment, const char *name, jboolean initialize,
+                                         jobject loader) {
+    JNI_ENTER(environment);
+    return initialize_if(thread, loader_load(thread, loader_of(jni_object(loader)), text_of(name)),
+                         initialize);
+}
+
+JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *environment, const char *name, jboolean initialize,
+                                        jclass from) {
+    JNI_ENTER(environment);
+    Loader *loader = jni_object(from) ? jni_class(from)->loader : boot_loader;
+    return initialize_if(thread, loader_require(thread, loader, text_of(name)), initialize);
+}
+
+JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *environment, jobject loader, jstring name) {
+    JNI_ENTER(environment);
+    SCOPED_ARENA(arena);
+    Text internal_name = string_internal_name(&arena, jni_object(name));
+    return jni_local_class(thread, loader_find_loaded(loader_of(jni_object(loader)), internal_name));
+}
+
+JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *environment, const char *name) {
+    JNI_ENTER(environment);
+    for (Kind kind = KIND_BOOLEAN; kind < KIND_COUNT; kind++)
+        if (primitive_classes[kind] && strcmp(name, kind_info[kind].name) == 0)
+            return jni_local_class(thread, primitive_classes[kind]);
+    throw_new(thread, KNOWN_ClassNotFoundException, "%s", name);
+    return NULL;
+}
+
+// ---- Nests ----
+
+JNIEXPORT jclass JVM_GetNestHost(JNIEnv *environment, jclass member) {
+    JNI_ENTER(environment);
+    return jni_local_class(thread, class_nest_host(thread, jni_class(member)));
+}
+
+JNIEXPORT jboolean JVM_AreNestMates(JNIEnv *environment, jclass one, jclass other) {
+    JNI_ENTER(environment);
+    return classes_are_nestmates(thread, jni_class(one), jni_class(other));
+}
+
+// The host, then those that it lists which can be resolved and agree.
+JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *environment, jclass member) {
+    JNI_ENTER(environment);
+    Class *host = class_nest_host(thread, jni_class(member));
+    if (!host) return NULL;
+    SCOPED_ARENA(arena);
+    VECTOR(Class *) members = {0};
+    VECTOR_PUSH(&arena, &members, host);
+    Attribute list = class_nest_attribute(host, TEXT("NestMembers"));
+    for (uint32_t position = 2; position < list.length; position += 2) {
+        Class *each = resolve_class(thread, host, read_u2(list.bytes + position));
+        if (each && class_nest_host(thread, each) == host) VECTOR_PUSH(&arena, &members, each);
+        if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
+        exception_take(thread);
+    }
+    Class *array_class = class_array_of(thread, known_classes[KNOWN_Class]);
+    Object *array = array_class ? array_new(thread, array_class, (int32_t)members.count) : NULL;
+    for (uint32_t number = 0; array && number < members.count; number++)
+        array_set_reference(array, (int32_t)number, class_mirror(members.items[number]));
+    return jni_local(thread, array);
+}

@@ -1,0 +1,96 @@
+// Loader constraints (JVMS 5.3.4).
+//
+// A loader has a Constraint for each name that it has not loaded yet but must agree on with others. Those
+// that must agree form a ring. As soon as one of them has a class, all learn it, and the ring dissolves.
+//
+// Names in java.* are left out: only the JDK's own loaders define them, so all loaders agree anyway.
+#include "loader/private.h"
+
+typedef struct Constraint {
+    Text name;
+    Class *required;         // NULL while none of the ring has a class
+    struct Constraint *next; // in the ring
+} Constraint;
+
+static bool has_name(const void *constraint, const void *name) {
+    return text_equal(((const Constraint *)constraint)->name, *(const Text *)name);
+}
+
+static Constraint *constraint_for(Loader *loader, Text name) {
+    MetaTable *table = &loader->tables->constraints;
+    Constraint *constraint = meta_table_find(table, text_hash(name), has_name, &name);
+    if (constraint) return constraint;
+    constraint = loader_allocate(loader, sizeof *constraint);
+    *constraint = (Constraint){.name = metaspace_copy_text(&loader->metaspace, name), .next = constraint};
+    meta_table_insert(&loader->metaspace, table, text_hash(name), constraint);
+    return constraint;
+}
+
+// Returns whether the ring can have `type`.
+static bool require(Constraint *constraint, Class *type) {
+    for (Constraint *each = constraint, *next; !each->required; each = next) {
+        next = each->next;
+        each->required = type;
+        each->next = each;
+    }
+    return constraint->required == type;
+}
+
+// Walks both at once, to be done when the smaller ring is.
+static bool share_ring(const Constraint *one, const Constraint *other) {
+    for (const Constraint *a = one->next, *b = other->next;; a = a->next, b = b->next) {
+        if (a == other || b == one) return true;
+        if (a == one || b == other) return false;
+    }
+}
+
+static bool join(Constraint *one, Constraint *other) {
+    if (one->required) return require(other, one->required);
+    if (other->required) return require(one, other->required);
+    if (share_ring(one, other)) return true;
+    Constraint *next = one->next;
+    one->next = other->next;
+    other->next = next;
+    return true;
+}
+
+static bool impose(Text name, Loader *one, Loader *other) {
+    mutex_lock(&tables_lock);
+    Class *first = loader_find_loaded(one, name), *second = loader_find_loaded(other, name);
+    bool agree = first && second ? first == second
+                 : first         ? require(constraint_for(other, name), first)
+                 : second        ? require(constraint_for(one, name), second)
+                                 : join(constraint_for(one, name), constraint_for(other, name));
+    mutex_unlock(&tables_lock);
+    return agree;
+}
+
+// Returns the next name in a descriptor that loaders could disagree on, and leaves the rest.
+static Text next_name(Text *descriptor) {
+    const char *end = descriptor->bytes + descriptor->length;
+    for (const char *cursor = descriptor->bytes; cursor < end; cursor++) {
+        if (*cursor != 'L') continue;
+        const char *start = cursor + 1;
+        cursor = memchr(start, ';', (size_t)(end - start));
+        Text name = {start, (size_t)(cursor - start)};
+        if (name_is_reserved(name)) continue;
+        *descriptor = (Text){cursor, (size_t)(end - cursor)};
+        return name;
+    }
+    return (Text){0};
+}
+
+bool descriptor_needs_constraints(Text descriptor) { return next_name(&descriptor).bytes; }
+
+Text constraints_impose(Text descriptor, Loader *one, Loader *other) {
+    if (one == other) return (Text){0};
+    for (;;) {
+        Text name = next_name(&descriptor);
+        if (!name.bytes || !impose(name, one, other)) return name;
+    }
+}
+
+Class *constraints_settle(Loader *loader, Class *type) {
+    Constraint *constraint = meta_table_find(&loader->tables->constraints, type->hash, has_name, &type->name);
+    return !constraint || require(constraint, type) ? NULL : constraint->required;
+}

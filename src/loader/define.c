@@ -1,0 +1,206 @@
+// Deriving a class from a class file (JVMS 5.3.5).
+//
+// Everything that can refuse the class is asked of a draft on the stack, so that a refusal costs no
+// metaspace.
+#include "base/events.h"
+#include "base/options.h"
+#include "loader/private.h"
+#include "thread/upcall.h"
+
+#include <stdio.h>
+
+// Follows the name of a hidden class, with the address of its Class.
+#define HIDDEN_SUFFIX_FORMAT "+0x%016x"
+#define HIDDEN_SUFFIX_LENGTH 19
+
+static const Shape *parse(Thread *thread, Arena *arena, const ClassDefinition *definition) {
+    static const KnownClass errors[] = {
+        [SHAPE_FORMAT_ERROR] = KNOWN_ClassFormatError,
+        [SHAPE_VERSION_ERROR] = KNOWN_UnsupportedClassVersionError,
+        [SHAPE_IS_MODULE] = KNOWN_NoClassDefFoundError,
+    };
+    ShapeRequest request = {.name = definition->name,
+                            .is_trusted = definition->is_in_image,
+                            .allow_preview = options.enable_preview};
+    ShapeError error;
+    const Shape *shape = shape_parse(arena, definition->file, definition->size, request, &error);
+    if (!shape) throw_new(thread, errors[error.kind], "%s", error.message);
+    return shape;
+}
+
+// A hidden class takes the name that it is given, whatever its file says.
+static bool name_draft(Thread *thread, Arena *arena, const ClassDefinition *definition, Class *draft) {
+    Text declared = shape_text(draft->shape, draft->shape->this_class);
+    draft->name = definition->name.bytes ? definition->name : declared;
+    if (!draft->is_hidden && !text_equal(draft->name, declared)) {
+        throw_new(thread, KNOWN_NoClassDefFoundError, "%.*s (wrong name: %.*s)", TEXT_ARGUMENTS(draft->name),
+                  TEXT_ARGUMENTS(declared));
+        return false;
+    }
+    if (!loader_is_privileged(draft->loader) && name_is_reserved(draft->name)) {
+        throw_new(thread, KNOWN_SecurityException, "Prohibited package name: %s",
+                  name_with_dots(arena, package_name_of(draft->name)));
+        return false;
+    }
+    draft->package = loader_package_for(draft->loader, draft->name);
+    return true;
+}
+
+static void create_fields(Class *type) {
+    const MemberShape *shapes = shape_fields(type->shape);
+    for (int number = 0; number < type->field_count; number++)
+        type->fields[number] = (Field){.holder = type,
+                                       .shape = &shapes[number],
+                                       .access = shapes[number].access,
+                                       .kind = shapes[number].kind};
+}
+
+static void create_methods(Class *type) {
+    const MemberShape *shape = shape_methods(type->shape);
+    for (Method *method = type->methods; method < type->methods + type->method_count; method++, shape++)
+        *method = (Method){
+            .entry = method_first_entry,
+            .holder = type,
+            .shape = shape,
+            .access = shape->access,
+            .hints = type->is_privileged ? shape->hints : 0,
+            .argument_slots = shape->argument_slots,
+            .result_kind = shape->kind,
+            .is_initializer =
+                shape->kind == KIND_VOID && shape_utf8(type->shape, shape->name).bytes[0] == '<',
+        };
+}
+
+static void *take(char **cursor, size_t size) {
+    void *part = *cursor;
+    *cursor += align_up(size, 8);
+    return part;
+}
+
+//   | Class | vtable | name | interfaces | fields | methods | pool | shape | (class file) |
+static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable_length, bool with_file) {
+    const Shape *shape = draft->shape;
+    enum { HEAD, NAME, INTERFACES, FIELDS, METHODS, POOL, SHAPE, PART_COUNT };
+    size_t sizes[PART_COUNT] = {
+        [HEAD] = sizeof(Class) + vtable_length * sizeof(uint32_t),
+        [NAME] = draft->name.length + (draft->is_hidden ? HIDDEN_SUFFIX_LENGTH : 0) + 1,
+        [INTERFACES] = shape->interface_count * sizeof(Class *),
+        [FIELDS] = shape->field_count * sizeof(Field),
+        [METHODS] = shape->method_count * sizeof(Method),
+        [POOL] = shape->constant_count * sizeof(uint32_t),
+        [SHAPE] = shape->size + (with_file ? (size_t)shape->file_size : 0),
+    };
+    size_t total = 0;
+    for (int part = 0; part < PART_COUNT; part++) total += align_up(sizes[part], 8);
+    // The boot loader may use the reserve: throwing and handling the error takes some of its classes.
+    if (!metaspace_has_room(total) && (draft->loader != boot_loader || draft->is_hidden)) {
+        throw_out_of_memory(thread, "Metaspace");
+        return NULL;
+    }
+    char *cursor = loader_allocate(draft->loader, total);
+    Class *type = memcpy(take(&cursor, sizes[HEAD]), draft, sizeof *draft);
+    char *name = memcpy(take(&cursor, sizes[NAME]), draft->name.bytes, draft->name.length);
+    if (type->is_hidden) sprintf(name + draft->name.length, HIDDEN_SUFFIX_FORMAT, narrow_pointer(type));
+    type->name = (Text){name, sizes[NAME] - 1};
+    type->interfaces = memcpy(take(&cursor, sizes[INTERFACES]), draft->interfaces, sizes[INTERFACES]);
+    type->fields = take(&cursor, sizes[FIELDS]);
+    type->methods = take(&cursor, sizes[METHODS]);
+    type->pool = take(&cursor, sizes[POOL]);
+    type->shape = shape_copy(shape, cursor, with_file);
+    return type;
+}
+
+// An empty finalize method, like Object's own, needs no finalizer.
+static bool has_finalizer(const Class *type) {
+    static int32_t slot;
+    if (!type->super) slot = class_find_method(type, TEXT("finalize"), TEXT("()V"))->vtable_index;
+    if (class_is_interface(type) || !options.finalization) return false;
+    const Method *method = dispatch_virtual(type, slot);
+    if (method->holder != type) return type->super->has_finalizer;
+    return !method->shape->code || bytecode_of(type->shape, method->shape).code[0] != OP_return;
+}
+
+static void classify(Class *type) {
+    const Class *cloneable = known_classes[KNOWN_Cloneable], *super = type->super;
+    type->is_cloneable = cloneable && class_is_subtype(type, cloneable);
+    type->has_finalizer = has_finalizer(type);
+    type->is_record = super && super == known_classes[KNOWN_Record] && type->access & ACC_FINAL &&
+                      shape_attribute(type->shape, type->shape->attributes, TEXT("Record")).bytes;
+}
+
+static void complete(Arena *arena, Class *type, const VtablePlan *vtable, KnownClass known) {
+    type->hash = text_hash(type->name);
+    type->pool[type->shape->this_class] = narrow_pointer(type);
+    create_fields(type);
+    create_methods(type);
+    vtable_fill(type, vtable);
+    supertypes_index(type, type->super, !class_is_interface(type), type->interfaces, type->interface_count);
+    layout_instance(arena, type, known);
+    classify(type);
+    type->mirror = roots_add(&type->loader->roots, NULL);
+}
+
+// Threads that race to load a boot class all get the winner's.
+static Class *refuse_duplicate(Thread *thread, Loader *loader, Class *present) {
+    if (loader == boot_loader) return present;
+    SCOPED_ARENA(arena);
+    throw_new(thread, KNOWN_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
+              loader_describe(&arena, loader), class_describe_kind(present),
+              class_external_name(&arena, present), class_describe_lineage(&arena, present));
+    return NULL;
+}
+
+static bool tell_class_loader(Thread *thread, Class *type) {
+    static Method *_Atomic add_class;
+    if (!add_class)
+        add_class = class_find_method(known_classes[KNOWN_ClassLoader], TEXT("addClass"),
+                                      TEXT("(Ljava/lang/Class;)V"));
+    upcall(thread, add_class,
+           (Value[]){value_object(ref_decode(*type->loader->object)), value_object(class_mirror(type))});
+    return !exception_pending(thread);
+}
+
+static Class *publish(Thread *thread, Class *type, const ClassDefinition *definition, KnownClass known) {
+    bool has_mirror = !known_classes[KNOWN_Class] ||
+                      mirror_create(thread, type, definition->protection_domain, definition->class_data);
+    Class *present = has_mirror ? loader_publish(thread, type, known) : NULL;
+    if (present != type) {
+        roots_remove(&type->loader->roots, type->mirror);
+        return present ? refuse_duplicate(thread, type->loader, present) : NULL;
+    }
+    EVENT(ClassLoaded, .type = type, .source = definition->source);
+    return type->loader == boot_loader || type->is_hidden || tell_class_loader(thread, type) ? type : NULL;
+}
+
+Class *loader_define(Thread *thread, const ClassDefinition *definition) {
+    SCOPED_ARENA(arena);
+    const Shape *shape = parse(thread, &arena, definition);
+    if (!shape) return NULL;
+    Loader *loader = definition->loader;
+    Class draft = {
+        .allocation_size = SLOW_ALLOCATION_SIZE,
+        .access = shape->access,
+        .is_hidden = definition->is_hidden,
+        .is_privileged = definition->is_privileged || loader_is_privileged(loader),
+        .must_be_verified = !definition->is_trusted,
+        .interface_table = dispatch_empty_table(),
+        .shape = shape,
+        .loader = loader,
+        .interface_count = shape->interface_count,
+        .field_count = shape->field_count,
+        .method_count = shape->method_count,
+        .nest_host = definition->nest_host,
+    };
+    VtablePlan vtable;
+    if (!name_draft(thread, &arena, definition, &draft) || !supertypes_resolve(thread, &arena, &draft) ||
+        !vtable_plan(thread, &arena, &draft, &vtable))
+        return NULL;
+    Class *present = draft.is_hidden ? NULL : loader_find_loaded(loader, draft.name);
+    if (present) return refuse_duplicate(thread, loader, present);
+
+    Class *type = allocate_class(thread, &draft, vtable.length, !definition->is_in_image);
+    if (!type) return NULL;
+    KnownClass known = loader == boot_loader ? known_class_named(type->name) : KNOWN_CLASS_COUNT;
+    complete(&arena, type, &vtable, known);
+    return publish(thread, type, definition, known);
+}

@@ -1,0 +1,126 @@
+// What a class remembers of its failures, to fail in the same way again.
+#include "loader/invoke.h"
+#include "loader/private.h"
+#include "objects/strings.h"
+
+// Not the Throwable itself, whose backtrace would keep other loaders alive.
+typedef struct {
+    Class *type;         // NULL for "none"
+    const char *message; // or NULL
+} ErrorRecord;
+
+typedef struct {
+    int index;
+    uintptr_t key;
+    ErrorRecord error, cause;
+} FailedResolution;
+
+typedef struct ClassRarities {
+    MetaTable failed_resolutions;
+    Ref *initialization_error;
+} ClassRarities;
+
+// The caller holds tables_lock.
+static ClassRarities *rarities_of(Class *type) {
+    if (!type->rarities) type->rarities = loader_allocate(type->loader, sizeof(ClassRarities));
+    return type->rarities;
+}
+
+// ---- Resolution ----
+
+static uint32_t failure_hash(int index, uintptr_t key) { return hash_word(key << 16 ^ (uint64_t)index); }
+
+static bool is_same_failure(const void *item, const void *key) {
+    const FailedResolution *failure = item, *wanted = key;
+    return failure->index == wanted->index && failure->key == wanted->key;
+}
+
+static const FailedResolution *find_failure(const Class *from, int index, uintptr_t key) {
+    const ClassRarities *rarities = from->rarities;
+    if (LIKELY(!rarities)) return NULL;
+    return meta_table_find(&rarities->failed_resolutions, failure_hash(index, key), is_same_failure,
+                           &(FailedResolution){.index = index, .key = key});
+}
+
+static const char *message_of(Arena *arena, const Object *throwable) {
+    const Object *message = KNOWN_REFERENCE(throwable, Throwable, detailMessage);
+    return message ? string_text(arena, message).bytes : NULL;
+}
+
+static ErrorRecord record_error(Loader *loader, const Object *throwable) {
+    SCOPED_ARENA(arena);
+    const char *message = message_of(&arena, throwable);
+    if (message) message = metaspace_copy_text(&loader->metaspace, text_of(message)).bytes;
+    return (ErrorRecord){object_class(throwable), message};
+}
+
+void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key) {
+    if (!exception_is(thread, KNOWN_LinkageError)) return;
+    const Object *error = ref_decode(thread->exception), *cause = KNOWN_REFERENCE(error, Throwable, cause);
+    Loader *loader = from->loader;
+    mutex_lock(&tables_lock);
+    if (!find_failure(from, index, key)) {
+        FailedResolution *failure = loader_allocate(loader, sizeof *failure);
+        *failure = (FailedResolution){.index = index, .key = key, .error = record_error(loader, error)};
+        if (cause && cause != error) failure->cause = record_error(loader, cause);
+        meta_table_insert(&loader->metaspace, &rarities_of(from)->failed_resolutions,
+                          failure_hash(index, key), failure);
+    }
+    mutex_unlock(&tables_lock);
+}
+
+bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key) {
+    const FailedResolution *failure = find_failure(from, index, key);
+    if (!failure) return false;
+    HANDLE_SCOPE(thread);
+    Handle cause = NULL_HANDLE;
+    if (failure->cause.type) {
+        throw_instance_of(thread, failure->cause.type, failure->cause.message, NULL_HANDLE);
+        cause = handle_new(thread, exception_take(thread));
+    }
+    throw_instance_of(thread, failure->error.type, failure->error.message, cause);
+    return true;
+}
+
+// ---- Initialization ----
+
+// An ExceptionInInitializerError that tells of `original`, and has its stack trace.
+static Object *summarize(Thread *thread, Handle original) {
+    SCOPED_ARENA(arena);
+    Value thread_name = invoke_virtual(thread, (Handle){&thread->object}, "getName", "()Ljava/lang/String;");
+    if (exception_pending(thread)) return NULL;
+    const char *message = message_of(&arena, handle_get(original));
+    const char *summary =
+        arena_format(&arena, "Exception %s%s%s [in thread \"%s\"]",
+                     class_external_name(&arena, object_class(handle_get(original))), message ? ": " : "",
+                     message ? message : "", string_text(&arena, value_get_object(thread_name)).bytes);
+    throw_new(thread, KNOWN_ExceptionInInitializerError, "%s", summary);
+    if (!exception_is(thread, KNOWN_ExceptionInInitializerError)) return NULL;
+    Handle error = handle_new(thread, exception_take(thread));
+    Value trace = invoke_virtual(thread, original, "getStackTrace", "()[Ljava/lang/StackTraceElement;");
+    if (!exception_pending(thread))
+        invoke_virtual(thread, error, "setStackTrace", "([Ljava/lang/StackTraceElement;)V",
+                       handle_new(thread, value_get_object(trace)));
+    return handle_get(error);
+}
+
+void initialization_remember_failure(Thread *thread, Class *type) {
+    HANDLE_SCOPE(thread);
+    bool is_exhausted =
+        exception_is(thread, KNOWN_StackOverflowError) || exception_is(thread, KNOWN_OutOfMemoryError);
+    Handle original = handle_new(thread, exception_take(thread));
+    Object *summary = thread->object.bits ? summarize(thread, original) : NULL;
+    // Where there was no stack or heap left to tell of it, the error stands for itself.
+    if (!summary && is_exhausted) summary = handle_get(original);
+    mutex_lock(&tables_lock);
+    rarities_of(type)->initialization_error = roots_add(&type->loader->roots, summary);
+    mutex_unlock(&tables_lock);
+    throw_object(thread, handle_get(original));
+}
+
+void initialization_repeat_failure(Thread *thread, Class *type) {
+    SCOPED_ARENA(arena);
+    throw_object(thread, ref_decode(*type->rarities->initialization_error));
+    throw_caused(thread, KNOWN_NoClassDefFoundError,
+                 arena_format(&arena, "Could not initialize class %s", class_external_name(&arena, type)));
+}
