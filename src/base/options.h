@@ -12,6 +12,21 @@
     X(MaxHeapSize,               max_heap_size,             SIZE,   0,     "The heap's limit (-Xmx); 0 is a quarter of memory") \
     X(NewSize,                   new_size,                  SIZE,   0,     "The young generation's first size (-Xmn sets both); 0 chooses it") \
     X(MaxNewSize,                max_new_size,              SIZE,   0,     "The young generation's limit; 0 chooses it") \
+    X(MaxRAMPercentage,          max_ram_percentage,        REAL,   25,    "The heap's limit as a share of memory, without -Xmx") \
+    X(NewRatio,                  new_ratio,                 NUMBER, 2,     "The old generation's limit, as a multiple of the young one's") \
+    X(SurvivorRatio,             survivor_ratio,            NUMBER, 8,     "Eden, as a multiple of each survivor space") \
+    X(MaxTenuringThreshold,      max_tenuring_threshold,    NUMBER, 15,    "Young collections that an object may survive and stay young") \
+    X(TargetSurvivorRatio,       target_survivor_ratio,     NUMBER, 50,    "Percent of a survivor space beyond which objects are promoted sooner") \
+    X(PretenureSizeThreshold,    pretenure_size_threshold,  SIZE,   0,     "Larger objects start in the old generation; 0 is off") \
+    X(G1HeapRegionSize,          region_size,               SIZE,   0,     "The size of a region, under every collector; 0 chooses it") \
+    X(UseTLAB,                   use_tlab,                  FLAG,   true,  "Allocate from thread-local buffers") \
+    X(SoftRefLRUPolicyMSPerMB,   soft_reference_ms_per_mib, NUMBER, 1000,  "How long an unused soft reference is kept, for each free MiB") \
+    X(DisableExplicitGC,         disable_explicit_gc,       FLAG,   false, "System.gc does nothing") \
+    X(ExitOnOutOfMemoryError,    exit_on_out_of_memory,     FLAG,   false, "End with status 3 when the heap is exhausted") \
+    X(VerifyBeforeGC,            verify_before_gc,          FLAG,   false, "Check the whole heap before each pause") \
+    X(VerifyAfterGC,             verify_after_gc,           FLAG,   false, "Check the whole heap after each pause") \
+    X(UseSerialGC,               use_serial_gc,             FLAG,   false, "Collect on one thread") \
+    X(ParallelGCThreads,         parallel_gc_threads,       NUMBER, 0,     "Threads that work in a pause; 0 chooses") \
     \
     X(ThreadStackSize,           thread_stack_kib,          NUMBER, 1024,  "A thread's stack in KiB (-Xss)") \
     X(ActiveProcessorCount,      active_processor_count,    NUMBER, -1,    "Processors to use; -1 asks the system") \

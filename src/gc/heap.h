@@ -11,6 +11,9 @@
 // (a length, a mirror's size) must be set before the next safepoint.
 Object *heap_allocate(Thread *thread, Class *type, size_t size);
 
+// Throws OutOfMemoryError, unless -XX:+ExitOnOutOfMemoryError ends the VM.
+void heap_throw_exhausted(Thread *thread, const char *message);
+
 // A full collection, as System.gc asks for.
 void heap_collect(Thread *thread, const char *cause);
 
@@ -21,6 +24,8 @@ void heap_unpin(Thread *thread, Handle object);
 size_t heap_used(void);
 size_t heap_committed(void);
 size_t heap_limit(void);
+// What a thread has allocated so far; for another that is running, nearly that.
+uint64_t heap_allocated_by(const Thread *thread);
 
 // A table outside the heap that holds objects weakly. In each pause, once finalizable objects are known,
 // the collector calls `sweep`, which passes each slot to `update`. That moves the reference, or returns

@@ -14,6 +14,7 @@
     X(object) \
     X(perf) \
     \
+    X(memory) \
     X(reflective_calls) \
     X(stack_traces) \
     X(system) \

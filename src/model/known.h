@@ -169,6 +169,8 @@
     \
     X(Reference, referent, DECLARED) \
     X(Reference, discovered, DECLARED) \
+    X(Reference, next, DECLARED) \
+    X(SoftReference, timestamp, DECLARED) \
     \
     X(Throwable, backtrace, DECLARED) \
     X(Throwable, cause, DECLARED) \
@@ -297,9 +299,12 @@ static inline size_t array_size(const Class *type, int32_t length) {
     return align_up(type->instance_size + ((size_t)length << type->element_shift), OBJECT_ALIGNMENT);
 }
 
-static inline size_t object_size(const Object *object) {
-    const Class *type = object_class(object);
+static inline size_t object_size_as(const Class *type, const Object *object) {
     if (LIKELY(type->layout < LAYOUT_MIRROR)) return type->instance_size;
     if (type->layout == LAYOUT_MIRROR) return KNOWN_FIELD(uint32_t, object, Class, vmSize);
     return array_size(type, array_length(object));
+}
+
+static inline size_t object_size(const Object *object) {
+    return object_size_as(object_class(object), object);
 }

@@ -38,7 +38,7 @@ struct Thread {
     // Calls and backward jumps compare the stack pointer with this and, if it is lower, call STUB_POLL.
     // It is stack_limit, or UINTPTR_MAX to ask for the thread's attention.
     _Atomic uintptr_t poll_limit;
-    uint8_t *card_base; // the card of an address is card_base[address >> CARD_SHIFT]
+    char *allocation_start;
     char *java_sp;      // of the youngest Java frame, while the thread is outside generated code; or NULL
     Ref exception;      // pending, or null
     Ref object;         // the java.lang.Thread that Thread.currentThread gives

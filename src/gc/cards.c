@@ -1,0 +1,110 @@
+#include "gc/cards.h"
+
+#include <stdlib.h>
+
+#define WORDS_PER_CARD (CARD_SIZE / OBJECT_ALIGNMENT)
+// An entry that does not fit says: look again, this many cards earlier.
+#define FAR_AWAY UINT16_MAX
+#define FAR_AWAY_CARDS (FAR_AWAY / WORDS_PER_CARD)
+#define RUN_BATCH 32
+
+static uint16_t *object_starts;
+
+typedef struct {
+    size_t first, end;
+} CardRun;
+
+// Regions have a multiple of 64 cards, which lets this skip clean ones a cache line at a time.
+static size_t next_dirty(const uint8_t *table, size_t card, size_t end) {
+    while (card < end) {
+        if (card % 64 == 0) {
+            const uint64_t *line = (const uint64_t *)&table[card];
+            if (!(line[0] | line[1] | line[2] | line[3] | line[4] | line[5] | line[6] | line[7])) {
+                card += 64;
+                continue;
+            }
+        }
+        uint64_t word = *(const uint64_t *)&table[card & ~(size_t)7] >> card % 8 * 8;
+        if (word) return card + (size_t)__builtin_ctzl(word) / 8;
+        card = (card | 7) + 1;
+    }
+    return end;
+}
+
+// Dirty cards are far apart and cold, so runs are gathered in batches while their memory is being fetched.
+void cards_take_dirty(uint8_t *table, Region *region, CardRunVisitor *visit, void *context) {
+    size_t card = card_index(region->start), end = card_index(region->top + CARD_SIZE - 1);
+    while (card < end) {
+        CardRun runs[RUN_BATCH];
+        int count = 0;
+        while (count < RUN_BATCH && (card = next_dirty(table, card, end)) < end) {
+            object_starts_prefetch(card_start(card));
+            runs[count].first = card;
+            while (card < end && table[card] != CARD_CLEAN) table[card++] = CARD_CLEAN;
+            runs[count++].end = card;
+        }
+        for (int i = 0; i < count; i++) {
+            if (i + 2 < count) {
+                const char *ahead = card_start(runs[i + 2].first);
+                __builtin_prefetch(object_covering(region, ahead));
+                for (size_t line = 0; line < CARD_SIZE; line += 64) __builtin_prefetch(ahead + line);
+            }
+            visit(region, card_start(runs[i].first), MINIMUM(card_start(runs[i].end), region->top), context);
+        }
+    }
+}
+
+void object_starts_initialize(void) {
+    if (!object_starts) object_starts = regions_map_side_table(sizeof *object_starts);
+}
+
+void object_starts_record_crossing(const char *start, const char *end) {
+    size_t card = card_index(start + CARD_SIZE - 1);
+    size_t words = (size_t)(card_start(card) - start) / OBJECT_ALIGNMENT;
+    for (; card_start(card) < end; card++, words += WORDS_PER_CARD)
+        object_starts[card] = (uint16_t)MINIMUM(words, FAR_AWAY);
+}
+
+void object_starts_prefetch(const char *card) { __builtin_prefetch(&object_starts[card_index(card)]); }
+
+Object *object_covering(const Region *region, const char *card) {
+    if (region->kind == REGION_HUMONGOUS) return (Object *)region->head->start;
+    size_t index = card_index(card);
+    while (object_starts[index] == FAR_AWAY) index -= FAR_AWAY_CARDS;
+    return (Object *)(card_start(index) - (size_t)object_starts[index] * OBJECT_ALIGNMENT);
+}
+
+void heap_fill(char *start, char *end) {
+    size_t size = (size_t)(end - start);
+    if (size == 0) return;
+    const Class *type = size == sizeof(Object) ? known_classes[KNOWN_Object] : array_classes[KIND_INT];
+    *(uint64_t *)start = narrow_pointer(type);
+    if (size > sizeof(Object)) ((ArrayHeader *)start)->length = (int32_t)((size - type->instance_size) / 4);
+    object_starts_record(start, size);
+}
+
+void remembered_set_add(Region *target, const Ref *slot) {
+    RememberedSet *set = &target->remembered;
+    uint32_t card = (uint32_t)card_index(slot);
+    if (region_of(slot) == target) return;
+    while (atomic_flag_test_and_set_explicit(&set->lock, memory_order_acquire)) sched_yield();
+    if (set->count == 0 || set->cards[set->count - 1] != card) {
+        if (set->count == set->capacity) {
+            set->capacity = set->capacity * 2 + 64;
+            set->cards = os_reallocate(set->cards, set->capacity * sizeof card);
+        }
+        set->cards[set->count++] = card;
+    }
+    atomic_flag_clear_explicit(&set->lock, memory_order_release);
+}
+
+void remembered_set_merge(const Region *region) {
+    const RememberedSet *set = &region->remembered;
+    for (uint32_t i = 0; i < set->count; i++) *card_at(set->cards[i]) = CARD_DIRTY;
+}
+
+void remembered_set_drop(Region *region) {
+    free(region->remembered.cards);
+    region->remembered = (RememberedSet){0};
+    *region_role(region) &= ~ROLE_TRACKED;
+}

@@ -1,0 +1,164 @@
+#include "gc/sizing.h"
+
+#include "base/options.h"
+
+#include <stdio.h>
+
+#define SMALLEST_HEAP (2 * MIB)
+#define LARGEST_REQUEST (32 * GIB)
+#define FIRST_YOUNG_SIZE (10 * MIB)
+// The old generation may grow by its own size between collections, and at least by this.
+#define OLD_HEADROOM (64 * MIB)
+// The young generation grows past this only as far as the old one is large.
+#define MODEST_YOUNG_SIZE (80 * MIB)
+// The share of the time that young pauses take, above which Eden grows and below which it shrinks.
+#define HIGH_OVERHEAD 0.03
+#define LOW_OVERHEAD 0.004
+
+Sizing sizing;
+
+static struct {
+    size_t regions, least, first, most;
+    double survival; // the share of the young generation's bytes; quick to rise, slow to fall
+    double nanos_per_region, overhead;
+    int64_t last_pause_end;
+} young;
+
+static size_t clamp(size_t value, size_t least, size_t most) { return MAXIMUM(least, MINIMUM(value, most)); }
+
+static bool refuse(const char *reason) {
+    fprintf(stderr, "Error occurred during initialization of VM\n%s\n", reason);
+    return false;
+}
+
+static bool check_options(void) {
+    if (options.max_heap_size > LARGEST_REQUEST) return refuse("The maximum heap size cannot be above 32g");
+    if (options.max_heap_size && options.max_heap_size < SMALLEST_HEAP)
+        return refuse("Too small maximum heap");
+    if (options.max_heap_size && options.initial_heap_size > options.max_heap_size)
+        return refuse("Initial heap size set to a larger value than the maximum heap size");
+    if (options.region_size > LARGEST_REGION_SIZE) return refuse("G1HeapRegionSize cannot be above 32m");
+    if (options.new_ratio < 0) return refuse("NewRatio cannot be negative");
+    if (options.survivor_ratio < 1) return refuse("SurvivorRatio must be 1 or more");
+    if (options.max_tenuring_threshold < 0 || options.max_tenuring_threshold > AGE_COUNT)
+        return refuse("MaxTenuringThreshold must be between 0 and 16");
+    if (options.target_survivor_ratio < 0 || options.target_survivor_ratio > 100)
+        return refuse("TargetSurvivorRatio must be between 0 and 100");
+    if (!(options.max_ram_percentage >= 0 && options.max_ram_percentage <= 100))
+        return refuse("MaxRAMPercentage must be between 0 and 100");
+    return true;
+}
+
+static void choose_heap_size(void) {
+    size_t size = options.max_heap_size, largest = HEAP_END_LIMIT - HEAP_START;
+    if (size > largest) fprintf(stderr, "The heap is limited to %zu MiB\n", largest / MIB);
+    if (size == 0) {
+        size = (size_t)((double)os_memory_size() * options.max_ram_percentage / 100);
+        size = MAXIMUM(MAXIMUM(size, 4 * SMALLEST_HEAP),
+                       MAXIMUM(options.initial_heap_size, options.new_size * 3 / 2));
+    }
+    size = MINIMUM(size, largest);
+    // A small heap needs enough regions to divide; a large one gains nothing from larger regions.
+    size_t region = options.region_size ? options.region_size : MINIMUM(size / 64, MIB);
+    options.region_size = (size_t)1 << (63 - __builtin_clzl(MAXIMUM(region, SMALLEST_REGION_SIZE)));
+    options.max_heap_size = align_up(MAXIMUM(size, 4 * options.region_size), options.region_size);
+    options.initial_heap_size = MINIMUM(options.initial_heap_size, options.max_heap_size);
+}
+
+static void choose_young_sizes(void) {
+    size_t share = (size_t)options.new_ratio + 1, largest = region_count() - 1;
+    size_t most = options.max_new_size ? regions_for(options.max_new_size) : region_count() / share;
+    size_t asked = regions_for(options.new_size);
+    young.most = clamp(options.max_new_size ? most : MAXIMUM(most, asked), 3, largest);
+    young.least = clamp(asked, 3, young.most);
+    size_t first = regions_for(MAXIMUM(FIRST_YOUNG_SIZE, options.initial_heap_size / share));
+    young.regions = young.first = asked ? young.least : clamp(first, young.least, young.most);
+    young.survival = 0.25;
+    options.new_size = young.first * heap.region_size;
+    options.max_new_size = young.most * heap.region_size;
+}
+
+bool sizing_initialize(void) {
+    if (!check_options()) return false;
+    choose_heap_size();
+    if (!regions_initialize(options.max_heap_size, options.region_size))
+        return refuse("Could not reserve enough space for object heap");
+    choose_young_sizes();
+    sizing.tenuring_threshold = (uint32_t)MINIMUM(options.max_tenuring_threshold, AGE_COUNT - 1);
+    sizing_after_old_collection(0);
+    sizing_fit_young();
+    return true;
+}
+
+size_t sizing_young_limit(void) { return young.most; }
+
+size_t sizing_desired_survivor_bytes(void) {
+    return sizing.survivor_regions * heap.region_size / 100 * (size_t)options.target_survivor_ratio;
+}
+
+size_t sizing_expected_survivors(void) {
+    size_t regions = heap.counts[REGION_EDEN] + heap.counts[REGION_SURVIVOR];
+    return (size_t)(young.survival * (double)(regions * heap.region_size));
+}
+
+// The lowest age at which the survivors of that age and younger are more than is desired.
+static void choose_tenuring_threshold(const Evacuation *evacuation) {
+    size_t bytes = 0;
+    uint32_t age = 1;
+    while (age < AGE_COUNT - 1 && (bytes += evacuation->survived[age]) <= sizing_desired_survivor_bytes())
+        age++;
+    sizing.tenuring_threshold = (uint32_t)MINIMUM(age, options.max_tenuring_threshold);
+}
+
+static void follow_upwards(double *average, double sample) {
+    *average = sample > *average ? sample : 0.7 * *average + 0.3 * sample;
+}
+
+void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos, int64_t goal_nanos) {
+    int64_t now = os_uptime_nanos();
+    young.overhead = (young.overhead + (double)nanos / (double)(now - young.last_pause_end)) / 2;
+    young.last_pause_end = now;
+    choose_tenuring_threshold(evacuation);
+    // One that came early, or that copied old regions too, says little about a full Eden.
+    if (regions_for(evacuation->young_bytes) * 2 < sizing.eden_regions || evacuation->young_bytes == 0)
+        return;
+    size_t survived = evacuation->promoted;
+    for (int age = 0; age < AGE_COUNT; age++) survived += evacuation->survived[age];
+    follow_upwards(&young.survival, (double)survived / (double)evacuation->young_bytes);
+    if (evacuation->old_regions > 0) return;
+    follow_upwards(&young.nanos_per_region, (double)nanos / (double)regions_for(evacuation->young_bytes));
+
+    size_t regions = young.regions;
+    if (young.overhead > HIGH_OVERHEAD)
+        regions =
+            MAXIMUM(regions, MINIMUM(regions * 2, regions_for(MODEST_YOUNG_SIZE) + old_region_count() / 4));
+    else if (young.overhead < LOW_OVERHEAD)
+        regions = MAXIMUM(regions - regions / 8, MINIMUM(regions, young.first));
+    if (goal_nanos) regions = MINIMUM(regions, (size_t)((double)goal_nanos / young.nanos_per_region));
+    young.regions = clamp(regions, young.least, young.most);
+}
+
+void sizing_after_old_collection(size_t live_bytes) {
+    size_t live = MINIMUM(regions_for(live_bytes), region_count());
+    size_t wanted = live + MAXIMUM(live, regions_for(OLD_HEADROOM));
+    size_t initial = regions_for(options.initial_heap_size);
+    wanted = MAXIMUM(wanted, initial - MINIMUM(initial, young.regions));
+    // Near the heap's limit, the old generation takes its room from the young one.
+    size_t largest = MAXIMUM(region_count() - young.regions, live + (region_count() - live) / 2);
+    sizing.old_regions = MINIMUM(wanted, largest);
+}
+
+void sizing_fit_young(void) {
+    size_t parts = (size_t)options.survivor_ratio + 2;
+    sizing.survivor_regions = MAXIMUM(young.regions / parts, 1);
+    size_t eden = young.regions - 2 * sizing.survivor_regions;
+    // The next evacuation needs room for what survives.
+    size_t room = (size_t)(heap.counts[REGION_FREE] / (1 + MINIMUM(young.survival * 1.5 + 0.05, 1)));
+    sizing.eden_regions = clamp(room, 1, eden);
+    sizing.pretenured_regions = 0;
+}
+
+void sizing_shrink(void) {
+    young.regions = young.first;
+    young.overhead = 0;
+}

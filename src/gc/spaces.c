@@ -1,0 +1,95 @@
+#include "gc/spaces.h"
+
+#include "gc/cards.h"
+#include "gc/sizing.h"
+
+// A hole is a filler array whose first element links it to the next in its list. There are four lists for
+// each doubling of the size, and the last takes all that is larger.
+#define SMALLEST_HOLE 128
+#define LIST_COUNT 64
+
+static Region *current[REGION_KIND_COUNT];
+
+static struct {
+    Ref lists[LIST_COUNT];
+    uint64_t occupied; // a bit for each list
+    size_t bytes;
+} holes;
+
+static int list_for(size_t size) {
+    int doublings = 63 - __builtin_clzl(size / SMALLEST_HOLE);
+    size_t quarter = size / (SMALLEST_HOLE / 4) >> doublings & 3;
+    return MINIMUM(doublings * 4 + (int)quarter, LIST_COUNT - 1);
+}
+
+static void add_hole(char *start, char *end) {
+    size_t size = (size_t)(end - start);
+    if (size < SMALLEST_HOLE) return;
+    int list = list_for(size);
+    *ARRAY_ELEMENTS(Ref, start) = holes.lists[list];
+    holes.lists[list] = ref_encode((Object *)start);
+    holes.occupied |= 1ULL << list;
+    holes.bytes += size;
+}
+
+// Takes from the first list in which all holes are large enough.
+static Buffer claim_hole(size_t needed, size_t wanted) {
+    int first = needed <= SMALLEST_HOLE ? 0 : list_for(needed - 1) + 1;
+    if (first == LIST_COUNT || holes.occupied >> first == 0) return (Buffer){0};
+    int list = first + __builtin_ctzl(holes.occupied >> first);
+    Object *hole = ref_decode(holes.lists[list]);
+    holes.lists[list] = *ARRAY_ELEMENTS(Ref, hole);
+    if (!holes.lists[list].bits) holes.occupied &= ~(1ULL << list);
+    size_t size = object_size(hole);
+    holes.bytes -= size;
+    Buffer buffer = {(char *)hole, (char *)hole + size};
+    if (size >= wanted + SMALLEST_HOLE) { // from its end, so that the cards of the rest still find its start
+        buffer.top = buffer.end - wanted;
+        ((ArrayHeader *)hole)->length -= (int32_t)(wanted / sizeof(int32_t));
+        add_hole((char *)hole, buffer.top);
+    }
+    region_of(hole)->dead_bytes -= (uint32_t)(buffer.end - buffer.top);
+    return buffer;
+}
+
+static Buffer claim_top(RegionKind kind, size_t needed, size_t wanted) {
+    Region *region = current[kind];
+    if (!region || heap.region_size - region_used(region) < needed) {
+        if (kind == REGION_SURVIVOR && heap.counts[kind] >= sizing.survivor_regions) return (Buffer){0};
+        if (!(region = region_claim(kind))) return (Buffer){0};
+        current[kind] = region;
+    }
+    char *start = region->top;
+    region->top = MINIMUM(start + wanted, region_end(region));
+    return (Buffer){start, region->top};
+}
+
+Buffer space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes) {
+    mutex_lock(&heap.lock);
+    Buffer buffer = use_holes ? claim_hole(needed, wanted) : (Buffer){0};
+    if (!buffer.top) buffer = claim_top(kind, needed, wanted);
+    mutex_unlock(&heap.lock);
+    return buffer;
+}
+
+void space_return(RegionKind kind, Buffer *buffer) {
+    if (buffer->top != buffer->end) {
+        Region *region = region_of(buffer->top);
+        mutex_lock(&heap.lock);
+        if (region == current[kind] && region->top == buffer->end) {
+            region->top = buffer->top;
+        } else {
+            heap_fill(buffer->top, buffer->end);
+            region->dead_bytes += (uint32_t)(buffer->end - buffer->top);
+            if (kind == REGION_OLD && holes.occupied) add_hole(buffer->top, buffer->end);
+        }
+        mutex_unlock(&heap.lock);
+    }
+    *buffer = (Buffer){0};
+}
+
+void space_continue_in(RegionKind kind, Region *region) { current[kind] = region; }
+
+void free_list_add(char *start, char *end) { add_hole(start, end); }
+void free_lists_drop(void) { memset(&holes, 0, sizeof holes); }
+size_t free_list_bytes(void) { return holes.bytes; }
