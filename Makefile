@@ -24,6 +24,7 @@ VARIANT = release
 FLAGS_release = -O2 -DNDEBUG
 FLAGS_debug = -Og
 FLAGS_sanitize = -Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+SANITIZER_sanitize = $(shell $(CC) -print-file-name=libasan.so)
 $(if $(FLAGS_$(VARIANT)),,$(error VARIANT must be release, debug or sanitize))
 
 BUILD := $(patsubst %/release,%,build/$(VARIANT))
@@ -61,7 +62,7 @@ $(BUILD)/settings/%-packages-installed: Makefile
 all: $(VM) $(BUILD)/jdk/bin/java
 
 $(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum <$(JDK)/release))
-	$Qscripts/make-home $(JDK) $(BUILD)/jdk
+	$Qscripts/make-home $(JDK) $(BUILD)/jdk $(SANITIZER_$(VARIANT))
 
 $(VM): $(OBJECTS) $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
 	@echo "link $@"

@@ -56,16 +56,16 @@ static const struct {
         "ReplayDataFile ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
-        "ExitOnOutOfMemoryError OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
+        "OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
-        "CheckJNICalls PreserveFramePointer MetaspaceSize MaxMetaspaceSize "
-        "ShowHiddenFrames StackTraceInThrowable NewRatio SurvivorRatio MaxTenuringThreshold TargetSurvivorRatio "
-        "PretenureSizeThreshold UseTLAB ParallelGCThreads ConcGCThreads MaxGCPauseMillis "
-        "InitiatingHeapOccupancyPercent MaxRAMPercentage DisableExplicitGC ExplicitGCInvokesConcurrent "
-        "SoftRefLRUPolicyMSPerMB PrintGC PrintGCDetails PrintTenuringDistribution PrintGCTimeStamps "
+        "CheckJNICalls PreserveFramePointer MetaspaceSize "
+        "ShowHiddenFrames StackTraceInThrowable "
+        "ConcGCThreads MaxGCPauseMillis "
+        "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent "
+        "PrintGC PrintGCDetails PrintTenuringDistribution PrintGCTimeStamps "
         "PrintGCDateStamps UseGCLogFileRotation NumberOfGCLogFiles GCLogFileSize"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
-        "UseZGC UseShenandoahGC UseEpsilonGC UseSerialGC UseParallelGC UseConcMarkSweepGC UseG1GC"},
+        "UseZGC UseShenandoahGC UseEpsilonGC UseParallelGC UseConcMarkSweepGC UseG1GC"},
 };
 // clang-format on
 
