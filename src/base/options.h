@@ -38,6 +38,8 @@
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
     X(ShowCodeDetailsInExceptionMessages, helpful_null_messages, FLAG, true, "Say what was null in a NullPointerException") \
     \
+    X(LinkStandardBootstraps,    link_standard_bootstraps,  FLAG,   true,  "Link lambdas, concatenation, records and switches inside the VM") \
+    \
     X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \
     X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \
     X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \

@@ -45,6 +45,14 @@ static inline Kind kind_on_stack(Kind kind) {
     return kind != KIND_VOID && kind_info[kind].bytes < 4 ? KIND_INT : kind;
 }
 
+// Whether the two are the same, or there is a widening primitive conversion (JLS 5.1.2).
+static inline bool kind_widens(Kind from, Kind to) {
+    static const uint8_t ranks[KIND_COUNT] = {
+        [KIND_BYTE] = 1, [KIND_SHORT] = 2, [KIND_CHAR] = 2,  [KIND_INT] = 3,
+        [KIND_LONG] = 4, [KIND_FLOAT] = 5, [KIND_DOUBLE] = 6};
+    return from == to || (ranks[from] && ranks[from] < ranks[to] && to != KIND_CHAR);
+}
+
 // for (Text type = {0}; descriptor_next_parameter(descriptor, &type);) visits each parameter's descriptor.
 bool descriptor_next_parameter(Text method_descriptor, Text *parameter);
 Text descriptor_result(Text method_descriptor);

@@ -32,7 +32,8 @@ enum {
 enum {
     HINT_HIDDEN = 1 << 0, HINT_CALLER_SENSITIVE = 1 << 1, HINT_LAMBDA_FORM = 1 << 2, HINT_SCOPED = 1 << 3,
     HINT_CHANGES_CURRENT_THREAD = 1 << 4, HINT_RESERVED_STACK = 1 << 5, HINT_FORCE_INLINE = 1 << 6,
-    HINT_DONT_INLINE = 1 << 7, HINT_STABLE = 1 << 8, HINT_INTRINSIC = 1 << 9, HINT_CONTENDED = 1 << 10
+    HINT_DONT_INLINE = 1 << 7, HINT_STABLE = 1 << 8, HINT_INTRINSIC = 1 << 9, HINT_CONTENDED = 1 << 10,
+    HINT_UNLISTED = 1 << 11 // no annotation: a method that the VM added, which reflection does not show
 };
 // clang-format on
 

@@ -93,10 +93,6 @@ static void set_field(Object *member, const Field *field, bool is_setter) {
                (int32_t)field->offset);
 }
 
-static Method *find_polymorphic(Class *owner, Text name) {
-    return class_may_be_polymorphic(owner) ? lookup_polymorphic_method(owner, name) : NULL;
-}
-
 // init(MemberName self, Object reflected). A signature-polymorphic method is left to the library.
 static Value init(Thread *thread, Value *arguments) {
     Object *reflected = value_get_object(arguments[1]);
@@ -105,7 +101,7 @@ static Value init(Thread *thread, Value *arguments) {
         return NO_VALUE;
     }
     Method *method = reflection_method(reflected);
-    if (!find_polymorphic(method->holder, method_name(method)) && class_link(thread, method->holder))
+    if (!lookup_polymorphic_method(method->holder, method_name(method)) && class_link(thread, method->holder))
         set_method(thread, argument_handle(arguments, 0), method->holder,
                    call_link_for(method->holder, method, method->is_initializer));
     return NO_VALUE;
@@ -195,7 +191,7 @@ static bool resolve_method_member(Thread *thread, const Request *request) {
                                       [REF_newInvokeSpecial] = OP_invokespecial,
                                       [REF_invokeInterface] = OP_invokeinterface};
     Class *owner = request->owner;
-    Method *polymorphic = find_polymorphic(owner, request->name);
+    Method *polymorphic = lookup_polymorphic_method(owner, request->name);
     if (polymorphic)
         return polymorphic_is_linker(polymorphic) &&
                set_method(thread, request->member, owner,

@@ -192,7 +192,7 @@ static bool is_listed(const MemberClass *kind, const Class *type, int slot, bool
     if (kind == &field_class) return !public_only || type->fields[slot].access & ACC_PUBLIC;
     const Method *method = &type->methods[slot];
     if (public_only && !(method->access & ACC_PUBLIC)) return false;
-    if (kind == &method_class) return !method->is_initializer;
+    if (kind == &method_class) return !method->is_initializer && !(method->hints & HINT_UNLISTED);
     return text_equal(method_name(method), TEXT("<init>"));
 }
 

@@ -14,12 +14,8 @@ static bool throw_mismatch(Thread *thread) {
 }
 
 bool reflection_widen(Thread *thread, Kind from, Kind to, Value *value) {
-    // A kind widens to those of higher rank; nothing widens to char.
-    static const uint8_t ranks[KIND_COUNT] = {
-        [KIND_BYTE] = 1, [KIND_SHORT] = 2, [KIND_CHAR] = 2,  [KIND_INT] = 3,
-        [KIND_LONG] = 4, [KIND_FLOAT] = 5, [KIND_DOUBLE] = 6};
     if (from == to) return true;
-    if (!ranks[from] || ranks[from] >= ranks[to] || to == KIND_CHAR) return throw_mismatch(thread);
+    if (!kind_widens(from, to)) return throw_mismatch(thread);
     int64_t whole = from == KIND_LONG ? value->as_long : value->as_int;
     if (to == KIND_LONG) *value = value_long(whole);
     if (to == KIND_FLOAT) *value = value_float((float)whole);

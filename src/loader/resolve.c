@@ -2,7 +2,7 @@
 #include "loader/private.h"
 #include "objects/strings.h"
 
-static void throw_inaccessible_class(Thread *thread, const Class *from, const Class *target) {
+void throw_inaccessible_class(Thread *thread, const Class *from, const Class *target) {
     SCOPED_ARENA(arena);
     const char *reason = module_access_failure(&arena, from, target);
     if (reason) return throw_new(thread, KNOWN_IllegalAccessError, "%s", reason);

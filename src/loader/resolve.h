@@ -46,6 +46,7 @@ bool classes_are_nestmates(Thread *thread, Class *one, Class *other);
 // NestHost or NestMembers, where the class's version has nests and it is not hidden.
 Attribute class_nest_attribute(const Class *type, Text name);
 bool class_is_accessible(const Class *from, const Class *target);
+void throw_inaccessible_class(Thread *thread, const Class *from, const Class *target);
 bool classes_share_package(const Class *a, const Class *b);
 // "p.A is in unnamed module of loader 'app'", or the form for two classes if `other` is not NULL.
 char *class_describe_origin(Arena *arena, const Class *type, const Class *other);

@@ -12,6 +12,7 @@
     X(Cloneable, "java/lang/Cloneable") \
     X(Serializable, "java/io/Serializable") \
     X(Record, "java/lang/Record") \
+    X(Objects, "java/util/Objects") \
     X(ClassLoader, "java/lang/ClassLoader") \
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(Module, "java/lang/Module") \
@@ -289,6 +290,10 @@ extern Class *primitive_classes[KIND_COUNT], *array_classes[KIND_COUNT];
 static inline Class *mirror_class(const Object *mirror) {
     return widen_pointer(KNOWN_FIELD(uint32_t, mirror, Class, vmClass));
 }
+
+// The class that boxes a primitive. The boxes are listed in the order of the kinds.
+static inline KnownClass box_class_of(Kind kind) { return KNOWN_Boolean + (kind - KIND_BOOLEAN); }
+static_assert(KNOWN_Long - KNOWN_Boolean == KIND_LONG - KIND_BOOLEAN, "one box for each primitive kind");
 
 // False for null.
 static inline bool object_is_known(const Object *object, KnownClass known) {

@@ -42,7 +42,7 @@ struct Method {
     MethodBody *_Atomic body;
     int32_t vtable_index;
     uint16_t access;
-    uint16_t hints;         // zero unless the holder is privileged
+    uint16_t hints;         // zero unless the holder is privileged or written by the VM
     uint8_t argument_slots; // with the receiver
     uint8_t result_kind;
     uint8_t linker;

@@ -94,13 +94,8 @@ Object *array_of_bytes(Thread *thread, const void *bytes, size_t count) {
 }
 
 Kind object_unbox(const Object *box, Value *value) {
-    static const KnownClass boxes[] = {
-        [KIND_BOOLEAN] = KNOWN_Boolean, [KIND_CHAR] = KNOWN_Character, [KIND_FLOAT] = KNOWN_Float,
-        [KIND_DOUBLE] = KNOWN_Double,   [KIND_BYTE] = KNOWN_Byte,      [KIND_SHORT] = KNOWN_Short,
-        [KIND_INT] = KNOWN_Integer,     [KIND_LONG] = KNOWN_Long,
-    };
     for (Kind kind = KIND_BOOLEAN; box && kind <= KIND_LONG; kind++) {
-        if (object_class(box) != known_classes[boxes[kind]]) continue;
+        if (object_class(box) != known_classes[box_class_of(kind)]) continue;
         *value = value_load(box + 1, kind); // its only field
         return kind;
     }

@@ -5,6 +5,7 @@
 #include "loader/invoke.h"
 #include "objects/objects.h"
 #include "objects/strings.h"
+#include "runtime/bootstraps/bootstraps.h"
 #include "thread/stack.h"
 #include "thread/throw.h"
 
@@ -37,12 +38,8 @@ static bool keep(Thread *thread, Handle *handle, Object *object) {
 
 Class *link_type(Thread *thread, Class *from, Text descriptor) {
     Class *type = loader_require_type(thread, from->loader, descriptor);
-    if (!type || class_is_primitive(class_element(type)) || class_is_accessible(from, class_element(type)))
-        return type;
-    SCOPED_ARENA(arena);
-    throw_new(thread, KNOWN_IllegalAccessError, "failed to access class %s from class %s (%s)",
-              class_external_name(&arena, class_element(type)), class_external_name(&arena, from),
-              class_describe_origin(&arena, class_element(type), from));
+    if (!type || class_is_primitive(type) || class_is_accessible(from, type)) return type;
+    throw_inaccessible_class(thread, from, class_element(type));
     return NULL;
 }
 
@@ -214,12 +211,6 @@ Object *link_constant(Thread *thread, Class *from, int index) {
 
 // ---- Calls
 
-// What the library answers: a static method to call, and perhaps one more argument for it.
-typedef struct {
-    Method *method;
-    Handle appendix;
-} Adapter;
-
 static bool keep_appendix_box(Thread *thread, Handle *box) {
     return keep(thread, box, array_new(thread, array_classes[KIND_REFERENCE], 1));
 }
@@ -247,6 +238,8 @@ static CallLink *publish_call(Class *from, int index, const uint8_t *instruction
 }
 
 static Adapter call_site_adapter(Thread *thread, Class *from, int index) {
+    Adapter standard = bootstraps_link(thread, from, index);
+    if (standard.method || exception_pending(thread)) return standard;
     BootstrapOperands kept;
     Handle box;
     if (!keep_bootstrap_operands(thread, from, index, &kept) || !keep_appendix_box(thread, &box))
@@ -298,9 +291,8 @@ static CallLink *link_call(Thread *thread, Class *from, int index, const uint8_t
     MemberReference member = shape_member_reference(from->shape, index);
     Class *owner = resolve_class(thread, from, member.owner);
     if (!owner) return NULL;
-    bool may_be_polymorphic =
-        shape_tag(from->shape, index) == CONSTANT_Methodref && class_may_be_polymorphic(owner);
-    Method *polymorphic = may_be_polymorphic ? lookup_polymorphic_method(owner, member.name) : NULL;
+    bool is_class_method = shape_tag(from->shape, index) == CONSTANT_Methodref;
+    Method *polymorphic = is_class_method ? lookup_polymorphic_method(owner, member.name) : NULL;
     if (!polymorphic) return resolve_call(thread, from, index, *instruction);
     if (!check_polymorphic_call(thread, from, polymorphic, *instruction)) return NULL;
     if (polymorphic_is_linker(polymorphic))

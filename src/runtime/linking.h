@@ -20,11 +20,6 @@ Method *method_handle_method(const Object *method_handle);
 // The type that a field descriptor, or "V", names in `from`, which must have access to it.
 Class *link_type(Thread *thread, Class *from, Text descriptor);
 
-// JVMS 2.9.3.
-static inline bool class_may_be_polymorphic(const Class *type) {
-    return type == known_classes[KNOWN_MethodHandle] || type == known_classes[KNOWN_VarHandle];
-}
-
 // Whether a signature-polymorphic method is invokeBasic or linkTo*, which the VM implements. The public
 // ones are linked by the library.
 static inline bool polymorphic_is_linker(const Method *method) { return !(method->access & ACC_PUBLIC); }
