@@ -45,7 +45,9 @@ static uint32_t next_hash(void) {
 int32_t object_identity_hash(Object *object) {
     uint32_t mark = atomic_load_explicit(&object->mark, memory_order_relaxed);
     while (mark >> MARK_HASH_SHIFT == 0) {
-        uint32_t hashed = mark | next_hash() << MARK_HASH_SHIFT;
+        // Unlocking rewrites the mark's first byte, which has the hash's lowest bit, and is not atomic.
+        uint32_t hash = mark & MARK_LOCK_MASK ? next_hash() & ~1U : next_hash();
+        uint32_t hashed = mark | hash << MARK_HASH_SHIFT;
         if (atomic_compare_exchange_weak(&object->mark, &mark, hashed)) mark = hashed;
     }
     return (int32_t)(mark >> MARK_HASH_SHIFT);

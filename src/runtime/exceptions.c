@@ -67,6 +67,8 @@ void throw_out_of_memory(Thread *thread, const char *message) {
 
 void throw_stack_overflow(Thread *thread) {
     if (!is_initialized()) fatal("the stack overflowed while the VM starts");
+    // The error may strike in the very code that would drop a binding from the cache.
+    thread->scoped_value_cache = (Ref){0};
     throw_error(thread, KNOWN_StackOverflowError, NULL);
 }
 
