@@ -87,15 +87,25 @@ static const uint8_t *read_from_folder(Arena *arena, const char *folder, const c
     return bytes;
 }
 
+static bool serves(const PathEntry *entry, const char *module) {
+    return module && entry->module ? strcmp(module, entry->module) == 0 : module == entry->module;
+}
+
 static bool find_on_path(Arena *arena, const char *module, const char *file_name,
                          ClassDefinition *definition) {
     for (const PathEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
-        if (module ? !entry->module || strcmp(module, entry->module) != 0 : entry->module != NULL) continue;
+        if (!serves(entry, module)) continue;
         definition->file = entry->jar ? read_from_jar(arena, entry->jar, file_name, &definition->size)
                                       : read_from_folder(arena, entry->path, file_name, &definition->size);
         definition->source = entry->path;
         if (definition->file) return true;
     }
+    return false;
+}
+
+bool boot_path_has_patches(const Module *module) {
+    for (uint32_t number = 0; number < entries.count; number++)
+        if (serves(&entries.items[number], module->name)) return true;
     return false;
 }
 

@@ -140,9 +140,10 @@ static void complete(Arena *arena, Class *type, const VtablePlan *vtable, KnownC
     type->mirror = roots_add(&type->loader->roots, NULL);
 }
 
-// Threads that race to load a boot class all get the winner's.
-static Class *refuse_duplicate(Thread *thread, Loader *loader, Class *present) {
-    if (loader == boot_loader) return present;
+// Threads that race to load one of the JDK's classes all get the winner's.
+static Class *refuse_duplicate(Thread *thread, const ClassDefinition *definition, Class *present) {
+    const Loader *loader = definition->loader;
+    if (loader == boot_loader || definition->is_trusted) return present;
     SCOPED_ARENA(arena);
     throw_new(thread, KNOWN_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
               loader_describe(&arena, loader), class_describe_kind(present),
@@ -166,13 +167,13 @@ static Class *publish(Thread *thread, Class *type, const ClassDefinition *defini
     Class *present = has_mirror ? loader_publish(thread, type, known) : NULL;
     if (present != type) {
         roots_remove(&type->loader->roots, type->mirror);
-        return present ? refuse_duplicate(thread, type->loader, present) : NULL;
+        return present ? refuse_duplicate(thread, definition, present) : NULL;
     }
     EVENT(ClassLoaded, .type = type, .source = definition->source);
     return type->loader == boot_loader || type->is_hidden || tell_class_loader(thread, type) ? type : NULL;
 }
 
-Class *loader_define(Thread *thread, const ClassDefinition *definition) {
+Class *define_class(Thread *thread, const ClassDefinition *definition) {
     SCOPED_ARENA(arena);
     const Shape *shape = parse(thread, &arena, definition);
     if (!shape) return NULL;
@@ -196,7 +197,7 @@ Class *loader_define(Thread *thread, const ClassDefinition *definition) {
         !vtable_plan(thread, &arena, &draft, &vtable))
         return NULL;
     Class *present = draft.is_hidden ? NULL : loader_find_loaded(loader, draft.name);
-    if (present) return refuse_duplicate(thread, loader, present);
+    if (present) return refuse_duplicate(thread, definition, present);
 
     Class *type = allocate_class(thread, &draft, vtable.length, !definition->is_in_image);
     if (!type) return NULL;

@@ -31,7 +31,7 @@ Class *loader_find_boot_class(Thread *thread, Text name) {
     SCOPED_ARENA(arena);
     ClassDefinition definition = {.loader = boot_loader, .name = name};
     if (!boot_path_find(&arena, name, &definition)) return NULL;
-    type = loader_define(thread, &definition);
+    type = define_class(thread, &definition);
     if (type && !type->package->source) type->package->source = definition.source;
     return type;
 }
@@ -73,14 +73,6 @@ static Class *ask_loader(Thread *thread, Loader *loader, Text name) {
     return monitor_exit(thread, object) ? type : NULL;
 }
 
-// The platform and application loaders always leave the packages of boot modules to the boot loader, so
-// there is no need to run their Java code to find that out.
-static bool is_left_to_boot_loader(const Loader *loader, Text name) {
-    if (!loader->is_builtin) return false;
-    const Package *package = loader_find_package(boot_loader, package_name_of(name));
-    return package && module_is_named(package->module);
-}
-
 static Class *find_class(Thread *thread, Loader *loader, Text name);
 
 static Class *find_array_class(Thread *thread, Loader *loader, Text name) {
@@ -101,7 +93,7 @@ static Class *find_class(Thread *thread, Loader *loader, Text name) {
     if (loader == boot_loader) return loader_find_boot_class(thread, name);
     Class *type = loader_find_loaded(loader, name);
     if (type) return type;
-    if (is_left_to_boot_loader(loader, name)) type = loader_find_boot_class(thread, name);
+    if (loader->is_builtin) type = builtin_find_class(thread, name);
     if (!type && !exception_pending(thread)) type = ask_loader(thread, loader, name);
     return type ? loader_record(thread, loader, type) : NULL;
 }

@@ -2,6 +2,7 @@
 #include "loader/private.h"
 
 Loader *boot_loader;
+Loader *_Atomic platform_loader, *_Atomic application_loader;
 Mutex tables_lock;
 
 static Loader *_Atomic loaders;
@@ -36,11 +37,11 @@ Loader *loader_of(Object *class_loader) {
     mutex_lock(&tables_lock);
     if (!*field) {
         Loader *loader = create_loader(class_loader);
-        loader->tables->is_platform =
-            is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$PlatformClassLoader"));
-        loader->is_builtin =
-            loader->tables->is_platform ||
-            is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$AppClassLoader"));
+        if (is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$PlatformClassLoader")))
+            platform_loader = loader;
+        if (is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$AppClassLoader")))
+            application_loader = loader;
+        loader->is_builtin = loader == platform_loader || loader == application_loader;
         *field = narrow_pointer(loader);
     }
     mutex_unlock(&tables_lock);

@@ -12,8 +12,10 @@ typedef struct LoaderTables {
     MetaTable constraints;  // by name: see constraints.c
     Class *_Atomic defined; // the latest, hidden ones too; Class.next_defined leads on
     Module unnamed_module;
-    bool is_platform;
 } LoaderTables;
+
+// NULL until first used.
+extern Loader *_Atomic platform_loader, *_Atomic application_loader;
 
 // Keeps apart the writers of all these tables, and of those in modules and packages. Readers take no lock.
 extern Mutex tables_lock;
@@ -24,7 +26,7 @@ static inline void *loader_allocate(Loader *loader, size_t size) {
 
 // The boot and platform loaders define the JDK's own classes, and only they may define any in java.*.
 static inline bool loader_is_privileged(const Loader *loader) {
-    return loader == boot_loader || loader->tables->is_platform;
+    return loader == boot_loader || loader == platform_loader;
 }
 static inline bool name_is_reserved(Text name) { return text_starts_with(name, TEXT("java/")); }
 
@@ -41,6 +43,17 @@ Class *loader_record(Thread *thread, Loader *loader, Class *type);
 [[nodiscard]] bool boot_path_initialize(void);
 // Fills in where the boot loader's class of that name is. Files that are not in the image go to `arena`.
 bool boot_path_find(Arena *arena, Text name, ClassDefinition *definition);
+bool boot_path_has_patches(const Module *module);
+
+// ---- builtin.c ----
+
+// What any of the three built-in loaders would give, where the VM can tell; else NULL with nothing pending.
+Class *builtin_find_class(Thread *thread, Text name);
+
+// ---- define.c ----
+
+// loader_define, for a file whose origin is settled.
+Class *define_class(Thread *thread, const ClassDefinition *definition);
 
 // ---- supertypes.c ----
 
