@@ -43,7 +43,7 @@ Ref *local_reference_new(Thread *thread, Object *object) {
 }
 
 void local_reference_delete(Thread *thread, Ref *slot) {
-    // A native method's arguments are not handles: they lie in its frame, and its class in a root slot.
+    // A native method's arguments lie in its frame, and a global reference is not ours to delete.
     bool is_argument = (char *)slot >= thread->stack_start && (char *)slot < thread->stack_end;
     if (!slot || is_argument || roots_owner(slot) || slot->bits == 0) return;
     *slot = (Ref){0};

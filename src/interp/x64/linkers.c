@@ -19,18 +19,6 @@ static void emit_jump_to_target(Assembler *code) {
     emit_jump_to_method(code);
 }
 
-static void emit_link_to_virtual(Assembler *code) {
-    Label direct = {0};
-    asm_load(code, BITS_32, SCRATCH_2, KNOWN(MEMBER_NAME, MemberName, vmIndex));
-    asm_test(code, BITS_32, in_register(SCRATCH_2), SCRATCH_2);
-    asm_jump_nearby(code, IF_SIGN, &direct);
-    asm_load(code, BITS_32, SCRATCH, at_field(RECEIVER, offsetof(Object, type)));
-    asm_load(code, BITS_32, METHOD_REGISTER, at_indexed(SCRATCH, SCRATCH_2, 2, offsetof(Class, vtable)));
-    emit_jump_to_method(code);
-    asm_bind(code, &direct);
-    emit_jump_to_target(code);
-}
-
 // Selecting may collect, so on a miss the arguments wait in a frame.
 static void emit_link_to_interface(Assembler *code, int last_slot) {
     Label miss = {0};
@@ -56,6 +44,22 @@ static void emit_link_to_interface(Assembler *code, int last_slot) {
     emit_jump_to_method(code);
 }
 
+static void emit_link_to_virtual(Assembler *code, int last_slot) {
+    Label direct = {0}, inherited_from_interface = {0};
+    asm_load(code, BITS_32, SCRATCH_2, KNOWN(MEMBER_NAME, MemberName, vmIndex));
+    asm_test(code, BITS_32, in_register(SCRATCH_2), SCRATCH_2);
+    asm_jump_nearby(code, IF_SIGN, &direct);
+    asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(SCRATCH_2), METASPACE_START);
+    asm_jump_nearby(code, IF_GREATER_EQUAL, &inherited_from_interface);
+    asm_load(code, BITS_32, SCRATCH, at_field(RECEIVER, offsetof(Object, type)));
+    asm_load(code, BITS_32, METHOD_REGISTER, at_indexed(SCRATCH, SCRATCH_2, 2, offsetof(Class, vtable)));
+    emit_jump_to_method(code);
+    asm_bind(code, &direct);
+    emit_jump_to_target(code);
+    asm_bind(code, &inherited_from_interface);
+    emit_link_to_interface(code, last_slot);
+}
+
 static void emit_link_to(Assembler *code, Linker linker, int last_slot) {
     Label null_receiver = {0};
     asm_load(code, BITS_32, MEMBER_NAME,
@@ -63,7 +67,7 @@ static void emit_link_to(Assembler *code, Linker linker, int last_slot) {
                                                  : THREAD_FIELD(arguments[last_slot]));
     if (linker != LINKER_TO_STATIC) emit_jump_if_zero(code, RECEIVER, &null_receiver);
     if (linker == LINKER_TO_VIRTUAL)
-        emit_link_to_virtual(code);
+        emit_link_to_virtual(code, last_slot);
     else if (linker == LINKER_TO_INTERFACE)
         emit_link_to_interface(code, last_slot);
     else

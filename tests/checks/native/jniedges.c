@@ -51,19 +51,20 @@ NATIVE(jstring, call, jclass type, jstring name, jobject receiver) {
 
 NATIVE(jobject, reflect, jobject member, jboolean is_method) {
     return is_method ? JNI(ToReflectedMethod, cls, JNI(FromReflectedMethod, member), JNI_FALSE)
-                     : JNI(ToReflectedField, cls, JNI(FromReflectedField, member), JNI_FALSE);
+                     : JNI(ToReflectedField, JNI(FindClass, "JniEdges$Base"), JNI(FromReflectedField, member),
+                           JNI_FALSE);
 }
 
 NATIVE(void, fail, jint how) {
     jclass string = JNI(FindClass, "java/lang/String");
-    JNINativeMethod missing = {"length", "(I)J", NULL}, ordinary = {"length", "()I", NULL};
+    JNINativeMethod missing = {"fail", "(I)J", NULL}, ordinary = {"main", "([Ljava/lang/String;)V", NULL};
     jint cell;
     switch (how) {
     case 0: JNI(GetStaticMethodID, string, "length", "()I"); break;
     case 1: JNI(GetFieldID, string, "value", "I"); break;
     case 2: JNI(GetStaticFieldID, string, "value", "[B"); break;
-    case 3: JNI(RegisterNatives, string, &missing, 1); break;
-    case 4: JNI(RegisterNatives, string, &ordinary, 1); break;
+    case 3: JNI(RegisterNatives, cls, &missing, 1); break;
+    case 4: JNI(RegisterNatives, cls, &ordinary, 1); break;
     case 5: JNI(SetObjectArrayElement, JNI(NewObjectArray, 2, string, NULL), 1, cls); break;
     case 6: JNI(GetObjectArrayElement, JNI(NewObjectArray, 2, string, NULL), 2); break;
     case 7: JNI(GetIntArrayRegion, JNI(NewIntArray, 1), 0, -1, &cell); break;
