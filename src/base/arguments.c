@@ -1,4 +1,5 @@
 // The options that are not spelled -XX, and the order in which the command line takes effect.
+#include "base/log.h"
 #include "base/option_parsing.h"
 #include "base/stress.h"
 #include "base/table.h"
@@ -136,15 +137,30 @@ static bool set_system_assertions(Match match) {
     return true;
 }
 
+static bool configure_log(const char *request, Argument argument) {
+    LogRequestOutcome outcome = log_configure(request);
+    if (outcome == LOG_REQUEST_EMPTY) hotspot_option_note(FATE_IGNORED, argument.text);
+    return outcome != LOG_REQUEST_INVALID ||
+           option_refuse(stderr, "Invalid -Xlog option '%s'.", argument.text);
+}
+
+static bool request_log(Match match) {
+    return configure_log(match.value + (*match.value == ':'), match.argument);
+}
+
+static bool set_gc_log_path(Match match) {
+    options.gc_log_path = match.value;
+    return true;
+}
+
 static bool set_verbose(Match match) {
-    if (!*match.value || strcmp(match.value, ":class") == 0)
+    if (!*match.value || strcmp(match.value, ":class") == 0) {
         options.verbose_class = true;
-    else if (strcmp(match.value, ":gc") == 0)
-        options.verbose_gc = true;
-    else if (strcmp(match.value, ":jni") == 0)
-        options.verbose_jni = true;
-    else
-        hotspot_option_note(FATE_IGNORED, match.argument.text);
+        return configure_log("class+load", match.argument);
+    }
+    if (strcmp(match.value, ":jni") == 0) return configure_log("jni+resolve=debug", match.argument);
+    if (strcmp(match.value, ":gc") == 0) return options.verbose_gc = true;
+    hotspot_option_note(FATE_IGNORED, match.argument.text);
     return true;
 }
 
@@ -162,11 +178,6 @@ static bool append_boot_class_path(Match match) {
     const char *earlier = options.boot_class_path;
     options.boot_class_path =
         earlier ? arena_format(&option_arena, "%s:%s", earlier, match.value) : match.value;
-    return true;
-}
-
-static bool request_log(Match match) {
-    VECTOR_PUSH(&option_arena, &options.log_requests, match.argument.text);
     return true;
 }
 
@@ -203,7 +214,8 @@ static const Form forms[] = {
     {"-esa -enablesystemassertions",            set_system_assertions,  NULL,                                   "Enable assertions in system classes"},
     {"-dsa -disablesystemassertions",           set_system_assertions,  NULL,                                   "Disable them"},
     {"-verbose[:<topic>]",                      set_verbose,            NULL,                                   "Log each loaded `class` (the default), each `gc`, or each native method bound by `jni`"},
-    {"-Xlog[:<selection>] -Xloggc:<file>",      request_log,            NULL,                                   "Log collections"},
+    {"-Xloggc:<file>",                          set_gc_log_path,        NULL,                                   "Write the classic log of collections to a file, with time stamps"},
+    {"-Xlog[:<what>:<where>:<decorators>:<rotation>]", request_log,     NULL,                                   "The unified log, as in `-Xlog:gc*:file=gc.log`: see garbage-collection.md"},
     {"--module-path=<path>",                    set_detail_property,    "jdk.module.path",                      "Where to find modules"},
     {"--upgrade-module-path=<path>",            set_detail_property,    "jdk.module.upgrade.path",              "Modules that replace the JDK's upgradeable ones"},
     {"--limit-modules=<modules>",               set_detail_property,    "jdk.module.limitmods",                 "Limit the observable modules"},

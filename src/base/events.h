@@ -9,6 +9,8 @@
 
 struct Class;
 struct Method;
+struct Pause;
+struct PhaseRecord;
 
 // clang-format off
 //    name               payload
@@ -21,7 +23,10 @@ struct Method;
     X(ThreadEnded,       uint64_t id;) \
     X(MonitorInflated,   const struct Class *type; const char *reason;) \
     \
-    X(CollectionEnded,   const char *name; const char *cause; size_t used_before; size_t used_after; size_t capacity; int64_t nanos;) \
+    X(PauseBegan,        const struct Pause *pause;) \
+    X(PauseEnded,        const struct Pause *pause;) \
+    X(PhaseBegan,        const struct PhaseRecord *record;) \
+    X(PhaseEnded,        const struct PhaseRecord *record;) \
     \
     X(NativeBound,       const struct Method *method; const char *how;) \
     \

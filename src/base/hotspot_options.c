@@ -59,13 +59,9 @@ static const struct {
         "OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
         "CheckJNICalls PreserveFramePointer MetaspaceSize "
-        "ShowHiddenFrames StackTraceInThrowable "
-        "ConcGCThreads MaxGCPauseMillis "
-        "InitiatingHeapOccupancyPercent ExplicitGCInvokesConcurrent "
-        "PrintGC PrintGCDetails PrintTenuringDistribution PrintGCTimeStamps "
-        "PrintGCDateStamps UseGCLogFileRotation NumberOfGCLogFiles GCLogFileSize"},
+        "ShowHiddenFrames StackTraceInThrowable"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
-        "UseZGC UseShenandoahGC UseEpsilonGC UseParallelGC UseConcMarkSweepGC UseG1GC"},
+        "UseZGC UseShenandoahGC UseEpsilonGC"},
 };
 // clang-format on
 

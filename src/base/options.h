@@ -26,7 +26,24 @@
     X(VerifyBeforeGC,            verify_before_gc,          FLAG,   false, "Check the whole heap before each pause") \
     X(VerifyAfterGC,             verify_after_gc,           FLAG,   false, "Check the whole heap after each pause") \
     X(UseSerialGC,               use_serial_gc,             FLAG,   false, "Collect on one thread") \
+    X(UseParallelGC,             use_parallel_gc,           FLAG,   false, "Collect on several threads") \
+    X(UseConcMarkSweepGC,        use_cms_gc,                FLAG,   false, "Mark and sweep the old generation while the program runs") \
+    X(UseG1GC,                   use_g1_gc,                 FLAG,   false, "Mark while the program runs, and evacuate the old regions with most garbage") \
     X(ParallelGCThreads,         parallel_gc_threads,       NUMBER, 0,     "Threads that work in a pause; 0 chooses") \
+    X(ConcGCThreads,             concurrent_gc_threads,     NUMBER, 0,     "Threads that mark while the program runs; 0 chooses") \
+    X(MaxGCPauseMillis,          max_pause_millis,          NUMBER, 200,   "G1's pause goal") \
+    X(InitiatingHeapOccupancyPercent, initiating_percent,        NUMBER, 45,    "If given, G1 marks when old regions fill this much of the heap") \
+    X(CMSInitiatingOccupancyFraction, cms_initiating_fraction,   NUMBER, -1,    "CMS marks when the old generation is this full; -1 chooses") \
+    X(ExplicitGCInvokesConcurrent, explicit_gc_is_concurrent, FLAG,   false, "System.gc runs a concurrent cycle under G1 and CMS") \
+    X(ShrinkWhenIdle,            shrink_when_idle,          FLAG,   true,  "Collect and give memory back when the program idles") \
+    X(PrintGC,                   print_gc,                  FLAG,   false, "Print a line for each pause, as JDK 8 did (-verbose:gc)") \
+    X(PrintGCDetails,            print_gc_details,          FLAG,   false, "The same with each generation, and the heap at exit") \
+    X(PrintTenuringDistribution, print_tenuring_distribution, FLAG,   false, "Add the ages of the survivors to those lines") \
+    X(PrintGCTimeStamps,         print_gc_time_stamps,      FLAG,   false, "Add the uptime") \
+    X(PrintGCDateStamps,         print_gc_date_stamps,      FLAG,   false, "Add the date and time") \
+    X(UseGCLogFileRotation,      rotate_gc_log,             FLAG,   false, "Rotate the file of -Xloggc") \
+    X(NumberOfGCLogFiles,        gc_log_file_count,         NUMBER, 5,     "Older files that are kept") \
+    X(GCLogFileSize,             gc_log_file_size,          SIZE,   8388608, "The size at which it is rotated") \
     \
     X(ThreadStackSize,           thread_stack_kib,          NUMBER, 1024,  "A thread's stack in KiB (-Xss)") \
     X(ActiveProcessorCount,      active_processor_count,    NUMBER, -1,    "Processors to use; -1 asks the system") \
@@ -78,12 +95,12 @@ typedef struct {
     VECTOR(const char *) arguments; // as given, for RuntimeMXBean
     VECTOR(Property) properties;    // -D, and the module options as jdk.module.*; each key once
     VECTOR(AssertionRule) assertion_rules;
-    VECTOR(const char *) log_requests; // each -Xlog and -Xloggc option, whole and in order
+    const char *gc_log_path; // -Xloggc:, or NULL
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a:, or NULL
     bool user_assertions, system_assertions;
     bool enable_preview, finalization, reduce_signal_usage;
-    bool verbose_class, verbose_gc, verbose_jni;
+    bool verbose_class, verbose_gc;
 } Options;
 
 extern Options options;

@@ -1,5 +1,7 @@
 // Allocation outside generated code: thread-local buffers, large objects, and what happens when memory is
 // short. A buffer is small enough to stay in the cache between being zeroed and being used.
+#include "gc/allocation.h"
+
 #include "base/options.h"
 #include "base/stress.h"
 #include "gc/cards.h"
@@ -54,15 +56,15 @@ static bool is_within_budget(size_t regions, bool has_collected) {
            heap.counts[REGION_EDEN] + sizing.pretenured_regions + counted <= sizing.eden_regions;
 }
 
-static Buffer claim_from_eden(size_t needed, size_t wanted, bool has_collected) {
+static Span claim_from_eden(size_t needed, size_t wanted, bool has_collected) {
     mutex_lock(&heap.lock);
     Region *region = eden;
     if (!region || heap.region_size - region_used(region) < needed)
         region = is_within_budget(1, has_collected) ? region_claim(REGION_EDEN) : NULL;
-    Buffer buffer = {0};
+    Span buffer = {0};
     if (region) {
         eden = region;
-        buffer = (Buffer){region->top, MINIMUM(region->top + wanted, region_end(region))};
+        buffer = (Span){region->top, MINIMUM(region->top + wanted, region_end(region))};
         region->top = buffer.end;
     }
     mutex_unlock(&heap.lock);
@@ -84,7 +86,7 @@ static char *allocate_young(Thread *thread, size_t size, bool has_collected) {
     size_t wanted = next_buffer_size(thread);
     bool is_apart =
         size >= wanted || (size_t)(thread->allocation_end - thread->allocation_top) > BUFFER_WASTE_LIMIT;
-    Buffer buffer = claim_from_eden(size, is_apart ? size : wanted, has_collected);
+    Span buffer = claim_from_eden(size, is_apart ? size : wanted, has_collected);
     if (!buffer.top) return NULL;
     if (is_apart) {
         thread->allocated_bytes += size;
@@ -154,9 +156,9 @@ static bool is_starved(void) { return (size_t)heap.counts[REGION_FREE] * STARVED
 // The memory is taken before the world goes on, so that other threads cannot use up what was freed.
 static char *collect_and_allocate(Thread *thread, size_t size) {
     static int starved_collections;
-    const char *cause = "Allocation Failure";
+    const char *cause = collector->old_full_cause;
     uint32_t full_pauses = full_pause_count;
-    collector->collect(cause);
+    collector->collect(collector->eden_full_cause);
     char *memory = NULL;
     if (full_pauses == full_pause_count && !(memory = try_allocate(thread, size, true)))
         collect_full(cause, false);
@@ -171,6 +173,7 @@ static char *collect_and_allocate(Thread *thread, size_t size) {
 static void collect_for_stress(Thread *thread) {
     static uint32_t count;
     if (!known_classes[KNOWN_Thread]) return; // the first classes are not yet whole
+    background_start(thread);
     safepoint_begin(thread);
     if (++count % STRESS_FULL_PERIOD == 0 && marks.phase == MARKS_UNUSED)
         collect_full("Stress", false);
@@ -184,6 +187,7 @@ static __attribute__((noinline)) char *allocate_slowly(Thread *thread, size_t si
         uint32_t pauses = pause_count;
         char *memory = try_allocate(thread, size, false);
         if (memory) return memory;
+        background_start(thread);
         safepoint_begin(thread);
         bool is_first = pauses == pause_count;
         if (is_first) memory = collect_and_allocate(thread, size);

@@ -20,7 +20,7 @@
 
 typedef struct {
     WorkStack slots, discovered;
-    Buffer survivor, old;
+    Span survivor, old;
     bool survivors_are_full, old_is_full;
     size_t survived[AGE_COUNT], copied, promoted, cards;
 } __attribute__((aligned(64))) Worker;
@@ -69,16 +69,16 @@ static void find_referent(Object *reference, void *worker) {
         find_slot(worker, slot, region_of(reference)->kind == REGION_OLD);
 }
 
-static char *allocate_slowly(Buffer *buffer, RegionKind kind, size_t size, bool *is_full) {
+static char *allocate_slowly(Span *buffer, RegionKind kind, size_t size, bool *is_full) {
     if (*is_full) return NULL;
     bool is_buffered = size <= LARGEST_BUFFERED;
     if (is_buffered) space_return(kind, buffer);
-    Buffer fresh = space_claim(kind, size, is_buffered ? BUFFER_SIZE : size, kind == REGION_OLD);
+    Span fresh = space_claim(kind, size, is_buffered ? BUFFER_SIZE : size, kind == REGION_OLD);
     if (!fresh.top) {
         *is_full = is_buffered;
         return NULL;
     }
-    Buffer rest = {fresh.top + size, fresh.end};
+    Span rest = {fresh.top + size, fresh.end};
     if (is_buffered)
         *buffer = rest;
     else
@@ -86,13 +86,13 @@ static char *allocate_slowly(Buffer *buffer, RegionKind kind, size_t size, bool 
     return fresh.top;
 }
 
-INLINED char *allocate(Buffer *buffer, RegionKind kind, size_t size, bool *is_full) {
+INLINED char *allocate(Span *buffer, RegionKind kind, size_t size, bool *is_full) {
     if (UNLIKELY((size_t)(buffer->end - buffer->top) < size))
         return allocate_slowly(buffer, kind, size, is_full);
     return (buffer->top += size) - size;
 }
 
-static void undo_allocation(Buffer *buffer, char *memory, size_t size) {
+static void undo_allocation(Span *buffer, char *memory, size_t size) {
     if (buffer->top == memory + size && region_of(buffer->end - 1) == region_of(memory))
         buffer->top = memory;
     else

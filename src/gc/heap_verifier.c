@@ -1,4 +1,5 @@
 // -XX:+VerifyBeforeGC and -XX:+VerifyAfterGC. It trusts nothing, and shares no state with the marker.
+#include "gc/allocation.h"
 #include "gc/pause.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"

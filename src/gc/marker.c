@@ -10,6 +10,7 @@
 // Objects wait in a ring of this size between the stack and their scan, while their headers are fetched.
 #define RING_SIZE 8
 #define LOG_STEP 256
+#define BYTES_PER_ITEM 256
 
 typedef struct {
     WorkStack grey, discovered;
@@ -174,6 +175,8 @@ void marker_begin(MarksPhase phase, SoftPolicy policy) {
     }
     set_snapshot_barrier(phase == MARKS_SNAPSHOT);
 }
+
+size_t marker_backlog(void) { return (pool.item_count + marks.log_count - log_cursor) * BYTES_PER_ITEM; }
 
 bool marker_is_alive(Ref *slot) { return !marks_is_white(*slot); }
 

@@ -19,6 +19,9 @@ bool marker_trace(int workers, const Thread *yielding);
 // the number of those cards. One thread at a time.
 size_t marker_rescan_modified_cards(Region *region);
 
+// Roughly how many bytes the grey objects lead to.
+size_t marker_backlog(void);
+
 // Traces what is left, processes references, sets each region's live_bytes and enters MARKS_FINAL.
 // In a pause.
 void marker_finish(int workers);

@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "base/options.h"
 #include "base/stress.h"
+#include "gc/allocation.h"
 #include "gc/cards.h"
 #include "gc/collector.h"
 #include "gc/compactor.h"
@@ -10,6 +11,8 @@
 #include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
+
+#include <sys/resource.h>
 
 // Less work than this does not pay for waking another thread.
 #define BYTES_PER_WORKER (384 * KIB)
@@ -20,7 +23,7 @@ _Atomic int64_t whole_heap_marked_at;
 
 HeapUsage heap_usage(void) {
     size_t used[REGION_KIND_COUNT] = {0};
-    HeapUsage usage;
+    HeapUsage usage = {.metaspace = {metaspace_used(), metaspace_committed()}};
     mutex_lock(&heap.lock);
     FOR_EACH_REGION (region) used[region->kind] += region_used(region) - region->dead_bytes;
     memcpy(usage.regions, heap.counts, sizeof usage.regions);
@@ -44,12 +47,38 @@ int pause_workers(size_t bytes) {
     return (int)MINIMUM(bytes / BYTES_PER_WORKER + 1, (size_t)options.parallel_gc_threads);
 }
 
+uint32_t collection_next_id(void) {
+    static uint32_t count;
+    return count++;
+}
+
+static int64_t nanos_of(struct timeval time) { return time.tv_sec * 1000000000 + time.tv_usec * 1000; }
+
+Times times_now(void) {
+    struct rusage usage = {0};
+    if (event_has_listener[EVENT_PauseEnded]) getrusage(RUSAGE_SELF, &usage);
+    return (Times){os_uptime_nanos(), nanos_of(usage.ru_utime), nanos_of(usage.ru_stime)};
+}
+
+Times times_since(Times start) {
+    Times now = times_now();
+    return (Times){now.real - start.real, now.user - start.user, now.system - start.system};
+}
+
 void pause_begin(Pause *pause, PauseKind kind, const char *cause) {
     object_starts_initialize();
     marks_initialize();
-    allocation_retire_buffers();
+    if (kind <= PAUSE_FULL) allocation_retire_buffers();
     if (options.verify_before_gc) heap_verify("before");
-    *pause = (Pause){.kind = kind, .cause = cause, .start = os_uptime_nanos(), .before = heap_usage()};
+    *pause = (Pause){
+        .kind = kind,
+        .id = kind <= PAUSE_FULL ? collection_next_id() : cycle_id(),
+        .cause = cause,
+        .start = times_now(),
+        .before = heap_usage(),
+        .ends_cycle = kind == PAUSE_FULL && marks.phase != MARKS_UNUSED,
+    };
+    EVENT(PauseBegan, .pause = pause);
 }
 
 // So that a pointer that was kept across the pause fails at once.
@@ -65,11 +94,10 @@ void pause_end(Pause *pause) {
     references_end_pause();
     pause_count++;
     pause->after = heap_usage();
-    pause->nanos = os_uptime_nanos() - pause->start;
-    Usage after = usage_total(&pause->after);
-    EVENT(CollectionEnded, .name = pause->kind == PAUSE_FULL ? "Full" : "Young", .cause = pause->cause,
-          .used_before = usage_total(&pause->before).used, .used_after = after.used,
-          .capacity = after.capacity, .nanos = pause->nanos);
+    pause->spent = times_since(pause->start);
+    statistics_record(pause);
+    cycle_note_pause(pause);
+    EVENT(PauseEnded, .pause = pause);
     if (stress_enabled[STRESS_GC]) poison_freed_regions();
     if (options.verify_after_gc) heap_verify("after");
 }
@@ -82,8 +110,8 @@ bool collection_has_room(void) {
 bool collect_young(const char *cause) {
     Pause pause;
     pause_begin(&pause, PAUSE_YOUNG, cause);
-    evacuate(&pause.evacuation, pause_workers(sizing_expected_survivors()));
-    sizing_after_evacuation(&pause.evacuation, os_uptime_nanos() - pause.start, 0);
+    evacuate(&pause.evacuation, pause_workers(sizing_expected_work()));
+    sizing_after_evacuation(&pause.evacuation, os_uptime_nanos() - pause.start.real);
     sizing_fit_young();
     pause_end(&pause);
     return !pause.evacuation.has_failed;
@@ -95,9 +123,9 @@ void collect_full(const char *cause, bool is_thorough) {
     compact(pause_workers(pause.before.old.used + sizing_expected_survivors()), is_thorough);
     allocation_has_reopened_region = false;
     full_pause_count++;
-    whole_heap_marked_at = pause.start;
+    whole_heap_marked_at = pause.start.real;
     sizing_after_old_collection(old_region_count() * heap.region_size);
     sizing_fit_young();
-    regions_release(sizing.old_regions + sizing.eden_regions + 2 * sizing.survivor_regions);
+    regions_release(sizing_budget());
     pause_end(&pause);
 }

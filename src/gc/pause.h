@@ -7,7 +7,14 @@
 
 typedef enum {
     PAUSE_YOUNG,
+    PAUSE_CONCURRENT_START, // young, and takes the snapshot for a marking
+    PAUSE_MIXED,            // young, and some old regions
     PAUSE_FULL,
+    // These belong to a concurrent cycle, and move nothing.
+    PAUSE_INITIAL_MARK,
+    PAUSE_REMARK,
+    PAUSE_CLEANUP,
+    PAUSE_KIND_COUNT
 } PauseKind;
 
 typedef struct {
@@ -16,15 +23,24 @@ typedef struct {
 
 typedef struct {
     Usage eden, survivor, old; // the capacity of one survivor space; humongous objects are old
+    Usage metaspace;
     uint32_t regions[REGION_KIND_COUNT];
 } HeapUsage;
 
+// In nanoseconds: the VM's uptime, and the processor time of the whole process.
+typedef struct {
+    int64_t real, user, system;
+} Times;
+
 typedef struct Pause {
     PauseKind kind;
+    uint32_t id; // collections and cycles are numbered together; a cycle's pauses have its number
     const char *cause;
     HeapUsage before, after;
-    int64_t start, nanos; // since the VM was loaded
+    Times start, spent;
     Evacuation evacuation;
+    int64_t reference_nanos; // of a remark
+    bool ends_cycle;         // a full collection that overtook a concurrent one
 } Pause;
 
 // How many pauses there have been, and how many of them were full collections.
@@ -32,10 +48,15 @@ extern _Atomic uint32_t pause_count, full_pause_count;
 // The uptime at which a marking last ended.
 extern _Atomic int64_t whole_heap_marked_at;
 
+uint32_t collection_next_id(void);
+Times times_now(void);
+Times times_since(Times start);
+
 void pause_begin(Pause *pause, PauseKind kind, const char *cause);
 void pause_end(Pause *pause);
 // For a pause that will go through about that many bytes.
 int pause_workers(size_t bytes);
+static inline bool pause_evacuates(const Pause *pause) { return pause->kind < PAUSE_FULL; }
 
 // Whether an evacuation is likely to find room for all that survives.
 bool collection_has_room(void);
@@ -43,16 +64,16 @@ bool collection_has_room(void);
 bool collect_young(const char *cause);
 void collect_full(const char *cause, bool is_thorough);
 
+// Any RUNNING thread.
 HeapUsage heap_usage(void);
-static inline Usage usage_total(const HeapUsage *usage) {
-    return (Usage){usage->eden.used + usage->survivor.used + usage->old.used,
-                   usage->eden.capacity + usage->survivor.capacity + usage->old.capacity};
-}
 
-// Implemented by the allocator: ends all threads' buffers.
-void allocation_retire_buffers(void);
-// Implemented by the allocator: the young generation holds objects that old slots point to from clean cards.
-extern bool allocation_has_reopened_region;
+static inline Usage usage_young(const HeapUsage *usage) {
+    return (Usage){usage->eden.used + usage->survivor.used, usage->eden.capacity + usage->survivor.capacity};
+}
+static inline Usage usage_total(const HeapUsage *usage) {
+    Usage young = usage_young(usage);
+    return (Usage){young.used + usage->old.used, young.capacity + usage->old.capacity};
+}
 
 // Checks all that is reachable, and the tables that describe it. A fault is fatal.
 void heap_verify(const char *moment);

@@ -14,38 +14,40 @@
 // The share of the time that young pauses take, above which Eden grows and below which it shrinks.
 #define HIGH_OVERHEAD 0.03
 #define LOW_OVERHEAD 0.004
+// When more than this share survives, a larger Eden only makes pauses longer.
+#define HIGH_SURVIVAL 0.4
+// Scanning a card takes as long as copying this much.
+#define BYTES_PER_CARD_SCAN 128
 
 Sizing sizing;
 
 static struct {
-    size_t regions, least, first, most;
+    size_t regions, least, first, most; // with both survivor spaces
+    size_t pause_limit;                 // what a pause goal allows
+    size_t last_cards;
     double survival; // the share of the young generation's bytes; quick to rise, slow to fall
-    double nanos_per_region, overhead;
+    double overhead;
     int64_t last_pause_end;
 } young;
 
 static size_t clamp(size_t value, size_t least, size_t most) { return MAXIMUM(least, MINIMUM(value, most)); }
 
-static bool refuse(const char *reason) {
-    fprintf(stderr, "Error occurred during initialization of VM\n%s\n", reason);
+static size_t survivor_parts(void) { return (size_t)options.survivor_ratio + 2; }
+
+bool sizing_refuse(const char *reason) {
+    fprintf(stdout, "Error occurred during initialization of VM\n%s\n", reason);
     return false;
 }
 
 static bool check_options(void) {
-    if (options.max_heap_size > LARGEST_REQUEST) return refuse("The maximum heap size cannot be above 32g");
+    if (options.max_heap_size > LARGEST_REQUEST)
+        return sizing_refuse("The maximum heap size cannot be above 32g");
     if (options.max_heap_size && options.max_heap_size < SMALLEST_HEAP)
-        return refuse("Too small maximum heap");
+        return sizing_refuse("Too small maximum heap");
     if (options.max_heap_size && options.initial_heap_size > options.max_heap_size)
-        return refuse("Initial heap size set to a larger value than the maximum heap size");
-    if (options.region_size > LARGEST_REGION_SIZE) return refuse("G1HeapRegionSize cannot be above 32m");
-    if (options.new_ratio < 0) return refuse("NewRatio cannot be negative");
-    if (options.survivor_ratio < 1) return refuse("SurvivorRatio must be 1 or more");
-    if (options.max_tenuring_threshold < 0 || options.max_tenuring_threshold > AGE_COUNT)
-        return refuse("MaxTenuringThreshold must be between 0 and 16");
-    if (options.target_survivor_ratio < 0 || options.target_survivor_ratio > 100)
-        return refuse("TargetSurvivorRatio must be between 0 and 100");
-    if (!(options.max_ram_percentage >= 0 && options.max_ram_percentage <= 100))
-        return refuse("MaxRAMPercentage must be between 0 and 100");
+        return sizing_refuse("Initial heap size set to a larger value than the maximum heap size");
+    if (options.region_size > LARGEST_REGION_SIZE)
+        return sizing_refuse("G1HeapRegionSize cannot be above 32m");
     return true;
 }
 
@@ -74,6 +76,7 @@ static void choose_young_sizes(void) {
     size_t first = regions_for(MAXIMUM(FIRST_YOUNG_SIZE, options.initial_heap_size / share));
     young.regions = young.first = asked ? young.least : clamp(first, young.least, young.most);
     young.survival = 0.25;
+    young.pause_limit = young.most;
     options.new_size = young.first * heap.region_size;
     options.max_new_size = young.most * heap.region_size;
 }
@@ -82,7 +85,7 @@ bool sizing_initialize(void) {
     if (!check_options()) return false;
     choose_heap_size();
     if (!regions_initialize(options.max_heap_size, options.region_size))
-        return refuse("Could not reserve enough space for object heap");
+        return sizing_refuse("Could not reserve enough space for object heap");
     choose_young_sizes();
     sizing.tenuring_threshold = (uint32_t)MINIMUM(options.max_tenuring_threshold, AGE_COUNT - 1);
     sizing_after_old_collection(0);
@@ -90,7 +93,13 @@ bool sizing_initialize(void) {
     return true;
 }
 
-size_t sizing_young_limit(void) { return young.most; }
+size_t sizing_young_wish(void) { return young.regions - MAXIMUM(young.regions / survivor_parts(), 1); }
+void sizing_limit_young(size_t regions) { young.pause_limit = regions + regions / (survivor_parts() - 1); }
+double sizing_survival(void) { return young.survival; }
+size_t sizing_expected_work(void) {
+    return sizing_expected_survivors() + young.last_cards * BYTES_PER_CARD_SCAN;
+}
+size_t sizing_budget(void) { return sizing.old_regions + sizing.eden_regions + 2 * sizing.survivor_regions; }
 
 size_t sizing_desired_survivor_bytes(void) {
     return sizing.survivor_regions * heap.region_size / 100 * (size_t)options.target_survivor_ratio;
@@ -110,32 +119,30 @@ static void choose_tenuring_threshold(const Evacuation *evacuation) {
     sizing.tenuring_threshold = (uint32_t)MINIMUM(age, options.max_tenuring_threshold);
 }
 
-static void follow_upwards(double *average, double sample) {
-    *average = sample > *average ? sample : 0.7 * *average + 0.3 * sample;
+static void resize_young(void) {
+    size_t regions = young.regions;
+    size_t useful =
+        regions_for(MODEST_YOUNG_SIZE) + (young.survival < HIGH_SURVIVAL ? old_region_count() / 2 : 0);
+    if (young.overhead > HIGH_OVERHEAD && regions <= young.pause_limit)
+        regions = MAXIMUM(regions, MINIMUM(regions * 2, useful));
+    else if (young.overhead < LOW_OVERHEAD)
+        regions = MAXIMUM(regions - regions / 8, MINIMUM(regions, young.first));
+    young.regions = clamp(regions, young.least, young.most);
 }
 
-void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos, int64_t goal_nanos) {
+void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
     int64_t now = os_uptime_nanos();
     young.overhead = (young.overhead + (double)nanos / (double)(now - young.last_pause_end)) / 2;
     young.last_pause_end = now;
+    young.last_cards = evacuation->cards;
     choose_tenuring_threshold(evacuation);
-    // One that came early, or that copied old regions too, says little about a full Eden.
-    if (regions_for(evacuation->young_bytes) * 2 < sizing.eden_regions || evacuation->young_bytes == 0)
-        return;
+    // One that came early says little about a full Eden.
+    size_t regions = regions_for(evacuation->young_bytes) + sizing.pretenured_regions;
+    if (regions * 2 < sizing.eden_regions || evacuation->young_bytes == 0) return;
     size_t survived = evacuation->promoted;
     for (int age = 0; age < AGE_COUNT; age++) survived += evacuation->survived[age];
-    follow_upwards(&young.survival, (double)survived / (double)evacuation->young_bytes);
-    if (evacuation->old_regions > 0) return;
-    follow_upwards(&young.nanos_per_region, (double)nanos / (double)regions_for(evacuation->young_bytes));
-
-    size_t regions = young.regions;
-    if (young.overhead > HIGH_OVERHEAD)
-        regions =
-            MAXIMUM(regions, MINIMUM(regions * 2, regions_for(MODEST_YOUNG_SIZE) + old_region_count() / 4));
-    else if (young.overhead < LOW_OVERHEAD)
-        regions = MAXIMUM(regions - regions / 8, MINIMUM(regions, young.first));
-    if (goal_nanos) regions = MINIMUM(regions, (size_t)((double)goal_nanos / young.nanos_per_region));
-    young.regions = clamp(regions, young.least, young.most);
+    estimate_update(&young.survival, (double)survived / (double)evacuation->young_bytes);
+    if (evacuation->old_regions == 0) resize_young();
 }
 
 void sizing_after_old_collection(size_t live_bytes) {
@@ -149,9 +156,9 @@ void sizing_after_old_collection(size_t live_bytes) {
 }
 
 void sizing_fit_young(void) {
-    size_t parts = (size_t)options.survivor_ratio + 2;
-    sizing.survivor_regions = MAXIMUM(young.regions / parts, 1);
-    size_t eden = young.regions - 2 * sizing.survivor_regions;
+    size_t regions = clamp(young.pause_limit, young.least, young.regions);
+    sizing.survivor_regions = MAXIMUM(regions / survivor_parts(), 1);
+    size_t eden = regions - 2 * sizing.survivor_regions;
     // The next evacuation needs room for what survives.
     size_t room = (size_t)(heap.counts[REGION_FREE] / (1 + MINIMUM(young.survival * 1.5 + 0.05, 1)));
     sizing.eden_regions = clamp(room, 1, eden);

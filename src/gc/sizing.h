@@ -16,8 +16,14 @@ extern Sizing sizing;
 // Chooses the heap's size and the region size, and writes them into the options. On failure prints why.
 [[nodiscard]] bool sizing_initialize(void);
 
-// Learns from a pause that took `nanos`. A goal that is not zero limits Eden to what fits in such a pause.
-void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos, int64_t goal_nanos);
+// Prints why the VM cannot start, and returns false.
+bool sizing_refuse(const char *reason);
+
+// Learns from a pause that took `nanos`.
+void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos);
+// The regions of Eden and one survivor space that would be best for throughput, and a limit on them.
+size_t sizing_young_wish(void);
+void sizing_limit_young(size_t regions);
 // After the old generation was collected and found to hold that much.
 void sizing_after_old_collection(size_t live_bytes);
 // Fits the young generation into the regions that are free. At the end of each pause that empties Eden.
@@ -25,6 +31,16 @@ void sizing_fit_young(void);
 // Back to the first sizes, for a program that has gone idle.
 void sizing_shrink(void);
 
-size_t sizing_expected_survivors(void); // in bytes, if the young generation were collected now
+// If the young generation were collected now: the share and the bytes that would survive, and the work in
+// bytes, with that of the cards.
+double sizing_survival(void);
+size_t sizing_expected_survivors(void);
+size_t sizing_expected_work(void);
+
 size_t sizing_desired_survivor_bytes(void);
-size_t sizing_young_limit(void); // in regions, with both survivor spaces
+size_t sizing_budget(void); // all generations' regions
+
+// An estimate that errs on the high side: it follows a rise at once, and a fall slowly.
+static inline void estimate_update(double *estimate, double sample) {
+    *estimate = sample > *estimate ? sample : 0.7 * *estimate + 0.3 * sample;
+}

@@ -33,16 +33,16 @@ static void add_hole(char *start, char *end) {
 }
 
 // Takes from the first list in which all holes are large enough.
-static Buffer claim_hole(size_t needed, size_t wanted) {
+static Span claim_hole(size_t needed, size_t wanted) {
     int first = needed <= SMALLEST_HOLE ? 0 : list_for(needed - 1) + 1;
-    if (first == LIST_COUNT || holes.occupied >> first == 0) return (Buffer){0};
+    if (first == LIST_COUNT || holes.occupied >> first == 0) return (Span){0};
     int list = first + __builtin_ctzl(holes.occupied >> first);
     Object *hole = ref_decode(holes.lists[list]);
     holes.lists[list] = *ARRAY_ELEMENTS(Ref, hole);
     if (!holes.lists[list].bits) holes.occupied &= ~(1ULL << list);
     size_t size = object_size(hole);
     holes.bytes -= size;
-    Buffer buffer = {(char *)hole, (char *)hole + size};
+    Span buffer = {(char *)hole, (char *)hole + size};
     if (size >= wanted + SMALLEST_HOLE) { // from its end, so that the cards of the rest still find its start
         buffer.top = buffer.end - wanted;
         ((ArrayHeader *)hole)->length -= (int32_t)(wanted / sizeof(int32_t));
@@ -52,27 +52,27 @@ static Buffer claim_hole(size_t needed, size_t wanted) {
     return buffer;
 }
 
-static Buffer claim_top(RegionKind kind, size_t needed, size_t wanted) {
+static Span claim_top(RegionKind kind, size_t needed, size_t wanted) {
     Region *region = current[kind];
     if (!region || heap.region_size - region_used(region) < needed) {
-        if (kind == REGION_SURVIVOR && heap.counts[kind] >= sizing.survivor_regions) return (Buffer){0};
-        if (!(region = region_claim(kind))) return (Buffer){0};
+        if (kind == REGION_SURVIVOR && heap.counts[kind] >= sizing.survivor_regions) return (Span){0};
+        if (!(region = region_claim(kind))) return (Span){0};
         current[kind] = region;
     }
     char *start = region->top;
     region->top = MINIMUM(start + wanted, region_end(region));
-    return (Buffer){start, region->top};
+    return (Span){start, region->top};
 }
 
-Buffer space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes) {
+Span space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes) {
     mutex_lock(&heap.lock);
-    Buffer buffer = use_holes ? claim_hole(needed, wanted) : (Buffer){0};
+    Span buffer = use_holes ? claim_hole(needed, wanted) : (Span){0};
     if (!buffer.top) buffer = claim_top(kind, needed, wanted);
     mutex_unlock(&heap.lock);
     return buffer;
 }
 
-void space_return(RegionKind kind, Buffer *buffer) {
+void space_return(RegionKind kind, Span *buffer) {
     if (buffer->top != buffer->end) {
         Region *region = region_of(buffer->top);
         mutex_lock(&heap.lock);
@@ -85,7 +85,7 @@ void space_return(RegionKind kind, Buffer *buffer) {
         }
         mutex_unlock(&heap.lock);
     }
-    *buffer = (Buffer){0};
+    *buffer = (Span){0};
 }
 
 void space_continue_in(RegionKind kind, Region *region) { current[kind] = region; }

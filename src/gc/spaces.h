@@ -6,13 +6,13 @@
 
 typedef struct {
     char *top, *end;
-} Buffer;
+} Span;
 
 // At least `needed` bytes and at most `wanted`, not zeroed; or an empty buffer. The kind is REGION_SURVIVOR
 // or REGION_OLD. Holes are only for pauses: a concurrent marker may be reading around them.
-Buffer space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes);
+Span space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes);
 // Takes back the rest of a buffer, and empties it.
-void space_return(RegionKind kind, Buffer *buffer);
+void space_return(RegionKind kind, Span *buffer);
 
 // Makes `region` the current one of that kind; NULL has the next claim start a new one.
 void space_continue_in(RegionKind kind, Region *region);

@@ -103,6 +103,7 @@ static void add_packet(WorkPool *pool, const uintptr_t *items, size_t count) {
     mutex_lock(&pool->lock);
     packet->next = pool->packets;
     pool->packets = packet;
+    pool->item_count += count;
     mutex_unlock(&pool->lock);
 }
 
@@ -125,7 +126,10 @@ bool work_take(WorkPool *pool, WorkStack *stack) {
     if (!pool->packets) return false;
     mutex_lock(&pool->lock);
     WorkPacket *packet = pool->packets;
-    if (packet) pool->packets = packet->next;
+    if (packet) {
+        pool->packets = packet->next;
+        pool->item_count -= packet->count;
+    }
     mutex_unlock(&pool->lock);
     if (!packet) return false;
     for (size_t i = 0; i < packet->count; i++) work_push(stack, packet->items[i]);

@@ -22,6 +22,7 @@ typedef struct {
 typedef struct {
     Mutex lock;
     struct WorkPacket *_Atomic packets;
+    size_t item_count;
     _Atomic int busy, hungry; // workers between work_join and the end
 } WorkPool;
 

@@ -1,6 +1,7 @@
 #include "runtime/event_log.h"
 
 #include "base/events.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "model/method.h"
 
@@ -17,13 +18,6 @@ static int perf_map = -1;
 
 static int64_t uptime_millis(void) { return os_uptime_nanos() / 1000000; }
 
-// The decorations of HotSpot's unified log, which tools that read these lines expect.
-static void print_decorated(const char *level_and_tags, const char *message) {
-    int64_t millis = uptime_millis();
-    dprintf(STDOUT_FILENO, "[%" PRId64 ".%03" PRId64 "s]%s %s\n", millis / 1000, millis % 1000,
-            level_and_tags, message);
-}
-
 static char *qualified_name(Arena *arena, const Method *method, const char *separator) {
     return arena_format(arena, "%s%s%.*s", class_external_name(arena, method->holder), separator,
                         TEXT_ARGUMENTS(method_name(method)));
@@ -32,17 +26,15 @@ static char *qualified_name(Arena *arena, const Method *method, const char *sepa
 static void log_loaded_class(const void *payload) {
     const ClassLoadedEvent *event = payload;
     SCOPED_ARENA(arena);
-    print_decorated("[info][class,load]",
-                    arena_format(&arena, "%s source: %s", class_external_name(&arena, event->type),
-                                 event->source ? event->source : "__JVM_DefineClass__"));
+    log_print(LOG_CLASS_LOAD, LEVEL_INFO, "%s source: %s", class_external_name(&arena, event->type),
+              event->source ? event->source : "__JVM_DefineClass__");
 }
 
 static void log_bound_native(const void *payload) {
     const NativeBoundEvent *event = payload;
     SCOPED_ARENA(arena);
-    print_decorated("[debug][jni,resolve]",
-                    arena_format(&arena, "[Dynamic-linking native method %s ... %s]",
-                                 qualified_name(&arena, event->method, "."), event->how));
+    log_print(LOG_JNI_RESOLVE, LEVEL_DEBUG, "[Dynamic-linking native method %s ... %s]",
+              qualified_name(&arena, event->method, "."), event->how);
 }
 
 // HotSpot's columns: milliseconds, number, % for an entry into a loop, tier (here the gear), method.
@@ -100,8 +92,8 @@ static void start_perf_map(void) {
 }
 
 void event_log_initialize(void) {
-    if (options.verbose_class) event_listen(EVENT_ClassLoaded, log_loaded_class);
-    if (options.verbose_jni) event_listen(EVENT_NativeBound, log_bound_native);
+    if (log_is_enabled(LOG_CLASS_LOAD, LEVEL_INFO)) event_listen(EVENT_ClassLoaded, log_loaded_class);
+    if (log_is_enabled(LOG_JNI_RESOLVE, LEVEL_DEBUG)) event_listen(EVENT_NativeBound, log_bound_native);
     if (options.print_compilation) {
         event_listen(EVENT_MethodCompiled, log_compilation);
         event_listen(EVENT_CodeInvalidated, log_invalidation);

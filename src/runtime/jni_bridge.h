@@ -1,7 +1,7 @@
 // What a function that native code calls (JNI's, or a JVM_ one) needs to get into the VM and out again.
 #pragma once
 
-#include "model/known.h"
+#include "gc/barrier.h"
 #include "thread/handles.h"
 #include "thread/safepoint.h"
 
@@ -24,7 +24,11 @@ static inline void jni_leave(Thread **thread) { thread_become_safe(*thread); }
 #define JNI_ENTER(environment) \
     __attribute__((cleanup(jni_leave))) UNUSED Thread *thread = jni_enter(environment)
 
-static inline Handle jni_handle(jobject reference) { return (Handle){(Ref *)reference}; }
+// Native code may pass a weak global reference wherever it may pass another, which then counts as a use.
+static inline Handle jni_handle(jobject reference) {
+    if (UNLIKELY(current_thread->is_marking) && reference) heap_load_weak((Ref *)reference);
+    return (Handle){(Ref *)reference};
+}
 static inline Object *jni_object(jobject reference) { return handle_get(jni_handle(reference)); }
 static inline Class *jni_class(jclass mirror) { return mirror_class(jni_object(mirror)); }
 static inline jobject jni_local(Thread *thread, Object *object) {

@@ -85,6 +85,12 @@ void emit_before_reference_store(Assembler *code, Operand slot) {
     asm_bind(code, &done);
 }
 
+void emit_jump_if_marking(Assembler *code, Label *marking) {
+    if (!collector->marks_snapshot) return;
+    asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
+    asm_jump(code, IF_NOT_EQUAL, marking);
+}
+
 void emit_after_reference_store(Assembler *code, Operand slot) {
     if (slot.base == NO_REGISTER && slot.shift == 3) { // a field: stay with the shorter, compressed address
         asm_load_address(code, BITS_32, SCRATCH, at(slot.index, slot.displacement >> 3));

@@ -21,3 +21,7 @@ void emit_allocate_array(Assembler *code, Register result, ClassOperand type, Re
 // the second.
 void emit_before_reference_store(Assembler *code, Operand slot);
 void emit_after_reference_store(Assembler *code, Operand slot);
+
+// Loading Reference.referent needs emit_before_reference_store on its slot, to keep the referent alive. Code
+// that does not know which field it loads can leave its main path only when that matters.
+void emit_jump_if_marking(Assembler *code, Label *marking);

@@ -33,7 +33,7 @@ static void emit_load_mirror(Assembler *code, InitializationTest *test, Register
 void emit_get(Generator *generator) {
     Assembler *code = generator->code;
     InitializationTest test = {0};
-    Label not_four = {0}, not_one = {0}, not_eight = {0}, not_char = {0};
+    Label not_four = {0}, not_one = {0}, not_eight = {0}, not_char = {0}, marking = {0}, load_four = {0};
     emit_constant_entry(generator, FIELD);
     emit_require_staticness(generator);
     if (generator->opcode == OP_getstatic)
@@ -44,6 +44,8 @@ void emit_get(Generator *generator) {
     Operand field = at_indexed(RSI, VALUE, 3, 0);
 
     emit_unless(code, FIELD_MEMBER(bytes), 4, &not_four);
+    if (generator->opcode == OP_getfield) emit_jump_if_marking(code, &marking);
+    asm_bind(code, &load_four);
     asm_load(code, BITS_32, VALUE, field);
     emit_dispatch(generator, CACHED_NARROW, 3);
     asm_bind(code, &not_four);
@@ -61,6 +63,11 @@ void emit_get(Generator *generator) {
     asm_bind(code, &not_char);
     asm_load_signed(code, BITS_32, BITS_16, VALUE, field);
     emit_dispatch(generator, CACHED_NARROW, 3);
+    // Any reference might be a referent, and keeping the others alive does no harm.
+    asm_bind(code, &marking);
+    emit_unless(code, FIELD_MEMBER(kind), KIND_REFERENCE, &load_four);
+    emit_before_reference_store(code, field);
+    asm_jump(code, ALWAYS, &load_four);
     if (generator->opcode == OP_getstatic) emit_initialization_slow_path(generator, &test);
 }
 

@@ -1,0 +1,89 @@
+#include "gc/idle.h"
+
+#include "base/options.h"
+#include "gc/collector.h"
+#include "gc/heap.h"
+#include "gc/sizing.h"
+#include "thread/safepoint.h"
+
+#include <malloc.h>
+#include <time.h>
+
+#define SECOND 1000000000L
+// The program is idle after so many seconds in which it caused no pause and hardly used a processor.
+#define IDLE_SECONDS 2
+#define IDLE_PROCESSOR_SHARE 20
+// A heap that is within this of -Xms is not worth a collection.
+#define SMALL_HEAP (24 * MIB)
+// Idle collections repeat, since a program may drop its data without causing a pause; ever more rarely while
+// they find nothing, and never for more than this share of the time.
+#define LONGEST_INTERVAL (300 * SECOND)
+#define TIME_SHARE 100
+#define RELEASE_STEP (8 * MIB)
+
+static struct {
+    uint32_t pauses;
+    int64_t processor_nanos;
+    int seconds;
+    int64_t interval, not_before;
+} idle;
+
+void release_unused_regions(Thread *thread, size_t kept) {
+    for (bool has_more = true; has_more; safepoint_poll(thread)) {
+        mutex_lock(&heap.lock);
+        size_t resident = regions_resident_count();
+        regions_release(MAXIMUM(kept, resident - MINIMUM(resident, regions_for(RELEASE_STEP))));
+        has_more = regions_resident_count() < resident;
+        mutex_unlock(&heap.lock);
+    }
+}
+
+static int64_t processor_nanos(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    return time.tv_sec * SECOND + time.tv_nsec;
+}
+
+static void collect_and_shrink(Thread *thread) {
+    const char *cause = collector == &g1_collector ? "G1 Periodic Collection" : "Ergonomics";
+    safepoint_begin(thread);
+    sizing_shrink();
+    if (!collector->run_cycle) collect_full(cause, false);
+    safepoint_end(thread);
+    if (collector->run_cycle) cycle_collect(thread, cause);
+    while (collector->has_garbage_left && collector->has_garbage_left()) {
+        safepoint_begin(thread);
+        collector->collect(cause);
+        safepoint_end(thread);
+    }
+    release_unused_regions(thread, regions_for(options.initial_heap_size));
+    thread_become_safe(thread);
+    malloc_trim(0);
+    thread_become_running(thread);
+}
+
+static size_t resident_bytes(void) {
+    mutex_lock(&heap.lock);
+    size_t count = regions_resident_count();
+    mutex_unlock(&heap.lock);
+    return count * heap.region_size;
+}
+
+int64_t idle_check(Thread *thread) {
+    int64_t start = os_monotonic_nanos(), used = processor_nanos();
+    bool was_busy = pause_count != idle.pauses || used - idle.processor_nanos > SECOND / IDLE_PROCESSOR_SHARE;
+    idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
+    if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
+    size_t before = resident_bytes();
+    if (idle.seconds == IDLE_SECONDS && start >= idle.not_before &&
+        before > options.initial_heap_size + SMALL_HEAP) {
+        collect_and_shrink(thread);
+        int64_t end = os_monotonic_nanos();
+        idle.interval = MINIMUM(MAXIMUM(2 * idle.interval, IDLE_SECONDS * SECOND), LONGEST_INTERVAL);
+        idle.not_before = end + MAXIMUM(idle.interval, (end - start) * TIME_SHARE);
+        used = processor_nanos();
+    }
+    idle.pauses = pause_count;
+    idle.processor_nanos = used;
+    return options.shrink_when_idle ? os_monotonic_nanos() + SECOND : NO_DEADLINE;
+}
