@@ -52,7 +52,8 @@ static void create_fields(Class *type) {
         type->fields[number] = (Field){.holder = type,
                                        .shape = &shapes[number],
                                        .access = shapes[number].access,
-                                       .kind = shapes[number].kind};
+                                       .kind = shapes[number].kind,
+                                       .bytes = kind_info[shapes[number].kind].bytes};
 }
 
 static void create_methods(Class *type) {

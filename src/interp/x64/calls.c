@@ -122,9 +122,9 @@ static const struct {
 } dispatches[] = {
 #define OF(opcode) [OP_##opcode - OP_invokevirtual]
     OF(invokevirtual) = {4, {DISPATCH_VIRTUAL, DISPATCH_DIRECT, DISPATCH_INTERFACE, DISPATCH_STATIC}},
-    OF(invokespecial) = {2, {DISPATCH_DIRECT, DISPATCH_INTERFACE}},
+    OF(invokespecial) = {1, {DISPATCH_DIRECT}},
     OF(invokestatic) = {1, {DISPATCH_STATIC}},
-    OF(invokeinterface) = {3, {DISPATCH_INTERFACE, DISPATCH_VIRTUAL, DISPATCH_DIRECT}},
+    OF(invokeinterface) = {1, {DISPATCH_INTERFACE}},
     OF(invokedynamic) = {1, {DISPATCH_STATIC}},
 #undef OF
 };
