@@ -68,7 +68,7 @@ static void finish_entry(Entry *entry, const Times *spent) {
             log_format_seconds(entry->arena, spent->system, 2),
             log_format_seconds(entry->arena, spent->real, 2));
     add(entry, "\n");
-    log_file_write(file, buffer_text(&entry->text));
+    if (options.print_gc) log_file_write(file, buffer_text(&entry->text));
 }
 
 static void add_ages(Entry *entry, const Pause *pause) {
@@ -223,6 +223,11 @@ static void log_phase_end(const void *payload) {
 static void log_exit(UNUSED const void *payload) {
     SCOPED_ARENA(arena);
     log_file_write(file, text_of(heap_summary(&arena)));
+}
+
+void classic_log_switch(bool is_on) {
+    options.verbose_gc = options.print_gc = is_on;
+    if (is_on && !file) options.print_gc = classic_log_initialize();
 }
 
 bool classic_log_initialize(void) {

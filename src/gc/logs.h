@@ -5,6 +5,8 @@
 
 // JDK 8's format: -verbose:gc, -XX:+PrintGCDetails and their kin. On failure prints why.
 [[nodiscard]] bool classic_log_initialize(void);
+// Turns it on or off while the program runs. Only in a pause.
+void classic_log_switch(bool is_on);
 // Today's format: -Xlog:gc.
 void unified_log_initialize(void);
 

@@ -47,14 +47,18 @@ ManagerStatistics statistics_of_manager(HeapManager manager) {
     return result;
 }
 
-static HeapManager manager_of(const Pause *pause) {
+HeapManager statistics_manager_of(const Pause *pause) {
     if (pause_evacuates(pause)) return MANAGER_YOUNG;
     return pause->kind != PAUSE_FULL && collector->manager_names[MANAGER_CONCURRENT] ? MANAGER_CONCURRENT
                                                                                      : MANAGER_FULL;
 }
 
+bool statistics_pause_collects(const Pause *pause, HeapPool pool) {
+    return pool == POOL_OLD ? pause->kind >= PAUSE_MIXED : pause->kind <= PAUSE_FULL;
+}
+
 void statistics_record(const Pause *pause) {
-    ManagerStatistics *manager = &managers[manager_of(pause)];
+    ManagerStatistics *manager = &managers[statistics_manager_of(pause)];
     manager->count++;
     manager->nanos += pause->spent.real;
     manager->last = *pause;
@@ -62,7 +66,6 @@ void statistics_record(const Pause *pause) {
         PoolUsage after = statistics_pool_usage(&pause->after, pool);
         raise_peak(pool, statistics_pool_usage(&pause->before, pool));
         raise_peak(pool, after);
-        if (pool == POOL_OLD ? pause->kind >= PAUSE_MIXED : pause->kind <= PAUSE_FULL)
-            after_collection[pool] = after;
+        if (statistics_pause_collects(pause, pool)) after_collection[pool] = after;
     }
 }

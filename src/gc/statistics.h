@@ -27,5 +27,7 @@ PoolStatistics statistics_of_pool(HeapPool pool);
 void statistics_reset_peak(HeapPool pool);
 PoolUsage statistics_pool_usage(const HeapUsage *usage, HeapPool pool);
 ManagerStatistics statistics_of_manager(HeapManager manager);
+HeapManager statistics_manager_of(const Pause *pause);
+bool statistics_pause_collects(const Pause *pause, HeapPool pool);
 
 void statistics_record(const Pause *pause);

@@ -36,6 +36,15 @@
     X(ThreadLock, "jdk/internal/vm/ThreadSnapshot$ThreadLock") \
     X(Signal, "jdk/internal/misc/Signal") \
     \
+    X(ThreadInfo, "java/lang/management/ThreadInfo") \
+    X(MemoryUsage, "java/lang/management/MemoryUsage") \
+    X(MemoryPoolMXBean, "java/lang/management/MemoryPoolMXBean") \
+    X(MemoryManagerMXBean, "java/lang/management/MemoryManagerMXBean") \
+    X(MemoryPoolImpl, "sun/management/MemoryPoolImpl") \
+    X(MemoryManagerImpl, "sun/management/MemoryManagerImpl") \
+    X(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl") \
+    X(GcInfo, "com/sun/management/GcInfo") \
+    \
     X(Reference, "java/lang/ref/Reference") \
     X(SoftReference, "java/lang/ref/SoftReference") \
     X(WeakReference, "java/lang/ref/WeakReference") \

@@ -91,8 +91,21 @@ static void start_perf_map(void) {
     event_listen(EVENT_MethodCompiled, map_compiled_method);
 }
 
+static void follow_classes(void) {
+    static bool is_following;
+    if (is_following || !log_is_enabled(LOG_CLASS_LOAD, LEVEL_INFO)) return;
+    is_following = true;
+    event_listen(EVENT_ClassLoaded, log_loaded_class);
+}
+
+void event_log_switch_classes(bool is_on) {
+    log_configure(is_on ? "class+load" : "class+load=off");
+    options.verbose_class = is_on;
+    follow_classes();
+}
+
 void event_log_initialize(void) {
-    if (log_is_enabled(LOG_CLASS_LOAD, LEVEL_INFO)) event_listen(EVENT_ClassLoaded, log_loaded_class);
+    follow_classes();
     if (log_is_enabled(LOG_JNI_RESOLVE, LEVEL_DEBUG)) event_listen(EVENT_NativeBound, log_bound_native);
     if (options.print_compilation) {
         event_listen(EVENT_MethodCompiled, log_compilation);

@@ -1,5 +1,6 @@
 #include "runtime/thread_snapshot.h"
 
+#include "gc/heap.h"
 #include "runtime/monitor.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
@@ -45,6 +46,13 @@ static Object *synchronizer_owner(const Object *object) {
     const Class *ownable = known_classes[KNOWN_AbstractOwnableSynchronizer];
     if (!object || !ownable || !class_is_subtype(object_class(object), ownable)) return NULL;
     return KNOWN_REFERENCE(object, AbstractOwnableSynchronizer, exclusiveOwnerThread);
+}
+
+static void note_synchronizer(Object *object, void *context) {
+    Taking *taking = context;
+    const Object *owner = synchronizer_owner(object);
+    ThreadSnapshot *snapshot = owner ? snapshot_of(&taking->by_thread, java_thread_of(owner)) : NULL;
+    if (snapshot) VECTOR_PUSH(taking->arena, &snapshot->synchronizers, handle_new(taking->thread, object));
 }
 
 // Frames do not record their `synchronized` blocks. But compilers protect each with a handler that stores
@@ -132,6 +140,7 @@ void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapsho
             table_insert(&taking.by_thread, hash_word((uintptr_t)each->thread), each);
     }
     monitors_visit_locked(note_monitor, &taking);
+    if (request.synchronizers) heap_visit_reachable(note_synchronizer, &taking);
     for (ThreadSnapshot *each = snapshots.items; each != end; each++) {
         const ThreadSnapshot *first = snapshot_of(&taking.by_thread, each->thread);
         if (first == each)

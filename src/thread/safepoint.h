@@ -49,6 +49,8 @@ Thread *threads_first(void);
 void threads_lock(Thread *thread);
 void threads_unlock(void);
 
+extern uint64_t ended_threads_allocated_bytes; // under that lock
+
 // Visits a stopped thread's frames, handles, locks and fields.
 void thread_visit_references(Thread *thread, RefVisitor *visit, void *context);
 

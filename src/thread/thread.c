@@ -24,6 +24,7 @@ __thread Thread *current_thread __attribute__((tls_model("initial-exec")));
 // All under threads_lock.
 static Thread *threads, *unused_threads;
 static uint64_t last_id;
+uint64_t ended_threads_allocated_bytes;
 
 Thread *threads_first(void) { return threads; }
 
@@ -44,6 +45,7 @@ void thread_discard(Thread *caller, Thread *thread) {
     *(thread->previous ? &thread->previous->next : &threads) = thread->next;
     if (thread->next) thread->next->previous = thread->previous;
     handles_free(thread);
+    ended_threads_allocated_bytes += thread->allocated_bytes;
     thread->next = unused_threads;
     unused_threads = thread;
     threads_unlock();
