@@ -12,7 +12,7 @@ typedef Value BuiltinFunction(Thread *thread, Value *arguments);
 
 typedef struct {
     const char *name;
-    const char *descriptor; // NULL if the name is enough
+    const char *descriptor; // may be NULL for the only native method of that name
     BuiltinFunction *function;
 } Builtin;
 
