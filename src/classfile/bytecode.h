@@ -17,7 +17,7 @@ Bytecode bytecode_of(const Shape *shape, const MemberShape *method);
 
 // Replaces jsr and ret by copies of their subroutines, so that nothing after the verifier knows of them.
 // The new code lies in `arena`; code without them is left alone. False if the result would be too large.
-[[nodiscard]] bool bytecode_inline_subroutines(Arena *arena, Bytecode *bytecode);
+[[nodiscard]] bool bytecode_inline_subroutines(Arena *arena, const Shape *shape, Bytecode *bytecode);
 
 typedef struct {
     uint16_t start, end, target;
@@ -34,12 +34,22 @@ static inline ExceptionHandler bytecode_handler(const Bytecode *bytecode, size_t
 typedef struct {
     uint8_t opcode;
     uint16_t length;
-    int32_t
-        operand; // a local, a constant-pool index, an int, an array kind, or the bci jumped to (by default)
-    int32_t second; // the increment, the dimensions, or the number of a switch's cases
+    int32_t operand; // a local, a pool index, an int, an array kind, or the bci jumped to (by default)
+    int32_t second;  // the increment, the dimensions, or the number of a switch's cases
 } Instruction;
 
 Instruction instruction_decode(const uint8_t *code, int bci);
+
+static inline int instruction_length(const uint8_t *code, int bci) {
+    int length = opcode_info[code[bci]].length;
+    return LIKELY(length) ? length : instruction_decode(code, bci).length;
+}
+
+static inline bool opcode_is_switch(int opcode) {
+    return opcode == OP_tableswitch || opcode == OP_lookupswitch;
+}
+// Where a switch's default lies, after the padding.
+static inline int switch_operands(int bci) { return (bci + 4) & ~3; }
 
 typedef struct {
     int32_t key, target;
@@ -53,5 +63,5 @@ Text bytecode_local_name(const Shape *shape, const Bytecode *bytecode, int bci, 
 
 // Sets a bit for each local that holds a live reference before the instruction at `bci`, and after those,
 // from bit max_locals on, for each slot of the operand stack that holds one. Returns the stack's depth.
-int bytecode_reference_map(const Shape *shape, const MemberShape *method, const Bytecode *bytecode, int bci,
-                           uint64_t *bits);
+// The caller clears `bits`.
+int bytecode_reference_map(const Shape *shape, const Bytecode *bytecode, int bci, uint64_t *bits);

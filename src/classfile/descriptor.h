@@ -30,7 +30,7 @@ typedef enum {
 typedef struct {
     char letter;
     uint8_t bytes, slots;
-    const char *name;
+    char name[13];
 } KindInfo;
 
 extern const KindInfo kind_info[KIND_COUNT];
@@ -65,3 +65,18 @@ Text descriptor_class_name(Text field_descriptor);
 bool descriptor_is_valid_field(Text text);
 bool descriptor_is_valid_method(Text text);
 bool class_name_is_valid(Text text); // in internal form; not an array
+
+// The same checks in detail, for the parser. Before class version 49, names were Java identifiers.
+typedef enum { NAME_OF_CLASS, NAME_OF_FIELD, NAME_OF_METHOD } NameKind;
+typedef enum {
+    DESCRIPTOR_VALID,
+    DESCRIPTOR_MALFORMED,
+    DESCRIPTOR_BAD_NAME,
+    DESCRIPTOR_TOO_DEEP
+} DescriptorFault;
+
+#define ARRAY_DIMENSION_LIMIT 255
+
+bool name_is_valid(Text text, NameKind kind, bool identifiers_only);
+DescriptorFault descriptor_check_field(Text text, bool identifiers_only);
+DescriptorFault descriptor_check_method(Text text, bool identifiers_only);

@@ -5,6 +5,7 @@
 #include "classfile/bytecode.h"
 
 #define FLOW_UNREACHED UINT16_MAX
+#define FLOW_NO_LOOP UINT16_MAX
 
 // A block ends at a jump, switch, return or athrow, and before a jump target, a handler, and the start or
 // end of a protected range: all its instructions have the same handlers.
@@ -14,7 +15,10 @@ typedef struct {
     uint16_t successor_count, handler_count;
     bool is_handler;
     bool is_loop_header;  // an edge leads here from this block or from one that is later in the order
-    uint16_t *successors; // block numbers, each once
+    bool is_irreducible;  // of a header: its loop, or one inside it, can be entered elsewhere too
+    uint16_t loop;        // the header of the innermost loop around it (not its own), or FLOW_NO_LOOP
+    uint16_t loop_depth;  // how many loops hold it, its own too
+    uint16_t *successors; // block numbers, each once, the fall-through first; then those of `handlers`
     uint16_t *handlers;   // numbers in the exception table, in its order
     uint64_t *live;       // the locals that are live at its start, once flow_find_liveness has run
 } FlowBlock;
@@ -29,6 +33,7 @@ typedef struct {
     uint32_t block_count, order_count;
     uint32_t live_words; // the size of a set of locals
     bool references_only;
+    struct FlowLoops *loops; // NULL if no edge leads backwards
 } Flow;
 
 // Reachability and order count from `entry_bci`, which is 0 or a jump target.
@@ -43,5 +48,5 @@ void flow_find_liveness(Arena *arena, Flow *flow, bool references_only);
 const uint64_t *flow_live_in_block(Arena *arena, const Flow *flow, const FlowBlock *block);
 
 // Adds to `locals` those that are stored (or incremented) in the loop of a header: in any block on a path
-// from it back to it. Returns false, and adds all, where the loop can be entered elsewhere too.
+// from it to one of its back edges. Returns false, and adds all, where the header `is_irreducible`.
 bool flow_stored_in_loop(Arena *arena, Flow *flow, const FlowBlock *header, uint64_t *locals);

@@ -227,8 +227,9 @@ typedef enum {
         OPCODE_COUNT
 } Opcode;
 
+// Arrays rather than pointers, so that the table needs no relocation at start.
 typedef struct {
-    const char *name, *pops, *pushes;
+    char name[16], pops[6], pushes[8];
     uint8_t length, flags;
 } OpcodeInfo;
 

@@ -37,6 +37,11 @@ enum {
 };
 // clang-format on
 
+// The major version of class files that a Java release introduced; JAVA(1) is that of 1.1.
+#define JAVA(release) (44 + (release))
+#define NEWEST_MAJOR_VERSION JAVA(25)
+#define PREVIEW_MINOR_VERSION 65535
+
 // A field or method. Names are constant-pool indexes; positions count from the class file's start.
 typedef struct {
     uint32_t hash;       // member_hash of name and descriptor
@@ -146,7 +151,19 @@ typedef struct {
     uint32_t length;
 } Attribute;
 
-// The first attribute of that name in the list at position `attributes`.
+// The first attribute of that name in the list at position `attributes`. An attribute that is newer than
+// the file's version means nothing and is not found. The contents of annotations, of MethodParameters and of
+// StackMapTable are not checked.
 Attribute shape_attribute(const Shape *shape, uint32_t attributes, Text name);
+
+// For attributes that may occur more than once: each search goes on after the last find.
+typedef struct {
+    const Shape *shape;
+    const uint8_t *next;
+    uint32_t remaining;
+} AttributeList;
+
+AttributeList shape_attributes(const Shape *shape, uint32_t attributes);
+Attribute attribute_list_find(AttributeList *list, Text name);
 
 uint32_t member_hash(Text name, Text descriptor);

@@ -3,16 +3,13 @@
 CodeAddress method_first_entry;
 int32_t method_first_call_countdown, method_first_loop_countdown;
 
-// The first class-file version that cannot have subroutines (JVMS 4.9.1).
-#define VERSION_WITHOUT_SUBROUTINES 51
-
 static const void *keep(MetaArena *metaspace, const void *bytes, size_t size) {
     return size ? memcpy(metaspace_allocate(metaspace, size), bytes, size) : NULL;
 }
 
 static void inline_subroutines(const Method *method, Bytecode *bytecode) {
     SCOPED_ARENA(arena);
-    if (!bytecode_inline_subroutines(&arena, bytecode))
+    if (!bytecode_inline_subroutines(&arena, method->holder->shape, bytecode))
         fatal("%s is too large without its subroutines", method_external_name(&arena, method));
     if (!bytecode->origins) return;
     MetaArena *metaspace = &method->holder->loader->metaspace;
@@ -26,7 +23,7 @@ MethodBody *method_create_body(Method *method) {
     Bytecode bytecode = {.max_locals = method->argument_slots};
     if (method->shape->code) {
         bytecode = bytecode_of(holder->shape, method->shape);
-        if (holder->shape->major_version < VERSION_WITHOUT_SUBROUTINES) inline_subroutines(method, &bytecode);
+        inline_subroutines(method, &bytecode);
     }
     MethodBody *body = metaspace_allocate(&holder->loader->metaspace, sizeof *body);
     *body = (MethodBody){

@@ -93,7 +93,7 @@ static const uint64_t *reference_map(MethodBody *body, int bci) {
     ReferenceMap *map =
         metaspace_allocate(&method->holder->loader->metaspace, sizeof *map + words * sizeof(uint64_t));
     if (body->bytecode.code && !body->builtin)
-        bytecode_reference_map(body->shape, method->shape, &body->bytecode, bci, map->bits);
+        bytecode_reference_map(body->shape, &body->bytecode, bci, map->bits);
     else
         map_arguments(method, map->bits);
     map->bci = bci;

@@ -1,0 +1,62 @@
+// Finds the annotations that speak to the VM (JVMS 4.7.16). A malformed annotation is no format error:
+// the search just ends there, and reflection complains if anybody asks.
+#include "classfile/parser.h"
+
+// The JDK's own annotations, the only ones that count, nest far less.
+#define NESTING_LIMIT 16
+
+#define VM_ANNOTATION(name) "Ljdk/internal/vm/annotation/" name ";"
+#define HINT(descriptor, hint) \
+    { hint, sizeof(descriptor) - 1, descriptor }
+
+static const struct {
+    uint16_t hint, length;
+    char descriptor[52];
+} hints[] = {
+    HINT(VM_ANNOTATION("ForceInline"), HINT_FORCE_INLINE),
+    HINT(VM_ANNOTATION("Hidden"), HINT_HIDDEN),
+    HINT("Ljava/lang/invoke/LambdaForm$Compiled;", HINT_LAMBDA_FORM),
+    HINT(VM_ANNOTATION("IntrinsicCandidate"), HINT_INTRINSIC),
+    HINT("Ljdk/internal/misc/ScopedMemoryAccess$Scoped;", HINT_SCOPED),
+    HINT(VM_ANNOTATION("Stable"), HINT_STABLE),
+    HINT("Ljdk/internal/reflect/CallerSensitive;", HINT_CALLER_SENSITIVE),
+    HINT(VM_ANNOTATION("ReservedStackAccess"), HINT_RESERVED_STACK),
+    HINT(VM_ANNOTATION("Contended"), HINT_CONTENDED),
+    HINT(VM_ANNOTATION("DontInline"), HINT_DONT_INLINE),
+    HINT(VM_ANNOTATION("ChangesCurrentThread"), HINT_CHANGES_CURRENT_THREAD),
+};
+
+static uint16_t hint_named(Text descriptor) {
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (text_equal(descriptor, (Text){hints[i].descriptor, hints[i].length})) return hints[i].hint;
+    return 0;
+}
+
+// Skips a count and as many element values. Returns a position past the end if they are malformed.
+static size_t skip_values(const uint8_t *bytes, size_t length, size_t at, bool are_named, int depth) {
+    if (at + 2 > length || depth > NESTING_LIMIT) return length + 1;
+    size_t count = read_u2(bytes + at);
+    for (at += 2; count > 0; count--) {
+        if (are_named) at += 2;
+        if (at >= length) return length + 1;
+        switch (bytes[at++]) {
+        case '@': at = skip_values(bytes, length, at + 2, true, depth + 1); break;
+        case '[': at = skip_values(bytes, length, at, false, depth + 1); break;
+        case 'e': at += 4; break;
+        default: at += 2;
+        }
+    }
+    return at;
+}
+
+uint16_t find_hints(const Parser *parser, const uint8_t *annotations, size_t length) {
+    uint16_t found = 0;
+    size_t count = length >= 2 ? read_u2(annotations) : 0;
+    for (size_t at = 2; count > 0 && at + 4 <= length; count--) {
+        uint16_t type = read_u2(annotations + at);
+        if (!is_utf8(parser, type)) break;
+        found |= hint_named(shape_utf8(parser->shape, type));
+        at = skip_values(annotations, length, at + 2, true, 0);
+    }
+    return found;
+}
