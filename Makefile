@@ -51,7 +51,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 # Debian packages, by what needs them.
 PACKAGES_build = gcc libc6-dev libxxhash-dev
 PACKAGES_test = libcmocka-dev libzydis-dev python3
-PACKAGES_lint = clang-format clang-tidy shellcheck python3-venv
+PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
 
 # The lock keeps parallel jobs from running apt at once.
@@ -117,7 +117,7 @@ lint: all lint-tools
 # An object file is rebuilt whenever its source or a header changes, which is also when to look again.
 $(BUILD)/objects/%.tidy: $(BUILD)/objects/%.o .clang-tidy | $(BUILD)/settings/lint-packages-installed
 	@echo "tidy $*.c"
-	$Qclang-tidy --quiet $*.c -- $(LANGUAGE_FLAGS) -fno-caret-diagnostics
+	$Qclang-tidy-19 --quiet $*.c -- $(LANGUAGE_FLAGS) -Wno-everything -fno-caret-diagnostics
 	$Qtouch $@
 
 tidy: $(TIDY_STAMPS)
