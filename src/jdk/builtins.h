@@ -10,6 +10,7 @@
     X(arrays) \
     X(assertions) \
     X(class_queries) \
+    X(cold_reflection) \
     X(method_handles) \
     X(object) \
     X(perf) \

@@ -1,4 +1,5 @@
-// Method.invoke and Constructor.newInstance where the library uses no method handle.
+#include "jdk/reflective_calls.h"
+
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
 #include "loader/invoke.h"
@@ -66,19 +67,28 @@ static bool check_receiver(Thread *thread, const Object *receiver, const Class *
     return false;
 }
 
+// The library's own accessor words its complaints a little differently, and a cold call must not show.
+static Object *reject_call(Thread *thread, Handle member, Handle receiver, Handle given) {
+    if (!member_is_cold(handle_get(member))) return NULL;
+    exception_take(thread);
+    return member_call_warm(thread, member, receiver, given);
+}
+
 static Object *invoke_method(Thread *thread, Handle reflected, Handle receiver, Handle given) {
     Method *method = reflection_method(handle_get(reflected));
     if (!class_initialize(thread, method->holder)) return NULL;
     bool has_receiver = !method_is_static(method);
     if (has_receiver) {
-        if (!check_receiver(thread, handle_get(receiver), method->holder)) return NULL;
+        if (!check_receiver(thread, handle_get(receiver), method->holder))
+            return reject_call(thread, reflected, receiver, given);
         method = select_method(thread, object_class(handle_get(receiver)), method);
         if (!method) return wrap_exception(thread);
     }
-    Value slots[ARGUMENT_SLOT_LIMIT];
+    Value slots[method->argument_slots + 1];
     slots[0] = value_object(handle_get(receiver));
     const Object *types = KNOWN_REFERENCE(handle_get(reflected), ReflectMethod, parameterTypes);
-    if (!unpack_arguments(thread, types, handle_get(given), slots + has_receiver)) return NULL;
+    if (!unpack_arguments(thread, types, handle_get(given), slots + has_receiver))
+        return reject_call(thread, reflected, receiver, given);
     Value result = upcall(thread, method, slots);
     if (exception_pending(thread)) return wrap_exception(thread);
     if (method->result_kind == KIND_VOID) return NULL;
@@ -92,10 +102,11 @@ static Object *new_instance(Thread *thread, Handle reflected, Handle given) {
     if (!class_initialize(thread, constructor->holder)) return NULL;
     Handle instance = handle_new(thread, object_new(thread, constructor->holder));
     if (exception_pending(thread)) return NULL;
-    Value slots[ARGUMENT_SLOT_LIMIT];
+    Value slots[constructor->argument_slots];
     slots[0] = value_object(handle_get(instance));
     const Object *types = KNOWN_REFERENCE(handle_get(reflected), ReflectConstructor, parameterTypes);
-    if (!unpack_arguments(thread, types, handle_get(given), slots + 1)) return NULL;
+    if (!unpack_arguments(thread, types, handle_get(given), slots + 1))
+        return reject_call(thread, reflected, NULL_HANDLE, given);
     upcall(thread, constructor, slots);
     return exception_pending(thread) ? wrap_exception(thread) : handle_get(instance);
 }

@@ -55,6 +55,10 @@
     X(ReflectMethod, "java/lang/reflect/Method") \
     X(ReflectConstructor, "java/lang/reflect/Constructor") \
     X(ReflectField, "java/lang/reflect/Field") \
+    X(HandleMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAccessor") \
+    X(NativeMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor") \
+    X(HandleConstructorAccessor, "jdk/internal/reflect/DirectConstructorHandleAccessor") \
+    X(NativeConstructorAccessor, "jdk/internal/reflect/DirectConstructorHandleAccessor$NativeAccessor") \
     X(MethodAccessorImpl, "jdk/internal/reflect/MethodAccessorImpl") \
     X(Parameter, "java/lang/reflect/Parameter") \
     X(RecordComponent, "java/lang/reflect/RecordComponent") \
@@ -212,6 +216,8 @@
     X(ReflectMethod, name, DECLARED) \
     X(ReflectMethod, returnType, DECLARED) \
     X(ReflectMethod, annotationDefault, DECLARED) \
+    X(ReflectMethod, root, DECLARED) \
+    X(ReflectMethod, vmColdCalls, KIND_INT) \
     X(ReflectConstructor, clazz, DECLARED) \
     X(ReflectConstructor, slot, DECLARED) \
     X(ReflectConstructor, modifiers, DECLARED) \
@@ -220,6 +226,10 @@
     X(ReflectConstructor, parameterTypes, DECLARED) \
     X(ReflectConstructor, exceptionTypes, DECLARED) \
     X(ReflectConstructor, parameterAnnotations, DECLARED) \
+    X(ReflectConstructor, root, DECLARED) \
+    X(ReflectConstructor, vmColdCalls, KIND_INT) \
+    X(NativeMethodAccessor, method, DECLARED) \
+    X(NativeConstructorAccessor, ctor, DECLARED) \
     X(ReflectField, clazz, DECLARED) \
     X(ReflectField, slot, DECLARED) \
     X(ReflectField, modifiers, DECLARED) \

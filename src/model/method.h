@@ -31,7 +31,10 @@ typedef struct MethodBody {
     struct MethodHistory *_Atomic history;       // profile and compiled code: private to jit/
     // What runs in place of bytecode, from the first call on: see runtime/natives.h.
     Value (*builtin)(Thread *thread, Value *arguments);
-    void *_Atomic native_function;     // a JNI function, once bound
+    union {
+        void *_Atomic native_function; // a JNI function, once bound
+        Method *_Atomic twin;          // see builtin_run_bytecode
+    };
     _Atomic CodeAddress native_caller; // the code that passes it its arguments
 } MethodBody;
 
@@ -46,6 +49,7 @@ struct Method {
     uint8_t argument_slots; // with the receiver
     uint8_t result_kind;
     uint8_t linker;
+    bool is_twin;               // a copy that runs the bytecode which a built-in replaces
     bool is_initializer;        // <init> or <clinit>
     _Atomic bool is_overridden; // by a linked class: see model/assumptions.h
     uint8_t intrinsic;          // the compiler's memo; zero until it has looked

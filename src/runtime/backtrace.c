@@ -151,7 +151,23 @@ static bool ensure_class_name(Thread *thread, const Class *type) {
     return string_intern_into(thread, class_mirror_handle(type), OFFSET_OF(Class, name), name);
 }
 
+typedef struct Disguise {
+    const Method *method;
+    TraceFrame shown;
+    struct Disguise *next;
+} Disguise;
+
+static Disguise *_Atomic disguises;
+
+void trace_disguise(const Method *method, TraceFrame shown) {
+    Disguise *added = metaspace_allocate(&boot_loader->metaspace, sizeof *added);
+    *added = (Disguise){method, shown, disguises};
+    while (!atomic_compare_exchange_weak(&disguises, &added->next, added)) continue;
+}
+
 bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame) {
+    for (const Disguise *each = disguises; each; each = each->next)
+        if (each->method == trace_frame_body(frame)->method) frame = each->shown;
     const MethodBody *body = trace_frame_body(frame);
     const Class *holder = body->method->holder;
     const Module *module = class_module(holder);

@@ -26,6 +26,9 @@ bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame);
 // For reports: "p.A.f(A.java:12)".
 char *trace_frame_text(Arena *arena, TraceFrame frame);
 
+// From now on, frames of that boot method are described as if they were `shown`.
+void trace_disguise(const Method *method, TraceFrame shown);
+
 // Records the current stack in a Throwable, without the frames of its constructors and of fillInStackTrace.
 // May collect, but runs no Java code and never throws: without memory the trace stays empty.
 // No exception may be pending.

@@ -9,6 +9,7 @@
 #include "runtime/monitor.h"
 #include "runtime/native_caller.h"
 #include "thread/throw.h"
+#include "thread/upcall.h"
 
 #include <dlfcn.h>
 
@@ -50,7 +51,7 @@ static bool spells(const char *string, Text text) {
 
 static BuiltinFunction *find_builtin(const Method *method) {
     const Class *holder = method->holder;
-    if (holder->loader != boot_loader) return NULL;
+    if (holder->loader != boot_loader || method->is_twin) return NULL;
     const BuiltinGroup *group = table_find(&builtin_groups, holder->hash, group_is_for, &holder->name);
     if (!group) return NULL;
     Text name = method_name(method), descriptor = method_descriptor(method);
@@ -60,6 +61,24 @@ static BuiltinFunction *find_builtin(const Method *method) {
                 (!each->descriptor || spells(each->descriptor, descriptor)))
                 return each->function;
     return NULL;
+}
+
+// A Method has one entry word, so the bytecode needs a Method of its own. Stack traces show only that one.
+static Method *create_twin(Method *method) {
+    Method *twin = metaspace_allocate(&boot_loader->metaspace, sizeof *twin);
+    *twin = *method;
+    twin->entry = method_first_entry;
+    twin->body = NULL;
+    twin->hints = method->shape->hints;
+    twin->is_twin = true;
+    method->hints |= HINT_HIDDEN;
+    return twin;
+}
+
+Value builtin_run_bytecode(Thread *thread, Value *arguments) {
+    MethodBody *body = ((InterpretedFrame *)thread->java_sp)->body;
+    if (!body->twin) body->twin = create_twin(body->method);
+    return upcall(thread, body->twin, arguments);
 }
 
 // Callers, one for each pattern of arguments

@@ -26,6 +26,9 @@ void natives_add_builtins(const char *class_name, const Builtin *builtins, size_
 // Passes no safepoint.
 BuiltinFunction *native_implementation(const Method *method);
 
+// From a built-in that replaces an ordinary method: runs that method's own bytecode after all.
+Value builtin_run_bytecode(Thread *thread, Value *arguments);
+
 // JNI's RegisterNatives; a NULL function unbinds.
 void native_register(Method *method, void *function);
 
