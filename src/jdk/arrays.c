@@ -146,7 +146,7 @@ JNIEXPORT jobject JVM_NewMultiArray(JNIEnv *environment, jclass element, jintArr
     }
     int32_t lengths[DIMENSION_LIMIT], dimensions = array_length(jni_object(length_array));
     if (dimensions == 0 || dimensions > DIMENSION_LIMIT) {
-        throw_new(thread, KNOWN_IllegalArgumentException, "Wrong number of dimensions");
+        throw_plain(thread, KNOWN_IllegalArgumentException);
         return NULL;
     }
     memcpy(lengths, ARRAY_ELEMENTS(int32_t, jni_object(length_array)), (size_t)dimensions * sizeof *lengths);

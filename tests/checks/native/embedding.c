@@ -73,13 +73,13 @@ JNIEXPORT int main(int count, char **arguments) {
 
     JavaVM *other;
     void *unused;
-    printf("second VM: %d\n", create_vm(&other, &unused, &request));
     printf("unknown version: %d\n", (*vm)->GetEnv(vm, &unused, 0x7F0000));
     for (int round = 0; round < 2; round++) {
         pthread_t thread;
         pthread_create(&thread, NULL, visit, round ? "visitor" : NULL);
         pthread_join(thread, NULL);
     }
+    printf("second VM: %d\n", create_vm(&other, &unused, &request));
 
     call(env, "startThreads");
     if (strcmp(mode, "exit") == 0) call(env, "exit");
