@@ -181,14 +181,14 @@ jobject jni_ToReflectedField(JNIEnv *environment, UNUSED jclass type, jfieldID f
 
 // ---- Native methods
 
-static void throw_not_registrable(Thread *thread, Class *type, const JNINativeMethod *wanted, Method *found) {
+static void throw_not_registrable(Thread *thread, Class *type, const JNINativeMethod *wanted, bool exists) {
     SCOPED_ARENA(arena);
-    if (found)
-        throw_new(thread, KNOWN_NoSuchMethodError, "Method '%s' is not declared as native",
-                  method_external_name(&arena, found));
-    else
-        throw_new(thread, KNOWN_NoSuchMethodError, "Method '%s.%s%s' name or signature does not match",
-                  class_external_name(&arena, type), wanted->name, wanted->signature);
+    Text descriptor = text_of(wanted->signature);
+    const char *name = descriptor_is_valid_method(descriptor)
+                           ? signature_external_name(&arena, type, text_of(wanted->name), descriptor)
+                           : arena_format(&arena, "%s%s", wanted->name, wanted->signature);
+    throw_new(thread, KNOWN_NoSuchMethodError, "Method '%s' %s", name,
+              exists ? "is not declared as native" : "name or signature does not match");
 }
 
 jint jni_RegisterNatives(JNIEnv *environment, jclass mirror, const JNINativeMethod *methods, jint count) {
@@ -198,7 +198,7 @@ jint jni_RegisterNatives(JNIEnv *environment, jclass mirror, const JNINativeMeth
     for (jint i = 0; i < count; i++) {
         Method *method = find_method(type, text_of(methods[i].name), text_of(methods[i].signature));
         if (!method || !(method->access & ACC_NATIVE)) {
-            throw_not_registrable(thread, type, &methods[i], method);
+            throw_not_registrable(thread, type, &methods[i], method != NULL);
             return JNI_ERR;
         }
         native_register(method, methods[i].fnPtr);

@@ -199,7 +199,7 @@ static const char *expression_text(const Analysis *analysis, int bci, int slot, 
     case OP_aaload: {
         const char *array = expression_text(analysis, source, 1, detail - 1);
         const char *index = expression_text(analysis, source, 0, detail);
-        return arena_format(analysis->arena, "%s[%s]", array ? array : "...", index ? index : "...");
+        return arena_format(analysis->arena, "%s[%s]", array ? array : "<array>", index ? index : "...");
     }
     case OP_getfield: {
         const char *object = expression_text(analysis, source, 0, detail - 1);

@@ -53,7 +53,7 @@ public class MemberNames {
         explain("missing", () -> LOOKUP.findVirtual(Plain.class, "missing", TEXT));
         explain("not static", () -> LOOKUP.findStatic(Plain.class, "name", TEXT));
         explain("no field", () -> LOOKUP.findGetter(Plain.class, "fixed", int.class));
-        explain("static field", () -> LOOKUP.findGetter(Plain.class, "counter", int.class));
+        attempt("static field", () -> LOOKUP.findGetter(Plain.class, "counter", int.class));
         explain("no constructor", () -> LOOKUP.findConstructor(Plain.class, methodType(void.class, int.class)));
         attempt("final", () -> LOOKUP.findSetter(Plain.class, "fixed", long.class));
         attempt("private", () -> LOOKUP.findVirtual(String.class, "isLatin1", methodType(boolean.class)));
