@@ -84,10 +84,13 @@ bool descriptor_needs_constraints(Text descriptor) { return next_name(&descripto
 
 Text constraints_impose(Text descriptor, Loader *one, Loader *other) {
     if (one == other) return (Text){0};
-    for (;;) {
-        Text name = next_name(&descriptor);
-        if (!name.bytes || !impose(name, one, other)) return name;
-    }
+    Text name, rest = descriptor;
+    do name = next_name(&rest);
+    while (name.bytes && impose(name, one, other));
+    if (!name.bytes) return name;
+    const char *letter = name.bytes - 1, *start = letter;
+    while (start > descriptor.bytes && start[-1] == '[') start--;
+    return start == letter ? name : (Text){start, (size_t)(rest.bytes + 1 - start)};
 }
 
 Class *constraints_settle(Loader *loader, Class *type) {

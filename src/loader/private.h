@@ -103,7 +103,7 @@ Package *loader_package_for(Loader *loader, Text class_name);
 
 // ---- constraints.c ----
 
-// Makes two loaders agree on every class that a descriptor names (JVMS 5.3.4). Returns the name that they
+// Makes two loaders agree on every class that a descriptor names (JVMS 5.3.4). Returns the type that they
 // cannot agree on, or absent text.
 Text constraints_impose(Text descriptor, Loader *one, Loader *other);
 bool descriptor_needs_constraints(Text descriptor);
