@@ -38,8 +38,9 @@ static bool name_draft(Thread *thread, Arena *arena, const ClassDefinition *defi
         return false;
     }
     if (!loader_is_privileged(draft->loader) && name_is_reserved(draft->name)) {
-        throw_new(thread, KNOWN_SecurityException, "Prohibited package name: %s",
-                  name_with_dots(arena, package_name_of(draft->name)));
+        throw_new(thread, KNOWN_SecurityException,
+                  "Class loader (instance of): %s tried to load prohibited package name: %s",
+                  loader_describe(arena, draft->loader), name_with_dots(arena, package_name_of(draft->name)));
         return false;
     }
     draft->package = loader_package_for(draft->loader, draft->name);

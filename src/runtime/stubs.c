@@ -103,12 +103,8 @@ static Value throw_overflow(Thread *thread, UNUSED Value first, UNUSED Value sec
 }
 
 static Value throw_abstract(Thread *thread, Value method_operand, Value receiver) {
-    SCOPED_ARENA(arena);
-    Method *method = metadata_in(method_operand);
-    throw_new(thread, KNOWN_AbstractMethodError,
-              "Receiver class %s does not define or inherit an implementation of the resolved method '%s'.",
-              class_external_name(&arena, object_class(value_get_object(receiver))),
-              method_external_name(&arena, method));
+    throw_abstract_method_error(thread, object_class(value_get_object(receiver)), metadata_in(method_operand),
+                                NULL);
     return NO_VALUE;
 }
 
