@@ -1,0 +1,63 @@
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.SplittableRandom;
+
+/** Does to the heap what each argument says, for tests of the collectors' options and logs. */
+public class Garbage {
+    static Object kept;
+
+    static void churn(int slots, int count) {
+        Object[] table = new Object[slots];
+        kept = table;
+        var random = new SplittableRandom(1);
+        for (int i = 0; i < count; i++) table[random.nextInt(slots)] = new byte[1000];
+    }
+
+    static long residentMebibytes() throws Exception {
+        return Long.parseLong(Files.readAllLines(Path.of("/proc/self/statm")).get(0).split(" ")[1]) / 256;
+    }
+
+    static void idle() throws Exception {
+        churn(200_000, 400_000);
+        long busy = residentMebibytes();
+        kept = null;
+        while (residentMebibytes() > busy - 140) Thread.sleep(200);
+        System.out.println("memory was given back");
+    }
+
+    // Keeps one small object in a hundred, so that each collection frees a little less than the last.
+    static void leak() {
+        var list = new ArrayList<Object[]>();
+        try {
+            for (Object[] head = null; ; list.clear()) {
+                for (int i = 0; i < 100; i++) list.add(new Object[8]);
+                head = new Object[] {head, list.get(0)};
+            }
+        } catch (OutOfMemoryError e) {
+            System.out.println(e.getMessage());
+        }
+    }
+
+    static void printCounts() {
+        for (var bean : ManagementFactory.getGarbageCollectorMXBeans())
+            System.out.println(bean.getName() + ": " + bean.getCollectionCount());
+    }
+
+    public static void main(String[] args) throws Exception {
+        for (String action : args) {
+            switch (action) {
+                case "young" -> churn(500, 50_000);
+                case "old" -> churn(30_000, 400_000);
+                case "medium" -> kept = new byte[200_000];
+                case "gc" -> System.gc();
+                case "idle" -> idle();
+                case "leak" -> leak();
+                case "counts" -> printCounts();
+                case "sizes" -> System.out.println(Runtime.getRuntime().totalMemory() + " " + Runtime.getRuntime().maxMemory());
+                default -> throw new IllegalArgumentException(action);
+            }
+        }
+    }
+}
