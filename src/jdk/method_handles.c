@@ -288,9 +288,15 @@ static Value set_call_site_target(UNUSED Thread *thread, Value *arguments) {
     return NO_VALUE;
 }
 
-// Only reflection and JNI reach the declared method itself.
+// Only reflection and JNI reach a signature-polymorphic method itself.
 static Value refuse_reflective_call(Thread *thread, UNUSED Value *arguments) {
-    throw_new(thread, KNOWN_UnsupportedOperationException, "cannot reflectively invoke MethodHandle");
+    const Method *method = ((InterpretedFrame *)thread->java_sp)->body->method;
+    if (method->holder == known_classes[KNOWN_VarHandle])
+        throw_new(thread, KNOWN_UnsupportedOperationException,
+                  "VarHandle access mode methods cannot be invoked reflectively");
+    else
+        throw_new(thread, KNOWN_UnsupportedOperationException,
+                  "MethodHandle.%.*s cannot be invoked reflectively", TEXT_ARGUMENTS(method_name(method)));
     return NO_VALUE;
 }
 
@@ -308,10 +314,8 @@ void method_handles_add_builtins(void) {
         {"setCallSiteTargetNormal", NULL, set_call_site_target},
         {"setCallSiteTargetVolatile", NULL, set_call_site_target},
     };
-    static const Builtin polymorphic[] = {
-        {"invoke", NULL, refuse_reflective_call},
-        {"invokeExact", NULL, refuse_reflective_call},
-    };
+    static const Builtin polymorphic[] = {{EVERY_NATIVE, NULL, refuse_reflective_call}};
     ADD_BUILTINS("java/lang/invoke/MethodHandleNatives", natives);
     ADD_BUILTINS("java/lang/invoke/MethodHandle", polymorphic);
+    ADD_BUILTINS("java/lang/invoke/VarHandle", polymorphic);
 }

@@ -57,7 +57,8 @@ static BuiltinFunction *find_builtin(const Method *method) {
     Text name = method_name(method), descriptor = method_descriptor(method);
     for (; group; group = group->next)
         for (const Builtin *each = group->builtins; each < group->builtins + group->count; each++)
-            if ((each->descriptor || method->access & ACC_NATIVE) && spells(each->name, name) &&
+            if ((each->descriptor || method->access & ACC_NATIVE) &&
+                (!each->name || spells(each->name, name)) &&
                 (!each->descriptor || spells(each->descriptor, descriptor)))
                 return each->function;
     return NULL;

@@ -16,6 +16,8 @@ typedef struct {
     BuiltinFunction *function;
 } Builtin;
 
+#define EVERY_NATIVE NULL // as a name
+
 static inline Handle argument_handle(Value *arguments, int slot) { return (Handle){&arguments[slot].as_ref}; }
 
 // Adds built-ins for a boot class, at start. The array is kept. One class may have several arrays.
