@@ -39,7 +39,7 @@ static const struct {
         "GuaranteedSafepointInterval SafepointTimeout* PrintSafepointStatistics* UseCountedLoopSafepoints "
         "LoopStripMiningIter* AllowParallelDefineClass AllowUserSignalHandlers "
         // Compilers.
-        "TieredCompilation TieredStopAtLevel Tier[0-4]* CICompilerCount CompileThreshold CompileThresholdScaling "
+        "TieredCompilation Tier[0-4]* CICompilerCount CompileThreshold CompileThresholdScaling "
         "CompileCommand CompileCommandFile CompileOnly CompilationMode CompilerDirectivesFile "
         "ReservedCodeCacheSize InitialCodeCacheSize *CodeHeapSize CodeCache* UseCodeCacheFlushing "
         "SegmentedCodeCache AggressiveOpts UseFastAccessorMethods OptimizeStringConcat OptimizeFill "

@@ -60,6 +60,8 @@
     X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \
     X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \
     X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \
+    X(TieredStopAtLevel,         top_tier,                  NUMBER, 4,     "0 interprets; 1 is the quick gear alone, 2 and 3 with profiles; 4 adds the full gear") \
+    X(PrintIR,                   print_ir,                  STRING, NULL,  "Print the graph after each pass for methods whose signature has this text") \
     X(PrintCompilation,          print_compilation,         FLAG,   false, "Print a line for each compilation") \
     X(CITime,                    print_compiler_times,      FLAG,   false, "Print the compiler's speed at exit") \
     X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \

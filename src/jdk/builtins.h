@@ -11,6 +11,7 @@
     X(assertions) \
     X(class_queries) \
     X(cold_reflection) \
+    X(math) \
     X(method_handles) \
     X(object) \
     X(perf) \

@@ -5,6 +5,7 @@
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
 #include "loader/invoke.h"
+#include "model/assumptions.h"
 #include "objects/objects.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
@@ -282,9 +283,10 @@ static Value named_constant(Thread *thread, Value *arguments) {
     return value_int(constants[which].value);
 }
 
-static Value set_call_site_target(UNUSED Thread *thread, Value *arguments) {
+static Value set_call_site_target(Thread *thread, Value *arguments) {
     SET_KNOWN_REFERENCE(value_get_object(arguments[0]), CallSite, target, value_get_object(arguments[1]));
     atomic_thread_fence(memory_order_seq_cst);
+    assumptions_call_site_changed(thread, value_get_object(arguments[0]));
     return NO_VALUE;
 }
 

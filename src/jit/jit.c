@@ -1,20 +1,97 @@
+// Starting the compiler, and running one compilation from end to end.
 #include "jit/jit.h"
 
-#include "model/assumptions.h"
-#include "runtime/stubs.h"
+#include "base/events.h"
+#include "base/options.h"
+#include "jit/deoptimize.h"
+#include "jit/install.h"
+#include "jit/leaves.h"
+#include "jit/policy.h"
+#include "thread/handles.h"
 
-static Value keep_interpreting(Thread *thread, UNUSED Value first, UNUSED Value second) {
-    MethodBody *body = ((InterpretedFrame *)thread->java_sp)->body;
-    body->call_countdown = body->loop_countdown = INT32_MAX;
-    return NO_VALUE;
+#include <inttypes.h>
+
+typedef struct {
+    _Atomic int64_t methods, bytecodes, nanos, code_size;
+    _Atomic size_t peak_memory;
+} Statistics;
+
+static Statistics statistics[GEAR_COUNT];
+static _Atomic uint32_t last_id;
+
+void compilation_fail(Compilation *compilation, const char *why) {
+    compilation->failure = why;
+    _longjmp(compilation->on_failure, 1);
+}
+
+static CompiledMethod *run_phases(Compilation *compilation) {
+    if (_setjmp(compilation->on_failure)) return NULL;
+    build_graph(compilation);
+    optimize_graph(compilation);
+    return generate_code(compilation);
+}
+
+static void count(const Compilation *compilation, const CompiledMethod *compiled, int64_t nanos) {
+    Statistics *totals = &statistics[compilation->gear];
+    totals->nanos += nanos;
+    if (compilation->arena.reserved > totals->peak_memory) totals->peak_memory = compilation->arena.reserved;
+    if (!compiled) return;
+    totals->methods++;
+    totals->bytecodes += compilation->bytecode_count;
+    totals->code_size += compiled->code.size;
+}
+
+CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear gear) {
+    HANDLE_SCOPE(thread);
+    int64_t start = os_monotonic_nanos();
+    uint32_t id = ++last_id;
+    MethodHistory *history = history_of(body);
+    Compilation compilation = {.thread = thread,
+                               .body = body,
+                               .entry_bci = entry_bci,
+                               .gear = gear,
+                               .is_profiling = gear == GEAR_QUICK && options.top_tier > 1,
+                               .is_speculating = gear == GEAR_FULL && policy_allows_speculation(history)};
+    compilation.graph.arena = &compilation.arena;
+    CompiledMethod *compiled = run_phases(&compilation);
+    if (compiled) {
+        *compiled = (CompiledMethod){
+            .code = compiled->code, .body = body, .id = id, .entry_bci = entry_bci, .gear = gear};
+        if (!install_code(&compilation, compiled)) {
+            compilation.failure = "an assumption failed meanwhile";
+            compiled = NULL;
+        }
+    } else {
+        history->is_refused[entry_bci != ORDINARY_ENTRY][gear] = true;
+    }
+    count(&compilation, compiled, os_monotonic_nanos() - start);
+    EVENT(MethodCompiled, body->method, id, gear + 1, entry_bci, compiled ? compiled->code.start : 0,
+          compiled ? compiled->code.size : 0, compilation.failure);
+    arena_release(&compilation.arena);
+    return compiled;
+}
+
+int64_t jit_total_nanos(void) { return statistics[GEAR_QUICK].nanos + statistics[GEAR_FULL].nanos; }
+
+static void print_statistics(UNUSED const void *event) {
+    static const char *const names[] = {"Quick gear", "Full gear"};
+    for (Gear gear = 0; gear < GEAR_COUNT; gear++) {
+        const Statistics *totals = &statistics[gear];
+        if (totals->methods == 0) continue;
+        double seconds = (double)totals->nanos / 1e9;
+        printf("%s: Compiled %" PRId64 " methods, %" PRId64 " bytecodes in %.3f s: %.0f bytecodes/s; %" PRId64
+               " KiB of code; at most %zu KiB of memory\n",
+               names[gear], totals->methods, totals->bytecodes, seconds, (double)totals->bytecodes / seconds,
+               totals->code_size / 1024, totals->peak_memory / KIB);
+    }
+    fflush(stdout);
 }
 
 void jit_initialize(void) {
-    method_first_call_countdown = method_first_loop_countdown = INT32_MAX;
-    stub_define(STUB_HOT_METHOD, keep_interpreting);
-    stub_define(STUB_HOT_LOOP, keep_interpreting);
+    policy_initialize();
+    stub_define(STUB_DEOPTIMIZE, deoptimize);
+    stub_define(STUB_TRAP, deoptimize_or_throw_null);
+    leaves_initialize();
+    backend_initialize();
+    if (options.print_compiler_times) event_listen(EVENT_VmExiting, print_statistics);
 }
-
-int64_t jit_total_nanos(void) { return 0; }
-
-void assumptions_changed(UNUSED Thread *thread, UNUSED const void *subject) {}

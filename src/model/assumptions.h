@@ -7,3 +7,6 @@
 // before any thread can have an instance of the class that changed it. On return no thread runs code that
 // assumed the old fact. May stop the world.
 void assumptions_changed(Thread *thread, const void *subject);
+
+// The same after storing a CallSite's target.
+void assumptions_call_site_changed(Thread *thread, Object *site);

@@ -217,6 +217,8 @@ static Value refuse_foreign_call(Thread *thread, UNUSED Value *arguments) {
     return NO_VALUE;
 }
 
+bool native_is_built_in(const Method *method) { return find_builtin(method) != NULL; }
+
 BuiltinFunction *native_implementation(const Method *method) {
     if (method->linker != LINKER_NONE) return method->linker == LINKER_TO_NATIVE ? refuse_foreign_call : NULL;
     BuiltinFunction *builtin = find_builtin(method);

@@ -30,6 +30,7 @@ BuiltinFunction *native_implementation(const Method *method);
 
 // From a built-in that replaces an ordinary method: runs that method's own bytecode after all.
 Value builtin_run_bytecode(Thread *thread, Value *arguments);
+bool native_is_built_in(const Method *method);
 
 // JNI's RegisterNatives; a NULL function unbinds.
 void native_register(Method *method, void *function);

@@ -39,9 +39,9 @@ struct Thread {
     // It is stack_limit, or UINTPTR_MAX to ask for the thread's attention.
     _Atomic uintptr_t poll_limit;
     char *allocation_start;
-    char *java_sp;      // of the youngest Java frame, while the thread is outside generated code; or NULL
-    Ref exception;      // pending, or null
-    Ref object;         // the java.lang.Thread that Thread.currentThread gives
+    char *java_sp; // of the youngest Java frame, while the thread is outside generated code; or NULL
+    Ref exception; // pending, or null
+    Ref object;    // the java.lang.Thread that Thread.currentThread gives
     _Atomic uint32_t state;
     bool is_marking; // a concurrent collector needs to see overwritten references
     uint32_t lock_count;
@@ -62,6 +62,9 @@ struct Thread {
     pid_t os_id;        // zero until the OS thread runs
     void *signal_stack; // unless the host gave the thread one
     bool has_own_guard; // the VM protected the stack's lowest page
+
+    void *rebuilt_frames; // where deoptimization builds frames before they go on the stack
+    size_t rebuilt_frames_size;
 
     // What runtime/ keeps.
     _Atomic uint32_t permit;  // of park and unpark

@@ -1,0 +1,78 @@
+// One run of the compiler, and the only window through which it sees the changing state of the VM.
+// Each answer is recorded as an assumption; installing the code checks those that can turn false.
+//
+// The compiling thread is RUNNING and polls between blocks, so it keeps objects in slots, never in pointers.
+#pragma once
+
+#include "jit/history.h"
+#include "jit/ir.h"
+#include "model/pool.h"
+#include "thread/thread.h"
+
+#include <setjmp.h>
+
+typedef enum {
+    // These can turn false, which invalidates the code.
+    ASSUME_NOT_OVERRIDDEN, // Method
+    ASSUME_NO_SUBCLASS,    // Class
+    ASSUME_CALL_SITE,      // the slots of a CallSite and of its target
+    // These hold for the rest of the run.
+    ASSUME_RESOLVED,    // Class, and an index into its pool
+    ASSUME_LOADED,      // Class
+    ASSUME_INITIALIZED, // Class
+    ASSUME_CONSTANT,    // Field, or NULL for an element of a stable array
+    ASSUME_INLINED,     // MethodBody
+} AssumptionKind;
+
+typedef struct {
+    AssumptionKind kind;
+    const void *subject;
+    uintptr_t detail;
+} Assumption;
+
+typedef struct {
+    Arena arena;
+    Thread *thread;
+    MethodBody *body;
+    int entry_bci;
+    Gear gear;
+    bool is_profiling;
+    bool is_speculating; // trusts the profile to say what never happens
+    Graph graph;
+    VECTOR(Assumption) assumptions;
+    uint32_t bytecode_count; // with what was inlined
+    const char *failure;
+    jmp_buf on_failure;
+} Compilation;
+
+// Compiles and installs. NULL if the compiler gave up; then the method's history says whether for good.
+CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear gear);
+
+// Gives up: the method stays in the tier below.
+_Noreturn void compilation_fail(Compilation *compilation, const char *why);
+
+void backend_initialize(void);
+
+// The phases, in order.
+void build_graph(Compilation *compilation);
+void optimize_graph(Compilation *compilation);
+CompiledMethod *generate_code(Compilation *compilation);
+
+// NULL if the constant or call is not resolved yet.
+void *query_pool(Compilation *compilation, const Class *holder, int index);
+const CallLink *query_call(Compilation *compilation, const MethodBody *body, int bci, int index);
+
+// The class that a descriptor in `holder` means, if it is loaded and the verifier vouches for such values.
+Class *query_declared_class(Compilation *compilation, const Class *holder, Text descriptor);
+Class *query_array_class(Compilation *compilation, const Class *component);
+bool query_is_initialized(Compilation *compilation, const Class *type);
+bool query_is_leaf_class(Compilation *compilation, const Class *type);
+bool query_is_leaf_method(Compilation *compilation, const Method *method);
+MethodBody *query_body_to_inline(Compilation *compilation, Method *method);
+
+// Whether a field never changes once its object's constructor has run.
+bool field_is_trusted(const Field *field);
+// False unless the field of that object (for a static, the mirror) will keep the value that it has now.
+bool query_constant_field(Compilation *compilation, const Field *field, Ref *object, Value *value);
+// The same for an element of an array that is known to be stable.
+bool query_stable_element(Compilation *compilation, const Object *array, int64_t index, Value *value);

@@ -1,0 +1,169 @@
+#include "jit/deoptimize.h"
+
+#include "base/events.h"
+#include "cpu/x64/convention.h"
+#include "interp/interpreter.h"
+#include "jit/details.h"
+#include "jit/policy.h"
+#include "objects/objects.h"
+#include "runtime/monitor.h"
+#include "thread/throw.h"
+
+typedef struct {
+    Thread *thread;
+    const uint8_t *cursor;
+    char *sp;
+    Handle *objects;
+    uint32_t object_count;
+} Reader;
+
+static uint32_t read_number(Reader *reader) { return details_read(&reader->cursor); }
+
+static Value read_value(Reader *reader) {
+    uint32_t number = read_number(reader), payload = number >> VALUE_TAG_BITS;
+    switch ((ValueTag)(number & ((1 << VALUE_TAG_BITS) - 1))) {
+    case VALUE_NARROW: return value_int(details_location(reader->sp, payload)->as_int);
+    case VALUE_WIDE: return *details_location(reader->sp, payload);
+    case VALUE_ROOT: return value_object(ref_decode(((Ref *)ROOT_SLOTS_START)[payload]));
+    case VALUE_VIRTUAL: return value_object(handle_get(reader->objects[payload]));
+    case VALUE_CONSTANT: {
+        uint64_t low = read_number(reader);
+        return (Value){.bits = low | (uint64_t)read_number(reader) << 32};
+    }
+    default: return NO_VALUE;
+    }
+}
+
+// The only step that may collect, so it comes before any value is read. If the heap is full, the objects stay
+// null and the OutOfMemoryError is thrown in the rebuilt frames.
+static void allocate_virtual_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
+    Thread *thread = reader->thread;
+    reader->object_count = read_number(reader);
+    if (reader->object_count == 0) return;
+    reader->objects = ARENA_NEW(arena, Handle, reader->object_count);
+    Handle pending = handle_new(thread, exception_take(thread));
+    Handle returned = handle_new(thread, result_is_reference ? value_get_object(*result) : NULL);
+    for (uint32_t i = 0; i < reader->object_count; i++) {
+        Class *type = widen_pointer(read_number(reader));
+        int32_t length = (int32_t)read_number(reader);
+        uint32_t lock_count = read_number(reader);
+        if (!exception_pending(thread))
+            reader->objects[i] = handle_new(thread, class_is_array(type) ? array_new(thread, type, length)
+                                                                         : object_new(thread, type));
+        for (; lock_count > 0 && !exception_pending(thread); lock_count--)
+            monitor_enter(thread, reader->objects[i]);
+    }
+    if (!exception_pending(thread)) throw_object(thread, handle_get(pending));
+    if (result_is_reference) *result = value_object(handle_get(returned));
+}
+
+static void fill_virtual_objects(Reader *reader) {
+    for (uint32_t i = 0; i < reader->object_count; i++) {
+        Object *object = handle_get(reader->objects[i]);
+        for (uint32_t count = read_number(reader); count > 0; count--) {
+            uint32_t offset = read_number(reader);
+            Kind kind = read_number(reader);
+            Value value = read_value(reader);
+            if (!object) continue;
+            if (kind == KIND_REFERENCE)
+                object_set_reference(object, offset, value_get_object(value));
+            else
+                value_store((char *)object + offset, kind, value);
+        }
+    }
+}
+
+static Kind result_kind_of_call(const MethodBody *body, int bci) {
+    int index = instruction_decode(body->bytecode.code, bci).operand;
+    return descriptor_kind(descriptor_result(shape_member_reference(body->shape, index).descriptor));
+}
+
+static CodeAddress return_entry(const MethodBody *body, int bci) {
+    return interpreter_return_entry(body->bytecode.code[bci],
+                                    kind_info[result_kind_of_call(body, bci)].slots);
+}
+
+static void read_frame(Reader *reader, InterpretedFrame *frame, MethodBody *body, int bci) {
+    uint32_t slot_count = read_number(reader) - 1;
+    *frame = (InterpretedFrame){body, body->bytecode.code + bci, slot_count - body->bytecode.max_locals,
+                                read_value(reader).as_ref};
+    for (uint32_t slot = 0; slot < slot_count; slot++) frame->slots[slot] = read_value(reader);
+}
+
+static bool is_protected(const InterpretedFrame *frame, int bci) {
+    const Bytecode *bytecode = &frame->body->bytecode;
+    for (int i = 0; i < bytecode->handler_count; i++) {
+        ExceptionHandler handler = bytecode_handler(bytecode, (size_t)i);
+        if (handler.start <= bci && bci < handler.end) return true;
+    }
+    return frame->lock.bits != 0;
+}
+
+// The stub copies the frames after this function has returned, so they wait in memory that the thread keeps.
+static char *frame_buffer(Thread *thread, size_t size) {
+    if (thread->rebuilt_frames_size < size) {
+        thread->rebuilt_frames = os_reallocate(thread->rebuilt_frames, size);
+        thread->rebuilt_frames_size = size;
+    }
+    return thread->rebuilt_frames;
+}
+
+// The frames end where the compiled one ended, so its return address serves the outermost.
+static void rebuild_frames(Reader *reader, const StackWalk *walk, bool throws) {
+    const CodeScope *scopes = walk->code->scopes;
+    size_t size = scopes[0].body->frame_size;
+    for (int scope = walk->scope; scope != 0; scope = scopes[scope].caller)
+        size += scopes[scope].body->frame_size + sizeof(CodeAddress);
+    char *frames = frame_buffer(reader->thread, size), *cursor = frames;
+    for (int scope = walk->scope, bci = walk->bci;; scope = scopes[scope].caller) {
+        MethodBody *body = scopes[scope].body;
+        read_frame(reader, (InterpretedFrame *)cursor, body, bci);
+        if (throws && is_protected((InterpretedFrame *)cursor, bci)) history_of(body)->has_caught = true;
+        if (scope == 0) break;
+        bci = (int)read_number(reader);
+        cursor += body->frame_size + sizeof(CodeAddress);
+        *frame_return_slot(cursor) = return_entry(scopes[scopes[scope].caller].body, bci);
+    }
+    reader->thread->transfer =
+        (Transfer){.sp = walk->sp + walk->code->frame_size - size, .frames = frames, .frames_size = size};
+}
+
+static Reader open_site(Thread *thread, const StackWalk *walk) {
+    Reader reader = {.thread = thread, .cursor = walk->code->details + walk->site->details, .sp = walk->sp};
+    while (read_number(&reader) != 0) continue;
+    return reader;
+}
+
+Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    StackWalk walk = stack_walk(thread);
+    stack_next_frame(&walk);
+    Reader reader = open_site(thread, &walk);
+    Resume resume = read_number(&reader);
+    Reason reason = read_number(&reader);
+    if (exception_pending(thread)) reason = REASON_THROW;
+    Value result = *(Value *)(walk.sp + saved_register_offset(RESULT_REGISTER));
+    bool has_returned = resume == RESUME_AFTER_CALL && reason != REASON_THROW;
+
+    SCOPED_ARENA(arena);
+    allocate_virtual_objects(&reader, &arena, &result,
+                             has_returned && result_kind_of_call(walk.body, walk.bci) == KIND_REFERENCE);
+    rebuild_frames(&reader, &walk, reason <= REASON_THROW);
+    fill_virtual_objects(&reader);
+    thread->transfer.result = result;
+    thread->transfer.pc = exception_pending(thread) ? interpreter_rethrow_entry()
+                          : has_returned            ? return_entry(walk.body, walk.bci)
+                                                    : interpreter_resume_entry();
+    EVENT(FrameDeoptimized, walk.body->method, walk.bci, reason_explanations[reason]);
+    policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, reason);
+    return NO_VALUE;
+}
+
+Value deoptimize_or_throw_null(Thread *thread, Value first, Value second) {
+    StackWalk walk = stack_walk(thread);
+    stack_next_frame(&walk);
+    Reader reader = open_site(thread, &walk);
+    if (read_number(&reader) != RESUME_NEVER) return deoptimize(thread, first, second);
+    policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, REASON_NULL_POINTER);
+    throw_plain(thread, KNOWN_NullPointerException);
+    return NO_VALUE;
+}

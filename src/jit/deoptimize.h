@@ -1,0 +1,7 @@
+// Turning a compiled frame back into the interpreted frames that it stands for.
+#pragma once
+
+#include "runtime/stubs.h"
+
+// The functions of STUB_DEOPTIMIZE and STUB_TRAP.
+StubFunction deoptimize, deoptimize_or_throw_null;

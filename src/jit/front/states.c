@@ -1,0 +1,204 @@
+// Frame states, guards and exceptions.
+//
+// Handlers are compiled only once one of them has run. Until then an exception in a protected range
+// deoptimizes the frame, which keeps most try blocks and synchronized methods free of any cost.
+#include "jit/front/builder.h"
+
+static bool frame_is_protected(const Frame *frame) {
+    return frame->lock || frame->flow_block->handler_count > 0;
+}
+
+// The innermost frame, from this one outwards, that must see an exception.
+static Frame *protecting_frame(Frame *frame) {
+    while (frame && !frame_is_protected(frame)) frame = frame->caller;
+    return frame;
+}
+
+static bool handlers_are_compiled(const Frame *frame) {
+    const MethodHistory *history = frame ? frame->body->history : NULL;
+    return history && history->has_caught;
+}
+
+static State *new_state(Builder *builder, const Frame *frame, int bci, Resume resume, uint32_t count) {
+    State *state = arena_allocate_raw(builder->arena, sizeof *state + count * sizeof(Node *));
+    *state = (State){.scope = frame->scope, .bci = (uint16_t)bci, .resume = resume, .count = count};
+    return state;
+}
+
+// Liveness is that before the current instruction, which covers the next one too where that is asked for.
+static State *capture(Builder *builder, int bci, Resume resume, uint32_t top) {
+    Frame *frame = builder->frame;
+    if (!frame->live_locals)
+        frame->live_locals = flow_live_in_block(builder->arena, frame->flow, frame->flow_block);
+    const uint64_t *live =
+        frame->live_locals + (size_t)(frame->bci - frame->flow_block->start) * frame->flow->live_words;
+    State *state = new_state(builder, frame, bci, resume, 1 + top);
+    state->is_protected = protecting_frame(frame) != NULL;
+    state->values[0] = frame->lock;
+    uint32_t local_count = frame->body->bytecode.max_locals;
+    for (uint32_t slot = 0; slot < top; slot++)
+        state->values[1 + slot] = slot >= local_count || bit_test(live, slot) ? frame->slots[slot] : NULL;
+    return state;
+}
+
+State *state_at(Builder *builder, int bci, Resume resume) {
+    return capture(builder, bci, resume, builder->frame->top);
+}
+
+// An instruction pushes only after its last check, so what it popped is still there.
+State *state_before(Builder *builder) {
+    Frame *frame = builder->frame;
+    if (!frame->state_before)
+        frame->state_before = capture(builder, frame->bci, RESUME_BEFORE, frame->top_before);
+    return frame->state_before;
+}
+
+static State *position(Builder *builder) {
+    return new_state(builder, builder->frame, builder->frame->bci, RESUME_NEVER, 0);
+}
+
+// For an exception: the whole frame only if a handler may need it.
+static State *state_for_throwing(Builder *builder) {
+    return protecting_frame(builder->frame) ? state_before(builder) : position(builder);
+}
+
+bool may_speculate(const Builder *builder) {
+    return builder->compilation->is_speculating &&
+           !history_has_failed(builder->frame->body, builder->frame->bci);
+}
+
+static Node *append_failure(Builder *builder, Reason reason, Node *first, Node *second, State *state) {
+    Node *failure = append(builder, IR_FAIL, KIND_VOID, first, second);
+    failure->number = reason;
+    failure->state = state;
+    return failure;
+}
+
+static void stop(Builder *builder) { end_block(builder, node_new(builder->graph, IR_STOP, KIND_VOID, 0), 0); }
+
+void deoptimize_here(Builder *builder, Reason reason) {
+    append_failure(builder, reason, NULL, NULL, state_before(builder));
+    stop(builder);
+}
+
+static void add_thrown(Builder *builder, Frame *catcher, Node *exception) {
+    uint32_t local_count = catcher->body->bytecode.max_locals;
+    Edge *edge = leave(builder, catcher->slots, local_count + 1);
+    edge->values[local_count] = exception;
+    edge->next = catcher->thrown;
+    catcher->thrown = edge;
+}
+
+void route_exceptions(Builder *builder, Node *call) {
+    Frame *catcher = protecting_frame(builder->frame);
+    if (!handlers_are_compiled(catcher)) return;
+    call->flags |= NODE_HAS_HANDLER;
+    float frequency = builder->block->frequency;
+    Edge **edges = fork_block(builder, node_new(builder->graph, IR_TRY, KIND_VOID, 0), 2);
+    edges[0]->block->frequency = frequency;
+    edges[1]->block->frequency = frequency * UNLIKELY_PROBABILITY;
+    edges[1]->block->is_cold = true;
+    join(builder, edges[1], NULL);
+    Node *exception = append(builder, IR_CATCH, KIND_REFERENCE, NULL, NULL);
+    exception->flags |= NODE_NON_NULL;
+    exception->declared = known_classes[KNOWN_Throwable];
+    add_thrown(builder, catcher, exception);
+    join(builder, edges[0], NULL);
+}
+
+// An exception that is known to happen, and to be caught nearby, is a branch to the stub that makes it.
+static bool check_with_handler(Builder *builder, Test test, Reason reason) {
+    Edge *holds = branch(builder, negated(test), UNLIKELY_PROBABILITY);
+    if (builder->block) {
+        route_exceptions(builder,
+                         append_failure(builder, reason, test.left, test.right, state_before(builder)));
+        stop(builder);
+    }
+    return join(builder, holds, NULL);
+}
+
+bool check(Builder *builder, Test test, Reason reason) {
+    Test simple = test;
+    Outcome outcome = simplify_test(builder, &simple);
+    if (outcome == ALWAYS_HOLDS) return true;
+    Frame *frame = builder->frame;
+    bool throws = reason < REASON_THROW, has_failed = history_has_failed(frame->body, frame->bci);
+    if (throws && has_failed && handlers_are_compiled(protecting_frame(frame)))
+        return check_with_handler(builder, test, reason);
+    State *state = throws ? state_for_throwing(builder) : state_before(builder);
+    if (outcome == NEVER) {
+        append_failure(builder, reason, test.left, test.right, state);
+        stop(builder);
+        return false;
+    }
+    Node *guard = test_node(builder, IR_GUARD, KIND_VOID, simple, 2);
+    guard->number = reason;
+    guard->state = state;
+    if (has_failed) guard->flags |= NODE_EXPLICIT;
+    append_node(builder, guard);
+    learn(builder, builder->block, simple);
+    return true;
+}
+
+static void throw_from(Builder *builder, Frame *frame, Node *exception, State *state) {
+    Frame *catcher = protecting_frame(frame);
+    if (handlers_are_compiled(catcher)) {
+        add_thrown(builder, catcher, exception);
+        return;
+    }
+    append_failure(builder, REASON_THROW, exception, NULL, catcher ? state : position(builder));
+    stop(builder);
+}
+
+void throw_value(Builder *builder, Node *exception) {
+    if (check_not_null(builder, exception))
+        throw_from(builder, builder->frame, exception, state_for_throwing(builder));
+}
+
+// The interpreter can resolve a catch type. Any instruction of the flow block has the same handlers.
+static void rethrow_in_interpreter(Builder *builder, Node *exception) {
+    Frame *frame = builder->frame;
+    frame->top = frame->body->bytecode.max_locals;
+    State *state = state_at(builder, frame->bci, RESUME_BEFORE);
+    append_failure(builder, REASON_THROW, exception, NULL, state);
+    stop(builder);
+}
+
+static void clear_locals_that_no_handler_needs(Frame *frame) {
+    const Bytecode *bytecode = &frame->body->bytecode;
+    for (uint32_t local = 0; local < bytecode->max_locals; local++) {
+        bool is_needed = false;
+        for (int i = 0; i < frame->flow_block->handler_count; i++) {
+            int target = bytecode_handler(bytecode, frame->flow_block->handlers[i]).target;
+            is_needed |= bit_test(frame->flow->blocks[frame->flow->block_at[target]].live, local);
+        }
+        if (!is_needed)
+            for (Edge *edge = frame->thrown; edge; edge = edge->next) edge->values[local] = NULL;
+    }
+}
+
+void dispatch_exceptions(Builder *builder) {
+    Frame *frame = builder->frame;
+    if (!frame->thrown) return;
+    clear_locals_that_no_handler_needs(frame);
+    join(builder, frame->thrown, frame->slots);
+    frame->thrown = NULL;
+    const Bytecode *bytecode = &frame->body->bytecode;
+    frame->top = bytecode->max_locals + 1U;
+    Node *exception = frame->slots[bytecode->max_locals];
+    for (int i = 0; i < frame->flow_block->handler_count; i++) {
+        ExceptionHandler handler = bytecode_handler(bytecode, frame->flow_block->handlers[i]);
+        Class *type = handler.catch_type ? query_pool(builder->compilation, frame->holder, handler.catch_type)
+                                         : known_classes[KNOWN_Object];
+        if (!type) {
+            rethrow_in_interpreter(builder, exception);
+            return;
+        }
+        learn(builder, builder->block, test_of(IS_NOT_EQUAL, exception, builder->null));
+        Edge *other = branch(builder, test_of(IS_INSTANCE, exception, pointer_constant(builder, type)), 0.5F);
+        jump_to(builder, handler.target);
+        if (!join(builder, other, NULL)) return;
+    }
+    if (frame->lock) append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder);
+    throw_from(builder, frame->caller, exception, frame->scope->caller_state);
+}

@@ -1,0 +1,65 @@
+// What a method has done so far, and the code that was made for it. All of it lies in metaspace.
+//
+// Threads: quick code bumps the counters without locks, so they are approximate. The code pointers change
+// under the lock in jit/install.c.
+#pragma once
+
+#include "model/code.h"
+
+typedef enum { GEAR_QUICK, GEAR_FULL, GEAR_COUNT } Gear;
+
+#define ORDINARY_ENTRY (-1) // in place of a bci: not for on-stack replacement
+
+typedef struct CompiledMethod {
+    Code code; // first, so that what code_find gives can be cast
+    MethodBody *body;
+    struct CompiledMethod *next; // among the method's loop entries
+    uint32_t id;
+    int32_t entry_bci;
+    uint8_t gear;
+    _Atomic bool is_retired; // no new activation enters it
+    _Atomic bool is_invalid; // an assumption is false: its activations must not go on either
+    _Atomic uint32_t failure_count;
+} CompiledMethod;
+
+#define RECEIVER_ROWS 2
+
+// The first classes that one instruction saw.
+typedef struct ReceiverProfile {
+    struct {
+        uint32_t type, count;
+    } rows[RECEIVER_ROWS];
+    uint32_t other_count;
+    uint32_t bci;
+    struct ReceiverProfile *next;
+} ReceiverProfile;
+
+typedef struct {
+    uint32_t count;
+    uint32_t receivers; // a narrow pointer to the list of this block's ReceiverProfiles
+} BlockProfile;
+
+typedef struct MethodHistory {
+    int32_t countdown; // quick code counts this down at calls and loops, and then asks for the full gear
+    uint8_t retirements;
+    bool has_caught; // an exception has reached one of its handlers, or had to unlock it
+    _Atomic bool is_queued[2][GEAR_COUNT]; // for the ordinary entry, and for any loop
+    bool is_refused[2][GEAR_COUNT];
+    uint8_t hot_loop_count;
+    BlockProfile *_Atomic blocks; // one for each FlowBlock, once quick code counts them
+    _Atomic uint64_t failures[2]; // a set of hashed bcis at which compiled code gave up
+    CompiledMethod *_Atomic code[GEAR_COUNT];
+    CompiledMethod *_Atomic loop_entries;
+} MethodHistory;
+
+MethodHistory *history_of(MethodBody *body);
+BlockProfile *history_blocks(MethodBody *body, uint32_t block_count);
+// NULL if there is none and `create` is false.
+ReceiverProfile *history_receivers(MethodBody *body, BlockProfile *block, int bci, bool create);
+
+void history_note_failure(MethodBody *body, int bci);
+bool history_has_failed(const MethodBody *body, int bci);
+
+static inline void *history_allocate(const MethodBody *body, size_t size) {
+    return metaspace_allocate(&body->method->holder->loader->metaspace, size);
+}

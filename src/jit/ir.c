@@ -1,0 +1,58 @@
+#include "jit/ir.h"
+
+const uint8_t operation_flags[IR_OPERATION_COUNT] = {
+#define AS_FLAGS(name, flags) flags,
+    IR_OPERATIONS(AS_FLAGS)
+#undef AS_FLAGS
+};
+
+const uint8_t comparison_swapped[] = {
+#define AS_SWAPPED(name, swapped) IS_##swapped,
+    COMPARISONS(AS_SWAPPED)
+#undef AS_SWAPPED
+};
+
+const char *const reason_explanations[] = {
+#define AS_EXPLANATION(name, stub, explanation) explanation,
+    REASONS(AS_EXPLANATION)
+#undef AS_EXPLANATION
+};
+
+Node *node_new(Graph *graph, Operation operation, Kind kind, int input_count) {
+    Node *node = arena_allocate_raw(graph->arena, sizeof *node + (size_t)input_count * sizeof(Node *));
+    *node = (Node){.operation = operation,
+                   .kind = kind,
+                   .input_count = (uint16_t)input_count,
+                   .id = graph->node_count++,
+                   .inputs = (Node **)(node + 1)};
+    return node;
+}
+
+Node *node_constant(Graph *graph, Kind kind, int64_t bits) {
+    Node *node = node_new(graph, IR_CONSTANT, kind, 0);
+    node->number = kind_is_wide(kind) ? bits : (int32_t)bits;
+    return node;
+}
+
+void block_append(Block *block, Node *node) {
+    node->block = block;
+    node->next = NULL;
+    *(block->last ? &block->last->next : &block->first) = node;
+    block->last = node;
+}
+
+void block_add_phi(Block *block, Node *phi) {
+    phi->block = block;
+    phi->next = block->phis;
+    block->phis = phi;
+}
+
+State *state_copy(Graph *graph, const State *state) {
+    size_t size = sizeof *state + state->count * sizeof(Node *);
+    return memcpy(arena_allocate_raw(graph->arena, size), state, size);
+}
+
+bool block_dominates(const Block *dominator, const Block *block) {
+    while (block->depth > dominator->depth) block = block->dominator;
+    return block == dominator;
+}

@@ -1,0 +1,144 @@
+// Liveness is spread backwards from each value's uses to its definition, one value at a time. That costs as
+// much as the sets that it finds, needs no bit vectors, and is exact for any shape of loop.
+#include "jit/liveness.h"
+
+typedef struct Visit {
+    Block *block;
+    struct Visit *next;
+} Visit;
+
+typedef struct {
+    Arena *arena;
+    Block *block;
+    uint32_t position;
+    NodeVector travellers; // values that are used outside their block
+} Numbering;
+
+static Interval *interval_of(Numbering *numbering, Node *value) {
+    if (!value->interval) {
+        value->interval = arena_allocate_raw(numbering->arena, sizeof(Interval));
+        *value->interval =
+            (Interval){.start = NO_POSITION, .slot = -1, .place = UINT8_MAX, .hint = UINT8_MAX};
+    }
+    return value->interval;
+}
+
+static void cover(Interval *interval, uint32_t position) {
+    interval->start = MINIMUM(interval->start, position);
+    interval->end = MAXIMUM(interval->end, position);
+}
+
+static void note_use(Node **use, void *context) {
+    Numbering *numbering = context;
+    Node *value = *use;
+    Interval *interval = value->interval;
+    if (!interval) return;
+    interval->end = MAXIMUM(interval->end, numbering->position + 1);
+    if (value->block == numbering->block || (interval->visits && interval->visits->block == numbering->block))
+        return;
+    if (!interval->visits) VECTOR_PUSH(numbering->arena, &numbering->travellers, value);
+    Visit *visit = arena_allocate_raw(numbering->arena, sizeof *visit);
+    *visit = (Visit){numbering->block, interval->visits};
+    interval->visits = visit;
+}
+
+static void note_input(Numbering *numbering, Node **use) {
+    if (!(*use)->interval) return;
+    note_use(use, numbering);
+    VECTOR_PUSH(numbering->arena, &(*use)->interval->uses, numbering->position);
+}
+
+static void number_node(Numbering *numbering, Node *node) {
+    numbering->position += 2;
+    for (int i = 0; i < node->input_count; i++) note_input(numbering, &node->inputs[i]);
+    if (node->state) state_visit_values(node->state, note_use, numbering);
+    if (node->kind != KIND_VOID) cover(interval_of(numbering, node), numbering->position);
+    BlockPlan *plan = numbering->block->plan;
+    if (node->operation == IR_CALL && !numbering->block->is_cold)
+        plan->next_call = MINIMUM(plan->next_call, numbering->position);
+}
+
+uint32_t predecessor_index(const Block *from) {
+    Block *const *predecessors = from->successors[0]->predecessors.items;
+    uint32_t index = 0;
+    while (predecessors[index] != from) index++;
+    return index;
+}
+
+// A phi's inputs are used, and its place is written, at the ends of its predecessors.
+static void number_jump(Numbering *numbering, const Block *block) {
+    Block *target = block->successors[0];
+    if (target->id <= block->id) target->plan->loop_end = numbering->position;
+    if (!target->phis) return;
+    uint32_t index = predecessor_index(block);
+    for (Node *phi = target->phis; phi; phi = phi->next) {
+        cover(interval_of(numbering, phi), numbering->position);
+        note_input(numbering, &phi->inputs[index]);
+        if (phi->inputs[index]->interval) phi->inputs[index]->interval->phi = phi;
+    }
+}
+
+static void number_block(Numbering *numbering, Block *block) {
+    BlockPlan *plan = block->plan = ARENA_NEW(numbering->arena, BlockPlan, 1);
+    numbering->block = block;
+    plan->start = numbering->position += 2;
+    plan->next_call = NO_POSITION;
+    for (Node *phi = block->phis; phi; phi = phi->next) cover(interval_of(numbering, phi), plan->start);
+    for (Node *node = block->first; node; node = node->next) number_node(numbering, node);
+    number_node(numbering, block->end);
+    plan->end = numbering->position;
+    if (block->end->operation == IR_JUMP) number_jump(numbering, block);
+}
+
+static void spread(Arena *arena, Node *value, BlockVector *work) {
+    Interval *interval = value->interval;
+    for (const Visit *visit = interval->visits; visit; visit = visit->next)
+        VECTOR_PUSH(arena, work, visit->block);
+    while (work->count > 0) {
+        Block *block = work->items[--work->count];
+        if (block->plan->marked == value) continue;
+        block->plan->marked = value;
+        VECTOR_PUSH(arena, &block->plan->live_in, value);
+        cover(interval, block->plan->start);
+        for (uint32_t i = 0; i < block->predecessors.count; i++) {
+            Block *predecessor = block->predecessors.items[i];
+            cover(interval, predecessor->plan->end + 1);
+            if (predecessor != value->block && predecessor->plan->marked != value)
+                VECTOR_PUSH(arena, work, predecessor);
+        }
+    }
+}
+
+static void find_calls_and_loops(Graph *graph) {
+    Block **blocks = graph->blocks.items;
+    for (uint32_t i = graph->blocks.count - 1; i > 0; i--)
+        blocks[i - 1]->plan->next_call = MINIMUM(blocks[i - 1]->plan->next_call, blocks[i]->plan->next_call);
+    BlockVector open = {0};
+    for (uint32_t i = 0; i < graph->blocks.count; i++) {
+        BlockPlan *plan = blocks[i]->plan;
+        while (open.count > 0 && open.items[open.count - 1]->plan->loop_end < plan->start) open.count--;
+        if (plan->loop_end) VECTOR_PUSH(graph->arena, &open, blocks[i]);
+        plan->loop = open.count > 0 ? open.items[open.count - 1] : NULL;
+    }
+}
+
+void find_liveness(Graph *graph) {
+    Numbering numbering = {.arena = graph->arena};
+    for (uint32_t i = 0; i < graph->blocks.count; i++) number_block(&numbering, graph->blocks.items[i]);
+    BlockVector work = {0};
+    for (uint32_t i = 0; i < numbering.travellers.count; i++)
+        spread(graph->arena, numbering.travellers.items[i], &work);
+    find_calls_and_loops(graph);
+}
+
+uint32_t next_use(const Interval *interval, uint32_t from) {
+    uint32_t low = 0, high = interval->uses.count;
+    while (low < high) {
+        uint32_t middle = (low + high) / 2;
+        if (interval->uses.items[middle] < from)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < interval->uses.count ? interval->uses.items[low] : NO_POSITION;
+}

@@ -1,0 +1,32 @@
+// The order of the passes.
+#include "jit/passes/passes.h"
+
+#include "base/options.h"
+#include "base/stress.h"
+
+#define ESCAPE_ROUNDS 4
+
+static bool is_printed(const Compilation *compilation) {
+    if (!options.print_ir) return false;
+    SCOPED_ARENA(arena);
+    return strstr(method_external_name(&arena, compilation->body->method), options.print_ir) != NULL;
+}
+
+static void finish_pass(Compilation *compilation, const char *name) {
+    graph_clean_up(&compilation->graph);
+    if (is_printed(compilation)) {
+        printf("%s after %s:\n", method_external_name(&compilation->arena, compilation->body->method), name);
+        graph_print(&compilation->graph, stdout);
+        fflush(stdout);
+    }
+    if (stress_enabled[STRESS_JIT]) graph_check(&compilation->graph, name);
+}
+
+void optimize_graph(Compilation *compilation) {
+    finish_pass(compilation, "building");
+    if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop) return;
+    // Removing an object may free those that only it held.
+    for (int round = 0; round < ESCAPE_ROUNDS && remove_allocations(compilation); round++)
+        finish_pass(compilation, "escape analysis");
+    if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
+}

@@ -1,0 +1,15 @@
+// The passes over a finished graph. Each leaves the invariants of jit/ir.h intact.
+#pragma once
+
+#include "jit/compilation.h"
+
+// Rewrites the uses of replaced nodes, and drops redundant phis and all values that nothing needs.
+void graph_clean_up(Graph *graph);
+
+// The rest need a clean graph whose loops are all reducible, and return whether they changed it.
+
+// Replaces the objects that never leave the compiled code by their fields' values.
+bool remove_allocations(Compilation *compilation);
+
+// Moves what does not change out of loops, and checks the bounds of counted loops before they start.
+bool optimize_loops(Compilation *compilation);

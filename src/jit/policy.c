@@ -1,0 +1,149 @@
+#include "jit/policy.h"
+
+#include "base/options.h"
+#include "base/stress.h"
+#include "cpu/x64/convention.h"
+#include "jit/install.h"
+#include "jit/queue.h"
+
+// How long the interpreter runs a method. Quick code is so cheap to make that this need not be long.
+#define INTERPRETED_CALLS 100
+#define INTERPRETED_ITERATIONS 1000
+// How often a loop's countdown runs out before an activation in that loop gets code of its own.
+#define LOOP_PATIENCE 4
+// How long quick code gathers its profile, and how soon it asks again while the full gear is at work.
+#define PROFILED_WORK (5000 * CALL_WEIGHT)
+#define WAITING_WORK (PROFILED_WORK / 4)
+// Deoptimizing costs microseconds and compiling a hundred times that, so code may fail a few times.
+#define TOLERATED_FAILURES 4U
+#define SPECULATIVE_RETIREMENTS 12
+// A method whose code keeps being given up keeps what it has, which bounds the code that it can use up.
+#define RETIREMENT_LIMIT 200
+#define STRESS_WORK 40
+
+bool policy_allows_speculation(const MethodHistory *history) {
+    return history->retirements < SPECULATIVE_RETIREMENTS;
+}
+
+static int32_t scaled(int32_t work) {
+    return stress_enabled[STRESS_JIT] || stress_enabled[STRESS_DEOPT] ? work / STRESS_WORK : work;
+}
+
+static void transfer_to(Thread *thread, InterpretedFrame *frame, const CompiledMethod *compiled) {
+    thread->transfer = (Transfer){.pc = compiled->code.start, .sp = (char *)frame + frame->body->frame_size};
+}
+
+static void compile_quickly(Thread *thread, MethodBody *body, int entry_bci) {
+    MethodHistory *history = history_of(body);
+    if (history->countdown <= 0) history->countdown = scaled(PROFILED_WORK);
+    request_compilation(thread, body, entry_bci, GEAR_QUICK);
+}
+
+static Value on_hot_method(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
+    MethodBody *body = frame->body;
+    MethodHistory *history = history_of(body);
+    body->call_countdown =
+        history->is_refused[false][GEAR_QUICK] || !options.use_compiler ? INT32_MAX : INTERPRETED_CALLS;
+    if (!options.use_compiler) return NO_VALUE;
+    if (!history->code[GEAR_QUICK]) compile_quickly(thread, body, ORDINARY_ENTRY);
+    const CompiledMethod *compiled = history->code[GEAR_QUICK];
+    // The frame has not kept a receiver that the method only locks.
+    if (!compiled || options.use_interpreter || body->method->access & ACC_SYNCHRONIZED) return NO_VALUE;
+    // Makes the call again, so that with -Xcomp even the first one runs compiled.
+    for (int slot = 0; slot < body->method->argument_slots; slot++) {
+        Value *place = slot < ARGUMENT_REGISTER_COUNT
+                           ? (Value *)((char *)frame + saved_register_offset(argument_registers[slot]))
+                           : &thread->arguments[slot];
+        *place = frame->slots[slot];
+    }
+    transfer_to(thread, frame, compiled);
+    return NO_VALUE;
+}
+
+static Value on_hot_loop(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
+    MethodBody *body = frame->body;
+    body->loop_countdown = options.use_compiler ? scaled(INTERPRETED_ITERATIONS) : INT32_MAX;
+    if (!options.use_compiler) return NO_VALUE;
+    MethodHistory *history = history_of(body);
+    int bci = (int)(frame->instruction - body->bytecode.code), local_count = body->bytecode.max_locals;
+    if (!history->code[GEAR_QUICK] && !text_equal(method_name(body->method), TEXT("<clinit>")))
+        compile_quickly(thread, body, ORDINARY_ENTRY);
+    if (frame->stack_depth > 0 || local_count >= ARGUMENT_SLOT_LIMIT) return NO_VALUE;
+    if (!find_loop_entry(history, bci, GEAR_QUICK) &&
+        (history->hot_loop_count >= LOOP_PATIENCE || ++history->hot_loop_count >= LOOP_PATIENCE))
+        compile_quickly(thread, body, bci);
+    const CompiledMethod *compiled = find_loop_entry(history, bci, GEAR_QUICK);
+    if (!compiled) return NO_VALUE;
+    memcpy(thread->arguments, frame->slots, (size_t)local_count * sizeof(Value));
+    thread->arguments[local_count] = value_object(ref_decode(frame->lock));
+    transfer_to(thread, frame, compiled);
+    return NO_VALUE;
+}
+
+// Quick code leaves a long loop for the full gear by way of the interpreter.
+static void leave_quick_loop(Thread *thread, const StackWalk *walk) {
+    MethodHistory *history = walk->body->history;
+    if (!find_loop_entry(history, walk->bci, GEAR_FULL))
+        request_compilation(thread, walk->body, walk->bci, GEAR_FULL);
+    if (!find_loop_entry(history, walk->bci, GEAR_FULL)) return;
+    walk->body->loop_countdown = 0;
+    *frame_return_slot(walk->sp) = code_redirect(walk->pc);
+}
+
+static Value on_hot_code(Thread *thread, Value can_enter_here, UNUSED Value second) {
+    StackWalk walk = stack_walk(thread);
+    stack_next_frame(&walk);
+    CompiledMethod *compiled = (CompiledMethod *)walk.code;
+    MethodHistory *history = compiled->body->history;
+    history->countdown =
+        options.top_tier > 3 && !history->is_refused[false][GEAR_FULL] ? scaled(WAITING_WORK) : INT32_MAX;
+    if (options.top_tier <= 3) return NO_VALUE;
+    // An activation that is still here although there is better code, or that began in a loop, is a long one.
+    bool is_long = history->code[GEAR_FULL] || compiled->entry_bci != ORDINARY_ENTRY;
+    if (can_enter_here.as_int && is_long) leave_quick_loop(thread, &walk);
+    if (!history->code[GEAR_FULL] && history->code[GEAR_QUICK] && (compiled->entry_bci == ORDINARY_ENTRY))
+        request_compilation(thread, compiled->body, ORDINARY_ENTRY, GEAR_FULL);
+    if (stress_strikes(STRESS_DEOPT, 8)) {
+        compiled->is_invalid = true;
+        retire_code(compiled, reason_explanations[REASON_STRESS]);
+        redirect_invalid_frames(thread);
+    }
+    return NO_VALUE;
+}
+
+void policy_note_failure(CompiledMethod *compiled, MethodBody *body, int bci, Reason reason) {
+    if (reason == REASON_NONE) return;
+    if (reason != REASON_THROW && reason != REASON_STRESS) history_note_failure(body, bci);
+    // A long loop gets back into compiled code soon.
+    compiled->body->loop_countdown = MINIMUM(compiled->body->loop_countdown, INTERPRETED_ITERATIONS / 10);
+    uint32_t retirements = compiled->body->history->retirements;
+    if (++compiled->failure_count >= TOLERATED_FAILURES << MINIMUM(retirements / 2, 10) &&
+        retirements < RETIREMENT_LIMIT)
+        retire_code(compiled, reason_explanations[reason]);
+}
+
+void policy_note_retirement(const CompiledMethod *compiled) {
+    MethodBody *body = compiled->body;
+    MethodHistory *history = body->history;
+    if (history->retirements < UINT8_MAX)
+        history->retirements++;
+    else
+        memset(history->is_refused, true, sizeof history->is_refused);
+    // The interpreter links what the code could not, and quick code profiles the new paths.
+    body->call_countdown = options.use_interpreter ? INTERPRETED_CALLS / 10 : 0;
+    history->countdown = scaled(PROFILED_WORK / 2);
+}
+
+void policy_initialize(void) {
+    if (options.top_tier <= 0) options.use_compiler = false;
+    method_first_call_countdown = !options.use_compiler     ? INT32_MAX
+                                  : options.use_interpreter ? scaled(INTERPRETED_CALLS)
+                                                            : 0;
+    method_first_loop_countdown = options.use_compiler ? scaled(INTERPRETED_ITERATIONS) : INT32_MAX;
+    if (!options.use_interpreter) options.background_compilation = false;
+    stub_define(STUB_HOT_METHOD, on_hot_method);
+    stub_define(STUB_HOT_LOOP, on_hot_loop);
+    stub_define(STUB_HOT_CODE, on_hot_code);
+}

@@ -1,0 +1,133 @@
+#include "jit/compilation.h"
+
+#include "loader/loader.h"
+
+static void assume(Compilation *compilation, AssumptionKind kind, const void *subject, uintptr_t detail) {
+    VECTOR_PUSH(&compilation->arena, &compilation->assumptions, (Assumption){kind, subject, detail});
+}
+
+void *query_pool(Compilation *compilation, const Class *holder, int index) {
+    void *entry = pool_entry(holder, index);
+    if (entry) assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
+    return entry;
+}
+
+const CallLink *query_call(Compilation *compilation, const MethodBody *body, int bci, int index) {
+    const Class *holder = body->method->holder;
+    const CallLink *link = pool_call_link(holder, index, call_link_key(body->bytecode.code + bci));
+    if (link) assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
+    return link;
+}
+
+Class *query_array_class(Compilation *compilation, const Class *component) {
+    Class *array = component->array_class;
+    if (array) assume(compilation, ASSUME_LOADED, array, 0);
+    return array;
+}
+
+Class *query_declared_class(Compilation *compilation, const Class *holder, Text descriptor) {
+    if (descriptor.bytes[0] == '[') {
+        Text element = text_slice(descriptor, 1, descriptor.length);
+        Kind kind = descriptor_kind(element);
+        if (kind != KIND_REFERENCE) return array_classes[kind];
+        const Class *component = query_declared_class(compilation, holder, element);
+        return component ? query_array_class(compilation, component) : NULL;
+    }
+    Class *type = loader_find_loaded(holder->loader, descriptor_class_name(descriptor));
+    // The verifier lets any object pass for an interface (JVMS 4.10.1.2).
+    if (!type || class_is_interface(type)) return NULL;
+    assume(compilation, ASSUME_LOADED, type, 0);
+    return type;
+}
+
+bool query_is_initialized(Compilation *compilation, const Class *type) {
+    if (!class_is_initialized(type)) return false;
+    assume(compilation, ASSUME_INITIALIZED, type, 0);
+    return true;
+}
+
+bool query_is_leaf_class(Compilation *compilation, const Class *type) {
+    while (class_is_array(type)) type = type->component;
+    if (class_is_primitive(type) || type->access & ACC_FINAL) return true;
+    if (type->access & (ACC_INTERFACE | ACC_ABSTRACT) || type->has_subclass) return false;
+    assume(compilation, ASSUME_NO_SUBCLASS, type, 0);
+    return true;
+}
+
+bool query_is_leaf_method(Compilation *compilation, const Method *method) {
+    if (method->access & ACC_ABSTRACT || class_is_interface(method->holder)) return false;
+    if (method->access & ACC_FINAL) return true;
+    if (method->is_overridden) return false;
+    assume(compilation, ASSUME_NOT_OVERRIDDEN, method, 0);
+    return true;
+}
+
+MethodBody *query_body_to_inline(Compilation *compilation, Method *method) {
+    MethodBody *body = method_body(method);
+    assume(compilation, ASSUME_INLINED, body, 0);
+    return body;
+}
+
+// Reflection can write any other final instance field.
+static bool class_has_trusted_finals(const Class *type) {
+    if (type->is_hidden || type->is_record) return true;
+    if (type->loader != boot_loader) return false;
+    static const char *const prefixes[] = {"java/lang/invoke/",
+                                           "sun/invoke/",
+                                           "jdk/internal/foreign/",
+                                           "java/lang/foreign/",
+                                           "jdk/internal/reflect/",
+                                           "java/util/concurrent/atomic/AtomicIntegerFieldUpdater",
+                                           "java/util/concurrent/atomic/AtomicLongFieldUpdater",
+                                           "java/util/concurrent/atomic/AtomicReferenceFieldUpdater"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(type->name, text_of(prefixes[i]))) return true;
+    Text package = TEXT("java/lang/");
+    return text_starts_with(type->name, package) && !strchr(type->name.bytes + package.length, '/');
+}
+
+bool field_is_trusted(const Field *field) {
+    const Class *holder = field->holder;
+    if (!(field->access & ACC_FINAL) || holder == known_classes[KNOWN_CallSite]) return false;
+    // System.setOut and its kin assign final fields, and before Java 9 so could any method of the holder.
+    if (field->access & ACC_STATIC)
+        return holder != known_classes[KNOWN_System] || field->kind != KIND_REFERENCE;
+    return holder != known_classes[KNOWN_Class] && class_has_trusted_finals(holder);
+}
+
+static Value read_value(const void *address, Kind kind) {
+    return kind == KIND_REFERENCE ? value_object(ref_decode(*(const Ref *)address))
+                                  : value_load(address, kind);
+}
+
+static bool query_call_site(Compilation *compilation, Ref *site, Value *target) {
+    Object *handle = KNOWN_REFERENCE(ref_decode(*site), CallSite, target);
+    if (!handle || compilation->gear != GEAR_FULL || !compilation->is_speculating) return false;
+    assume(compilation, ASSUME_CALL_SITE, site, (uintptr_t)handle_new(compilation->thread, handle).slot);
+    *target = value_object(handle);
+    return true;
+}
+
+bool query_constant_field(Compilation *compilation, const Field *field, Ref *object, Value *value) {
+    bool is_static = field->access & ACC_STATIC;
+    if (!is_static && !class_is_subtype(object_class(ref_decode(*object)), field->holder)) return false;
+    if (field->holder == known_classes[KNOWN_CallSite] && !is_static)
+        return query_call_site(compilation, object, value);
+    bool is_final =
+        field_is_trusted(field) && (!is_static || query_is_initialized(compilation, field->holder));
+    if (!is_final && !field_has_hint(field, HINT_STABLE)) return false;
+    *value = read_value((char *)ref_decode(*object) + field->offset, field->kind);
+    if (!is_final && value->bits == 0) return false;
+    assume(compilation, ASSUME_CONSTANT, field, 0);
+    return true;
+}
+
+bool query_stable_element(Compilation *compilation, const Object *array, int64_t index, Value *value) {
+    const Class *type = object_class(array);
+    if (!class_is_array(type) || index < 0 || index >= array_length(array)) return false;
+    *value = read_value((const char *)array + type->instance_size + (index << type->element_shift),
+                        type->element_kind);
+    if (value->bits == 0) return false;
+    assume(compilation, ASSUME_CONSTANT, NULL, 0);
+    return true;
+}

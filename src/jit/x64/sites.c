@@ -1,0 +1,128 @@
+// The places where a compiled frame can be seen: what is written down about them, and their calls of stubs.
+#include "jit/x64/backend.h"
+
+#include "jit/details.h"
+
+static void write_number(Emitter *emitter, uint32_t number) {
+    for (; number >= 0x80; number >>= 7)
+        VECTOR_PUSH(emitter->arena, &emitter->details, (uint8_t)(number | 0x80));
+    VECTOR_PUSH(emitter->arena, &emitter->details, (uint8_t)number);
+}
+
+static uint32_t encode_location(Location location) {
+    int word = location < NO_REGISTER ? saved_register_offset(location) / (int)sizeof(Value)
+                                      : location - NO_REGISTER;
+    return (uint32_t)(LOCATION_OF_SP + word);
+}
+
+static void write_reference_map(Emitter *emitter) {
+    NodeVector *references = &emitter->references;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < references->count; i++) {
+        Node *value = references->items[i];
+        if (dies_here(emitter, value)) continue;
+        references->items[kept++] = value;
+        Location location = location_of(emitter, value);
+        write_number(emitter, encode_location(location));
+        if (location < NO_REGISTER && !(emitter->registers.unsaved & REGISTER_BIT(location)))
+            write_number(emitter, encode_location(slot_of(emitter, value)));
+    }
+    references->count = kept;
+    write_number(emitter, 0);
+}
+
+static void write_tagged(Emitter *emitter, ValueTag tag, uint32_t payload) {
+    write_number(emitter, payload << VALUE_TAG_BITS | tag);
+}
+
+static void write_value(Emitter *emitter, const State *top, Node *value) {
+    if (!value) {
+        write_tagged(emitter, VALUE_DEAD, 0);
+    } else if (value->interval) {
+        write_tagged(emitter, kind_is_wide(value->kind) ? VALUE_WIDE : VALUE_NARROW,
+                     encode_location(location_of(emitter, value)));
+    } else if (value->operation == IR_OBJECT) {
+        write_tagged(emitter, VALUE_ROOT,
+                     (uint32_t)(permanent_slot(emitter, value) - (Ref *)ROOT_SLOTS_START));
+    } else if (value->operation == IR_VIRTUAL) {
+        uint32_t number = 0;
+        for (const VirtualObject *object = top->objects; object->name != value; object = object->next)
+            number++;
+        write_tagged(emitter, VALUE_VIRTUAL, number);
+    } else {
+        write_tagged(emitter, VALUE_CONSTANT, 0);
+        write_number(emitter, (uint32_t)value->number);
+        write_number(emitter, kind_is_wide(value->kind) ? (uint32_t)(value->number >> 32) : 0);
+    }
+}
+
+static void write_state(Emitter *emitter, const State *top, Reason reason) {
+    write_number(emitter, top->resume);
+    write_number(emitter, reason);
+    uint32_t object_count = 0;
+    for (const VirtualObject *object = top->objects; object; object = object->next) object_count++;
+    write_number(emitter, object_count);
+    for (const VirtualObject *object = top->objects; object; object = object->next) {
+        write_number(emitter, narrow_pointer(object->type));
+        write_number(emitter, (uint32_t)object->length);
+        write_number(emitter, object->lock_count);
+    }
+    for (const State *state = top; state; state = state_caller(state)) {
+        if (state != top) write_number(emitter, state->bci);
+        write_number(emitter, state->count);
+        for (uint32_t i = 0; i < state->count; i++) write_value(emitter, top, state->values[i]);
+    }
+    for (const VirtualObject *object = top->objects; object; object = object->next) {
+        write_number(emitter, object->field_count);
+        for (uint32_t i = 0; i < object->field_count; i++) {
+            write_number(emitter, object->fields[i].offset);
+            write_number(emitter, object->fields[i].kind);
+            write_value(emitter, top, object->values[i]);
+        }
+    }
+}
+
+Site describe_site(Emitter *emitter, const Node *node) {
+    const State *state = node->state;
+    if (emitter->details.count == 0) {
+        // Shared by the sites that no frame goes on from, where nothing is live.
+        write_number(emitter, 0);
+        write_number(emitter, RESUME_NEVER);
+    }
+    Site site = {.site = {.scope = state->scope->index, .bci = state->bci}};
+    if (state->resume == RESUME_NEVER) return site;
+    site.site.details = emitter->details.count;
+    site.site.handler = state->is_protected ? HANDLER_DEOPTIMIZE : HANDLER_NONE;
+    if (node->flags & NODE_HAS_HANDLER) site.handler = node->block->successors[1];
+    bool has_reason = node->operation == IR_GUARD || node->operation == IR_FAIL;
+    write_reference_map(emitter);
+    write_state(emitter, state,
+                has_reason                 ? (Reason)node->number
+                : node->flags & NODE_TRAPS ? REASON_NULL_POINTER
+                                           : REASON_NONE);
+    return site;
+}
+
+void place_site(Emitter *emitter, Site site, uint32_t offset) {
+    site.site.offset = offset;
+    VECTOR_PUSH(emitter->arena, &emitter->sites, site);
+}
+
+SlowPath *add_slow_path(Emitter *emitter, const Node *node, Stub stub, Node *first, Node *second) {
+    SlowPath *path = arena_allocate_raw(emitter->arena, sizeof *path);
+    *path = (SlowPath){.stub = stub, .result = emitter->result, .site = describe_site(emitter, node)};
+    if (first) path->operands[0] = (Move){first, location_of(emitter, first), SCRATCH};
+    if (second) path->operands[1] = (Move){second, location_of(emitter, second), SCRATCH_2};
+    VECTOR_PUSH(emitter->arena, &emitter->slow_paths, path);
+    return path;
+}
+
+void emit_stub_call(Emitter *emitter, const SlowPath *path) {
+    Assembler *code = emitter->code;
+    for (size_t i = 0; i < COUNT_OF(path->operands); i++)
+        if (path->operands[i].value) emit_move(emitter, path->operands[i]);
+    emit_call_stub(code, path->stub);
+    place_site(emitter, path->site, code->size);
+    if (path->cache) asm_store(code, BITS_32, at_address(path->cache), SCRATCH);
+    if (path->result != NO_REGISTER) asm_move(code, BITS_32, path->result, SCRATCH);
+}
