@@ -50,7 +50,7 @@ static const struct {
         "DebugNonSafepoints *JVMCI* UseGraalJIT C1* PrintInlining PrintCodeCache LogCompilation "
         // Class data, verification and diagnostics.
         "SharedArchiveFile SharedClassListFile ArchiveClassesAtExit AutoCreateSharedArchive UseSharedSpaces "
-        "DumpLoadedClassList AOT* UseSplitVerifier BytecodeVerificationLocal BytecodeVerificationRemote "
+        "DumpLoadedClassList AOT* UseSplitVerifier "
         "AllowRedefinitionToAddDeleteMethods PrintCommandLineFlags PrintVMOptions PrintWarnings LogVMOutput "
         "LogFile DisplayVMOutput* ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
         "ReplayDataFile ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},

@@ -55,6 +55,8 @@
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
     X(ShowCodeDetailsInExceptionMessages, helpful_null_messages, FLAG, true, "Say what was null in a NullPointerException") \
     \
+    X(BytecodeVerificationRemote, verify_remote,            FLAG,   true,  "Verify classes that are not the JDK's (-Xverify:none turns it off)") \
+    X(BytecodeVerificationLocal, verify_local,              FLAG,   false, "Verify the JDK's classes too (-Xverify:all)") \
     X(LinkStandardBootstraps,    link_standard_bootstraps,  FLAG,   true,  "Link lambdas, concatenation, records and switches inside the VM") \
     \
     X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \

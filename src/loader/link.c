@@ -2,6 +2,7 @@
 // to tell the compiler how the hierarchy has grown.
 #include "base/events.h"
 #include "loader/private.h"
+#include "loader/verifier.h"
 #include "model/assumptions.h"
 #include "thread/safepoint.h"
 
@@ -130,7 +131,8 @@ static bool link_supertypes(Thread *thread, const Class *type) {
 // Racing threads may each check the class. One that fails stays loaded, and fails again the next time.
 bool class_link(Thread *thread, Class *type) {
     if (type->state >= CLASS_LINKED) return true;
-    if (!link_supertypes(thread, type) || !constrain_overriding(thread, type)) return false;
+    if (!link_supertypes(thread, type) || !verify_class(thread, type) || !constrain_overriding(thread, type))
+        return false;
     blocking_lock(thread, &hierarchy_lock);
     bool is_first = type->state == CLASS_LOADED;
     if (is_first) {
