@@ -22,8 +22,8 @@ endif
 
 VARIANT = release
 FLAGS_release = -O2 -DNDEBUG
-FLAGS_debug = -Og
-FLAGS_sanitize = -Og -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_debug = -O1
+FLAGS_sanitize = -O1 -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 SANITIZER_sanitize = $(shell $(CC) -print-file-name=libasan.so)
 $(if $(FLAGS_$(VARIANT)),,$(error VARIANT must be release, debug or sanitize))
 

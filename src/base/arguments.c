@@ -63,6 +63,10 @@ static bool define_property(Match match) {
     const char *key = arena_copy_text(&option_arena, (Text){match.value, (size_t)(equals - match.value)});
     if (*value && (strcmp(key, "java.ext.dirs") == 0 || strcmp(key, "java.endorsed.dirs") == 0))
         return option_refuse(stdout, "%s is not supported.  Use -classpath instead.", match.argument.text);
+    // On HotSpot this one starts the JMX agent.
+    if (strcmp(key, "com.sun.management.jmxremote") == 0 ||
+        strcmp(key, "com.sun.management.jmxremote.port") == 0)
+        hotspot_option_note(FATE_NOT_BUILT, match.argument.text);
     if (!is_reserved_property(key)) return set_property(key, value);
     hotspot_option_note(FATE_IGNORED, match.argument.text);
     return true;
