@@ -18,6 +18,8 @@
 static _Atomic uint32_t pending[NSIG];
 static _Atomic uint32_t arrivals;
 
+static bool is_for_shutdown(int number) { return number == SIGHUP || number == SIGINT || number == SIGTERM; }
+
 static void note_signal(int number) {
     int saved_errno = errno;
     pending[number]++;
@@ -54,6 +56,12 @@ static void dispatch(Thread *thread, int number) {
 }
 
 static void *run_dispatcher(UNUSED void *argument) {
+    // A parent may have left signals blocked, as HotSpot does SIGQUIT. One thread that takes them is enough.
+    sigset_t ours;
+    sigemptyset(&ours);
+    for (int number = 1; number < NSIG; number++)
+        if (is_for_shutdown(number) || number == SIGQUIT) sigaddset(&ours, number);
+    if (!options.reduce_signal_usage) pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
     int number = await_signal();
     thread_set_os_name("Signal Dispatcher");
     for (Thread *thread = thread_attach();; thread_become_running(thread)) {
@@ -85,8 +93,6 @@ static bool is_ignored(int number) {
     struct sigaction present;
     return sigaction(number, NULL, &present) == 0 && present.sa_handler == SIG_IGN;
 }
-
-static bool is_for_shutdown(int number) { return number == SIGHUP || number == SIGINT || number == SIGTERM; }
 
 JNIEXPORT void *JVM_RegisterSignal(jint number, void *requested) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
