@@ -32,6 +32,7 @@ struct PhaseRecord;
     \
     X(CodeGenerated,     const char *name; uintptr_t start; size_t size;) \
     X(MethodCompiled,    const struct Method *method; uint32_t id; int gear; int entry_bci; uintptr_t start; size_t size; const char *failure;) \
+    X(InliningDecided,   const struct Method *root; const struct Method *callee; int bci; int depth; const char *verdict;) \
     X(CodeInvalidated,   const struct Method *method; uint32_t id; int gear; int entry_bci; const char *reason;) \
     X(FrameDeoptimized,  const struct Method *method; int bci; const char *reason;) \
     \

@@ -40,14 +40,14 @@ static const struct {
         "LoopStripMiningIter* AllowParallelDefineClass AllowUserSignalHandlers "
         // Compilers.
         "TieredCompilation Tier[0-4]* CICompilerCount CompileThreshold CompileThresholdScaling "
-        "CompileCommand CompileCommandFile CompileOnly CompilationMode CompilerDirectivesFile "
+        "CompilationMode CompilerDirectivesFile "
         "ReservedCodeCacheSize InitialCodeCacheSize *CodeHeapSize CodeCache* UseCodeCacheFlushing "
         "SegmentedCodeCache AggressiveOpts UseFastAccessorMethods OptimizeStringConcat OptimizeFill "
         "DoEscapeAnalysis Eliminate* Inline* Max*Inline* FreqInlineSize MaxTrivialSize MaxNodeLimit "
         "NodeLimitFudgeFactor Per*RecompilationCutoff Per*TrapLimit TypeProfile* LoopUnroll* UseLoopPredicate "
         "UseSuperWord MaxVectorSize UseAVX UseSSE UseAES UseSHA UseFMA Use*Intrinsic Use*Intrinsics "
         "UseOnStackReplacement OnStackReplacePercentage DontCompileHugeMethods TrustFinalNonStaticFields "
-        "DebugNonSafepoints *JVMCI* UseGraalJIT C1* PrintInlining PrintCodeCache LogCompilation "
+        "DebugNonSafepoints *JVMCI* UseGraalJIT C1* PrintCodeCache LogCompilation "
         // Class data, verification and diagnostics.
         "SharedArchiveFile SharedClassListFile ArchiveClassesAtExit AutoCreateSharedArchive UseSharedSpaces "
         "DumpLoadedClassList AOT* UseSplitVerifier "

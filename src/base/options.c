@@ -115,6 +115,9 @@ static bool store_value(const OptionRow *row, const char *text) {
     if (row->type == OPTION_NUMBER) return store_number(row, text);
     if (row->type == OPTION_REAL) return store_real(row, text);
     if (row->type == OPTION_SIZE) return option_parse_size(text, row->value);
+    // Commands add up, one on each line.
+    if (row->value == &options.compile_commands && options.compile_commands)
+        text = arena_format(&option_arena, "%s\n%s", options.compile_commands, text);
     *(const char **)row->value = *text ? text : NULL;
     return true;
 }

@@ -63,7 +63,12 @@
     X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \
     X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \
     X(TieredStopAtLevel,         top_tier,                  NUMBER, 4,     "0 interprets; 1 is the quick gear alone, 2 and 3 with profiles; 4 adds the full gear") \
-    X(PrintIR,                   print_ir,                  STRING, NULL,  "Print the graph after each pass for methods whose signature has this text") \
+    X(CompileCommand,            compile_commands,          STRING, NULL,  "COMMAND,Class::method, with * for any text; may be repeated") \
+    X(CompileCommandFile,        compile_command_file,      STRING, NULL,  "A file with one such command on each line") \
+    X(CompileOnly,               compile_only,              STRING, NULL,  "Compile only these methods, separated by commas") \
+    X(PrintInlining,             print_inlining,            FLAG,   false, "Print which calls each compilation inlined, and why") \
+    X(PrintIR,                   print_ir,                  FLAG,   false, "Print each compilation's graph after each pass") \
+    X(PrintAssembly,             print_assembly,            FLAG,   false, "Print each compilation's machine code") \
     X(PrintCompilation,          print_compilation,         FLAG,   false, "Print a line for each compilation") \
     X(CITime,                    print_compiler_times,      FLAG,   false, "Print the compiler's speed at exit") \
     X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \

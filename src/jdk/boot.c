@@ -107,7 +107,7 @@ static Thread *start_machinery(void) {
     upcall_initialize();
     stubs_initialize();
     interpreter_initialize();
-    jit_initialize();
+    if (!jit_initialize()) abandon_start();
     bind_natives();
     if (!loader_initialize(thread)) abandon_start();
     strings_initialize();

@@ -4,6 +4,7 @@
 // The compiling thread is RUNNING and polls between blocks, so it keeps objects in slots, never in pointers.
 #pragma once
 
+#include "base/events.h"
 #include "jit/history.h"
 #include "jit/ir.h"
 #include "model/pool.h"
@@ -40,7 +41,8 @@ typedef struct {
     bool is_speculating; // trusts the profile to say what never happens
     Graph graph;
     VECTOR(Assumption) assumptions;
-    uint32_t bytecode_count; // with what was inlined
+    VECTOR(InliningDecidedEvent) decisions; // if anybody listens
+    uint32_t bytecode_count;                // with what was inlined
     const char *failure;
     jmp_buf on_failure;
 } Compilation;
@@ -52,6 +54,8 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
 _Noreturn void compilation_fail(Compilation *compilation, const char *why);
 
 void backend_initialize(void);
+[[nodiscard]] bool disassembly_initialize(void); // on failure prints why
+void print_assembly(const CompiledMethod *compiled);
 
 // The phases, in order.
 void build_graph(Compilation *compilation);

@@ -3,6 +3,7 @@
 
 #include "base/events.h"
 #include "base/options.h"
+#include "jit/commands.h"
 #include "jit/deoptimize.h"
 #include "jit/install.h"
 #include "jit/leaves.h"
@@ -10,6 +11,7 @@
 #include "thread/handles.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 typedef struct {
     _Atomic int64_t methods, bytecodes, nanos, code_size;
@@ -26,6 +28,8 @@ void compilation_fail(Compilation *compilation, const char *why) {
 
 static CompiledMethod *run_phases(Compilation *compilation) {
     if (_setjmp(compilation->on_failure)) return NULL;
+    if (!commands_allow_compiling(compilation->body->method))
+        compilation_fail(compilation, "excluded by CompileCommand");
     build_graph(compilation);
     optimize_graph(compilation);
     return generate_code(compilation);
@@ -67,6 +71,10 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
     count(&compilation, compiled, os_monotonic_nanos() - start);
     EVENT(MethodCompiled, body->method, id, gear + 1, entry_bci, compiled ? compiled->code.start : 0,
           compiled ? compiled->code.size : 0, compilation.failure);
+    for (uint32_t i = 0; i < compilation.decisions.count; i++)
+        event_deliver(EVENT_InliningDecided, &compilation.decisions.items[i]);
+    if (compiled && (options.print_assembly || command_applies(COMMAND_PRINT, body->method)))
+        print_assembly(compiled);
     arena_release(&compilation.arena);
     return compiled;
 }
@@ -87,11 +95,27 @@ static void print_statistics(UNUSED const void *event) {
     fflush(stdout);
 }
 
-void jit_initialize(void) {
+static void print_inlining(const void *payload) {
+    const InliningDecidedEvent *event = payload;
+    if (!options.print_inlining && !command_applies(COMMAND_PRINT_INLINING, event->root)) return;
+    SCOPED_ARENA(arena);
+    const MethodBody *body = event->callee->body;
+    dprintf(STDOUT_FILENO, "%*s@ %d   %s::%.*s (%d bytes)   %s\n", 28 + 2 * event->depth, "", event->bci,
+            class_external_name(&arena, event->callee->holder), TEXT_ARGUMENTS(method_name(event->callee)),
+            body ? body->bytecode.length : 0, event->verdict);
+}
+
+bool jit_initialize(void) {
+    if (!commands_initialize()) return false;
+    if ((options.print_assembly || command_was_given(COMMAND_PRINT)) && !disassembly_initialize())
+        return false;
+    if (options.print_inlining || command_was_given(COMMAND_PRINT_INLINING))
+        event_listen(EVENT_InliningDecided, print_inlining);
     policy_initialize();
     stub_define(STUB_DEOPTIMIZE, deoptimize);
     stub_define(STUB_TRAP, deoptimize_or_throw_null);
     leaves_initialize();
     backend_initialize();
     if (options.print_compiler_times) event_listen(EVENT_VmExiting, print_statistics);
+    return true;
 }

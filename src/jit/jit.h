@@ -5,7 +5,8 @@
 
 // Sets the interpreter's countdowns and defines the compiler's stubs. Call before any Java code runs.
 // The compiler's thread starts when the first method becomes hot.
-void jit_initialize(void);
+// On a bad option, prints why.
+[[nodiscard]] bool jit_initialize(void);
 
 // Time spent compiling.
 int64_t jit_total_nanos(void);

@@ -247,7 +247,15 @@ typedef struct {
 
 void parse_call(Builder *builder, Instruction instruction);
 Node *call_leaf(Builder *builder, Leaf leaf, Node *const *arguments);
-bool should_inline(Builder *builder, const Call *call);
+
+typedef struct {
+    bool inlines;
+    const char *why;
+} Verdict;
+
+Verdict judge_inlining(Builder *builder, const Call *call);
+void report_inlining(Builder *builder, const Method *callee, const char *verdict);
+
 bool is_intrinsic(Method *method);
 // Adds the cases that it can build to call->results. Whatever control is left makes the ordinary call.
 void build_intrinsic(Builder *builder, Call *call);

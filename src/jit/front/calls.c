@@ -78,7 +78,7 @@ static bool is_worth_a_test(Builder *builder, const Call *call, Method *target, 
     Call direct = *call;
     direct.method = target;
     direct.share = share;
-    return target && (is_intrinsic(target) || should_inline(builder, &direct));
+    return target && (is_intrinsic(target) || judge_inlining(builder, &direct).inlines);
 }
 
 // Leaves control where the receiver is none of the classes that were tested.
@@ -115,6 +115,7 @@ static void call_profiled_classes(Builder *builder, Call *call, Selection select
 }
 
 static void dispatch(Builder *builder, Call *call, Selection selection) {
+    report_inlining(builder, call->method, "virtual call");
     Node *type = load_class(builder, call->arguments[0]), *target;
     if (selection.selector) {
         target =
@@ -197,8 +198,10 @@ static bool call_through_linker(Builder *builder, Call *call) {
 static void call_known(Builder *builder, Call *call) {
     if (call->method->linker && call_through_linker(builder, call)) return;
     if (is_intrinsic(call->method)) build_intrinsic(builder, call);
+    Verdict verdict = builder->block ? judge_inlining(builder, call) : (Verdict){false, "intrinsic"};
+    report_inlining(builder, call->method, verdict.why);
     if (!builder->block) return;
-    if (should_inline(builder, call))
+    if (verdict.inlines)
         parse_method(builder, query_body_to_inline(builder->compilation, call->method), call->arguments,
                      &call->results);
     else

@@ -1,6 +1,7 @@
 // Which calls are inlined. Sizes are bytes of bytecode.
 #include "jit/front/builder.h"
 
+#include "jit/commands.h"
 #include "loader/loader.h"
 #include "runtime/natives.h"
 
@@ -32,38 +33,68 @@ static bool has_revealing_argument(const Call *call) {
     return false;
 }
 
-static bool full_gear_inlines(const Builder *builder, const Call *call, const MethodBody *body,
-                              int recursion) {
+static Verdict accept(const char *why) { return (Verdict){true, why}; }
+static Verdict refuse(const char *why) { return (Verdict){false, why}; }
+
+static Verdict judge_for_full_gear(const Builder *builder, const Call *call, const MethodBody *body,
+                                   int recursion) {
     uint32_t size = body->bytecode.length, nodes = builder->graph->node_count;
     float frequency = builder->block->frequency * call->share;
-    if (builder->frame->inlining_depth >= FULL_DEPTH || recursion > 1 || frequency < WARM_FREQUENCY)
-        return false;
+    if (builder->frame->inlining_depth >= FULL_DEPTH) return refuse("inlining too deep");
+    if (recursion > 1) return refuse("recursive inlining is too deep");
+    if (frequency < WARM_FREQUENCY) return refuse("rarely called");
     const CompiledMethod *compiled = body->history ? body->history->code[GEAR_FULL] : NULL;
-    if (compiled && compiled->code.size > LARGE_CODE_SIZE && !has_revealing_argument(call)) return false;
-    if (size <= SMALL_SIZE) return nodes < SMALL_BUDGET;
+    if (compiled && compiled->code.size > LARGE_CODE_SIZE && !has_revealing_argument(call))
+        return refuse("already compiled into a big method");
+    if (nodes >= (size <= SMALL_SIZE ? SMALL_BUDGET : HOT_BUDGET))
+        return refuse("the caller has grown too big");
+    if (size <= SMALL_SIZE) return accept("inline");
+    if (size > HOT_SIZE || frequency < HOT_FREQUENCY)
+        return refuse(size > HOT_SIZE ? "hot method too big" : "too big");
     // Without a profile, all of a large method's paths would be compiled.
     bool has_profile = body->history && body->history->blocks;
-    return size <= HOT_SIZE && frequency >= HOT_FREQUENCY && nodes < HOT_BUDGET &&
-           (has_profile || call->method->is_initializer);
+    return has_profile || call->method->is_initializer ? accept("inline (hot)") : refuse("has no profile");
 }
 
-bool should_inline(Builder *builder, const Call *call) {
+static Verdict judge_for_quick_gear(const Builder *builder, const MethodBody *body, int recursion) {
+    if (body->bytecode.length > QUICK_SIZE) return refuse("too big");
+    if (builder->frame->inlining_depth >= QUICK_DEPTH || recursion > 0) return refuse("inlining too deep");
+    if (builder->block->is_cold) return refuse("rarely called");
+    return builder->graph->node_count < SMALL_BUDGET ? accept("inline")
+                                                     : refuse("the caller has grown too big");
+}
+
+Verdict judge_inlining(Builder *builder, const Call *call) {
     Method *method = call->method;
-    if (method->access & (ACC_NATIVE | ACC_ABSTRACT) || method->hints & HINT_DONT_INLINE ||
-        method->holder->state == CLASS_LOADED)
-        return false;
+    if (method->access & (ACC_NATIVE | ACC_ABSTRACT)) return refuse("has no bytecode");
+    if (method->hints & HINT_DONT_INLINE) return refuse("don't inline by annotation");
+    if (command_applies(COMMAND_DONT_INLINE, method) || command_applies(COMMAND_EXCLUDE, method))
+        return refuse("disallowed by CompileCommand");
     int depth = 0, recursion = 0;
     for (const Frame *frame = builder->frame; frame; frame = frame->caller, depth++)
         recursion += frame->body->method == method;
-    bool is_forced = method->hints & (HINT_FORCE_INLINE | HINT_LAMBDA_FORM);
-    if (depth >= FORCED_DEPTH || builder->graph->node_count >= FORCED_BUDGET || (!method->body && !is_forced))
-        return false;
-    const MethodBody *body = method_body(method);
-    uint32_t size = body->bytecode.length;
-    if (method->holder->loader == boot_loader && native_is_built_in(method)) return false;
-    if (is_forced) return recursion < 2 || method->hints & HINT_LAMBDA_FORM;
-    if (size <= TRIVIAL_SIZE && recursion == 0) return true;
-    if (builder->compilation->gear == GEAR_FULL) return full_gear_inlines(builder, call, body, recursion);
-    return size <= QUICK_SIZE && builder->frame->inlining_depth < QUICK_DEPTH && recursion == 0 &&
-           !builder->block->is_cold && builder->graph->node_count < SMALL_BUDGET;
+    if (depth >= FORCED_DEPTH) return refuse("inlining too deep");
+    if (builder->graph->node_count >= FORCED_BUDGET) return refuse("the caller has grown too big");
+    bool is_forced =
+        method->hints & (HINT_FORCE_INLINE | HINT_LAMBDA_FORM) || command_applies(COMMAND_INLINE, method);
+    if (method->holder->state == CLASS_LOADED || (!method->body && !is_forced))
+        return refuse("never executed");
+    if (method->holder->loader == boot_loader && native_is_built_in(method)) return refuse("built in");
+    if (is_forced)
+        return recursion < 2 || method->hints & HINT_LAMBDA_FORM ? accept("force inline")
+                                                                 : refuse("recursive inlining is too deep");
+    const MethodBody *body = method->body;
+    if (body->bytecode.length <= TRIVIAL_SIZE && recursion == 0) return accept("accessor");
+    return builder->compilation->gear == GEAR_FULL ? judge_for_full_gear(builder, call, body, recursion)
+                                                   : judge_for_quick_gear(builder, body, recursion);
+}
+
+void report_inlining(Builder *builder, const Method *callee, const char *verdict) {
+    if (LIKELY(!event_has_listener[EVENT_InliningDecided])) return;
+    Compilation *compilation = builder->compilation;
+    int depth = 0;
+    for (const Frame *frame = builder->frame->caller; frame; frame = frame->caller) depth++;
+    VECTOR_PUSH(
+        builder->arena, &compilation->decisions,
+        (InliningDecidedEvent){compilation->body->method, callee, builder->frame->bci, depth, verdict});
 }

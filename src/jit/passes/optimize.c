@@ -3,18 +3,13 @@
 
 #include "base/options.h"
 #include "base/stress.h"
+#include "jit/commands.h"
 
 #define ESCAPE_ROUNDS 4
 
-static bool is_printed(const Compilation *compilation) {
-    if (!options.print_ir) return false;
-    SCOPED_ARENA(arena);
-    return strstr(method_external_name(&arena, compilation->body->method), options.print_ir) != NULL;
-}
-
 static void finish_pass(Compilation *compilation, const char *name) {
     graph_clean_up(&compilation->graph);
-    if (is_printed(compilation)) {
+    if (options.print_ir || command_applies(COMMAND_PRINT_IR, compilation->body->method)) {
         printf("%s after %s:\n", method_external_name(&compilation->arena, compilation->body->method), name);
         graph_print(&compilation->graph, stdout);
         fflush(stdout);

@@ -1,0 +1,121 @@
+#include "jit/commands.h"
+
+#include "base/options.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct Pattern {
+    const char *holder, *name; // with * for any text; the holder in internal form
+    const char *descriptor;    // how it starts
+    struct Pattern *next;
+} Pattern;
+
+static Arena arena;
+static Pattern *patterns[COMMAND_COUNT];
+
+#define SEPARATORS ", \t\r\n"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+// Takes java.lang.String::indexOf and java/lang/String.indexOf, each with or without a descriptor.
+static bool add_pattern(Command command, char *text) {
+    char *parenthesis = strchrnul(text, '(');
+    const char *descriptor = arena_copy_text(&arena, text_of(parenthesis));
+    *parenthesis = '\0';
+    char *colons = strstr(text, "::"), *end = colons ? colons : strrchr(text, '.');
+    const char *name = !end ? "*" : end + (colons ? 2 : 1);
+    if (end == text || !*name) return false;
+    if (end) *end = '\0';
+    for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
+    Pattern *pattern = ARENA_NEW(&arena, Pattern, 1);
+    *pattern = (Pattern){text, name, descriptor, patterns[command]};
+    patterns[command] = pattern;
+    return true;
+}
+
+static bool parse_command(Text line) {
+    static const char *const words[] = {
+#define AS_WORD(name, word) word,
+        COMMANDS(AS_WORD)
+#undef AS_WORD
+    };
+    char *rest = arena_copy_text(&arena, line);
+    const char *word = strtok_r(rest, SEPARATORS, &rest);
+    if (!word || *word == '#' || strcasecmp(word, "quiet") == 0) return true;
+    char *pattern = strtok_r(NULL, SEPARATORS, &rest);
+    const char *value = strtok_r(NULL, SEPARATORS, &rest);
+    // Older files have a space between the class and the method.
+    if (pattern && value && !strpbrk(pattern, ".:"))
+        pattern = arena_format(&arena, "%s.%s", pattern, value);
+    else if (value && strcmp(value, "false") == 0)
+        return true;
+    Command command = 0;
+    while (command < COMMAND_COUNT && strcasecmp(word, words[command]) != 0) command++;
+    if (pattern && command == COMMAND_COUNT) {
+        fprintf(stderr, "Carafe: ignoring the compile command '%s'\n", word);
+        return true;
+    }
+    if (pattern && add_pattern(command, pattern)) return true;
+    fprintf(stderr,
+            "Improperly specified compile command '%.*s': expected a command and a method, as in "
+            "exclude,java.lang.String::indexOf\n",
+            (int)strcspn(line.bytes, "\r\n"), line.bytes);
+    return false;
+}
+
+static bool parse_lines(const char *text) {
+    while (*text) {
+        size_t length = strcspn(text, "\r\n");
+        if (!parse_command((Text){text, length})) return false;
+        text += length + (text[length] != '\0');
+    }
+    return true;
+}
+
+static bool parse_file(const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        fprintf(stderr, "Could not open the compile command file '%s': %s\n", path, strerror(errno));
+        return false;
+    }
+    char *content = NULL;
+    size_t capacity = 0;
+    bool is_good = getdelim(&content, &capacity, '\0', file) < 0 ||
+                   parse_lines(content + (text_starts_with(text_of(content), TEXT(BYTE_ORDER_MARK))
+                                              ? strlen(BYTE_ORDER_MARK)
+                                              : 0));
+    free(content);
+    fclose(file);
+    return is_good;
+}
+
+bool commands_initialize(void) {
+    if (options.compile_only) {
+        char *rest = arena_copy_text(&arena, text_of(options.compile_only));
+        for (const char *each; (each = strtok_r(rest, SEPARATORS, &rest));)
+            if (!parse_lines(arena_format(&arena, "compileonly,%s", each))) return false;
+    }
+    return (!options.compile_commands || parse_lines(options.compile_commands)) &&
+           (!options.compile_command_file || parse_file(options.compile_command_file));
+}
+
+bool command_was_given(Command command) { return patterns[command] != NULL; }
+
+bool command_applies(Command command, const Method *method) {
+    if (!patterns[command]) return false;
+    SCOPED_ARENA(scratch);
+    const char *name = arena_copy_text(&scratch, method_name(method));
+    for (const Pattern *pattern = patterns[command]; pattern; pattern = pattern->next)
+        if (fnmatch(pattern->holder, method->holder->name.bytes, 0) == 0 &&
+            fnmatch(pattern->name, name, 0) == 0 &&
+            text_starts_with(method_descriptor(method), text_of(pattern->descriptor)))
+            return true;
+    return false;
+}
+
+bool commands_allow_compiling(const Method *method) {
+    return !command_applies(COMMAND_EXCLUDE, method) &&
+           (!patterns[COMMAND_COMPILE_ONLY] || command_applies(COMMAND_COMPILE_ONLY, method));
+}
