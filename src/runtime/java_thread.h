@@ -69,7 +69,7 @@ int64_t deadline_after(int64_t count, int64_t nanos_each);
 
 // Sleeps, SAFE, unless Thread.wakeups has changed since it was read as `seen`. Read it, test what is
 // awaited, then call this. It may return for no reason.
-void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline);
+void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline, bool may_spin);
 void java_thread_wake(Thread *thread); // passes no safepoint
 
 bool java_thread_is_interrupted(const Thread *thread);

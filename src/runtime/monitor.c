@@ -68,7 +68,7 @@ static bool enqueue(Monitor *monitor, Waiter *waiter, uint32_t successor_bit) {
 
 static void await_turn(Thread *thread, const Waiter *waiter) {
     for (uint32_t seen; seen = thread->wakeups, waiter->state != WAITER_WOKEN;)
-        java_thread_await_wakeup(thread, seen, NO_DEADLINE);
+        java_thread_await_wakeup(thread, seen, NO_DEADLINE, false);
 }
 
 // Locks an inflated monitor, however long that takes, and leaves the thread runnable.
@@ -135,7 +135,7 @@ static bool await_notification(Thread *thread, Monitor *monitor, Waiter *waiter,
         if (java_thread_is_interrupted(thread) ||
             (deadline != NO_DEADLINE && os_monotonic_nanos() >= deadline))
             break;
-        java_thread_await_wakeup(thread, seen, deadline);
+        java_thread_await_wakeup(thread, seen, deadline, true);
     }
     if (waiter->state != WAITER_WAITING) return true;
     mutex_lock(&monitor->queue_lock);

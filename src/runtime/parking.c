@@ -1,11 +1,15 @@
 // How a Java thread sleeps, parks and is interrupted: futexes on two words of its Thread.
 #include "runtime/java_thread.h"
 
+#include "cpu/x64/spin.h"
 #include "thread/safepoint.h"
 #include "thread/throw.h"
 
 #include <sched.h>
 #include <time.h>
+
+#define SPIN_NANOS 20000
+#define LONGEST_SPIN_BACKOFF 255
 
 // The values of Thread.permit.
 enum { NO_PERMIT, HAS_PERMIT, AWAITS_PERMIT };
@@ -18,14 +22,31 @@ int64_t deadline_after(int64_t count, int64_t nanos_each) {
     return deadline;
 }
 
-static void wait_on_word(Thread *thread, _Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
+// When threads hand work back and forth, the answer comes sooner than sleeping and waking take. Each spin in
+// vain doubles the number of waits that go without one, so an idle or crowded machine loses next to nothing.
+static bool spin_on_word(Thread *thread, _Atomic uint32_t *word, uint32_t expected) {
+    if (thread->waits_until_spin > 0) {
+        thread->waits_until_spin--;
+        return false;
+    }
+    for (int64_t end = os_monotonic_nanos() + SPIN_NANOS; *word == expected && os_monotonic_nanos() < end;)
+        cpu_relax();
+    bool has_changed = *word != expected;
+    thread->spin_backoff =
+        has_changed ? thread->spin_backoff / 2 : MINIMUM(2 * thread->spin_backoff + 1, LONGEST_SPIN_BACKOFF);
+    thread->waits_until_spin = has_changed ? 0 : thread->spin_backoff;
+    return has_changed;
+}
+
+static void wait_on_word(Thread *thread, _Atomic uint32_t *word, uint32_t expected, int64_t deadline,
+                         bool may_spin) {
     thread_become_safe(thread);
-    futex_wait(word, expected, deadline);
+    if (!may_spin || !spin_on_word(thread, word, expected)) futex_wait(word, expected, deadline);
     thread_become_running(thread);
 }
 
-void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline) {
-    wait_on_word(thread, &thread->wakeups, seen, deadline);
+void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline, bool may_spin) {
+    wait_on_word(thread, &thread->wakeups, seen, deadline, may_spin);
 }
 
 void java_thread_wake(Thread *thread) {
@@ -64,7 +85,7 @@ void java_thread_park(Thread *thread, bool is_absolute, int64_t time) {
     java_thread_set_status(thread, time ? STATUS_TIMED_PARKED : STATUS_PARKED);
     uint32_t expected = NO_PERMIT;
     if (atomic_compare_exchange_strong(&thread->permit, &expected, AWAITS_PERMIT))
-        wait_on_word(thread, &thread->permit, AWAITS_PERMIT, deadline);
+        wait_on_word(thread, &thread->permit, AWAITS_PERMIT, deadline, true);
     atomic_exchange(&thread->permit, NO_PERMIT);
     java_thread_set_status(thread, STATUS_RUNNABLE);
 }
@@ -96,7 +117,7 @@ bool java_thread_sleep(Thread *thread, int64_t nanos) {
     java_thread_set_status(thread, STATUS_SLEEPING);
     for (uint32_t seen;
          seen = thread->wakeups, !java_thread_is_interrupted(thread) && os_monotonic_nanos() < deadline;)
-        java_thread_await_wakeup(thread, seen, deadline);
+        java_thread_await_wakeup(thread, seen, deadline, false);
     java_thread_set_status(thread, STATUS_RUNNABLE);
     return !java_thread_throw_if_interrupted(thread, "sleep interrupted");
 }

@@ -71,6 +71,7 @@ struct Thread {
     _Atomic uint32_t wakeups; // changes when a sleep, or a wait for a monitor, may be over
     Ref blocker;              // the object whose monitor it is entering or waiting on
     uint32_t monitor_count;   // inflated ones that it owns
+    uint16_t spin_backoff, waits_until_spin;
     bool is_daemon;
     WaitStatistics blocked, waited;
 };
