@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 static LogFile *file;
+// The concurrent phase whose start is in the log and whose end is not.
+static const PhaseRecord *open_phase;
 
 // An entry is built whole and written at once, so those of a cycle and of a pause never mix.
 typedef struct {
@@ -83,13 +85,33 @@ static void add_ages(Entry *entry, const Pause *pause) {
     }
 }
 
+static const char *phase_name(const PhaseRecord *record) {
+#define AS_NAME(name, unified, classic) classic,
+    static const char names[][16] = {CYCLE_PHASES(AS_NAME)};
+    return names[record->phase];
+}
+
+static void add_cms_phase_end(Entry *entry, const PhaseRecord *record, int64_t nanos) {
+    const char *seconds = log_format_seconds(entry->arena, nanos, 3);
+    add(entry, "[CMS-concurrent-%s: %s/%s secs]", phase_name(record), seconds, seconds);
+    open_phase = NULL;
+}
+
+// Readers expect the end of the overtaken phase in the middle of the full collection's entry.
+static void add_concurrent_mode_failure(Entry *entry, const Pause *pause) {
+    add_stamps(entry);
+    add_cms_phase_end(entry, open_phase, pause->start.real - open_phase->start.real);
+    add(entry, "\n (concurrent mode %s)",
+        pause->cause == collector->old_full_cause ? "failure" : "interrupted");
+}
+
 // Serial and CMS name the one generation that they collect.
 static void add_timed_generation(Entry *entry, const Pause *pause) {
     bool is_young = pause->kind == PAUSE_YOUNG;
     add_stamps(entry);
-    add(entry, "[%s%s%s", is_young ? collector->young_name : collector->old_name,
-        pause->evacuation.has_failed ? " (promotion failed)" : "",
-        pause->ends_cycle ? " (concurrent mode failure)" : "");
+    add(entry, "[%s%s", is_young ? collector->young_name : collector->old_name,
+        pause->evacuation.has_failed ? " (promotion failed)" : "");
+    if (pause->ends_cycle && open_phase) add_concurrent_mode_failure(entry, pause);
     add_ages(entry, pause);
     add(entry, ": ");
     if (is_young)
@@ -195,21 +217,19 @@ static void log_pause(const void *payload) {
 }
 
 static void log_phase(const PhaseRecord *record, bool has_ended) {
-#define AS_NAME(name, unified, classic) classic,
-    static const char names[][16] = {CYCLE_PHASES(AS_NAME)};
-    const char *name = names[record->phase];
+    const char *name = phase_name(record);
     bool is_g1 = collector == &g1_collector;
-    if (!*name || !(is_g1 || options.print_gc_details)) return;
+    if (!*name || !(is_g1 || options.print_gc_details) || (has_ended && record != open_phase)) return;
+    open_phase = has_ended ? NULL : record;
     SCOPED_ARENA(arena);
     Entry entry = start_entry(&arena, (Times){.real = record->start.real + record->spent.real});
-    const char *seconds = log_format_seconds(&arena, record->spent.real, is_g1 ? 7 : 3);
-    add(&entry, "[%sconcurrent-%s", is_g1 ? "GC " : "CMS-", name);
     if (!has_ended)
-        add(&entry, "-start]");
+        add(&entry, "[%sconcurrent-%s-start]", is_g1 ? "GC " : "CMS-", name);
     else if (is_g1)
-        add(&entry, "-end, %s secs]", seconds);
+        add(&entry, "[GC concurrent-%s-end, %s secs]", name,
+            log_format_seconds(&arena, record->spent.real, 7));
     else
-        add(&entry, ": %s/%s secs]", seconds, seconds);
+        add_cms_phase_end(&entry, record, record->spent.real);
     finish_entry(&entry, has_ended && !is_g1 ? &record->spent : NULL);
 }
 

@@ -132,7 +132,7 @@ static void collect(const char *cause) {
         collect_full(cause == collector->eden_full_cause ? collector->old_full_cause : cause, false);
     else if (has_garbage_left() && marks.phase == MARKS_UNUSED)
         run_pause(PAUSE_MIXED, cause);
-    else if (cycle_is_due(old_regions * heap.region_size, percent, heap.size))
+    else if (cycle_is_due(old_regions * heap.region_size + sizing_expected_survivors(), percent, heap.size))
         start_cycle(cause);
     else
         run_pause(PAUSE_YOUNG, cause);

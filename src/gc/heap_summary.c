@@ -21,11 +21,16 @@ static char *describe_regions(Arena *arena, const HeapUsage *usage) {
 }
 
 static char *describe_generations(Arena *arena, const HeapUsage *usage) {
-    return arena_format(
-        arena, "%s%s%s%s%s", describe_generation(arena, collector->young_name, usage_young(usage)),
-        describe_space(arena, "eden", usage->eden), describe_space(arena, "from", usage->survivor),
-        describe_space(arena, "to  ", (Usage){0, usage->survivor.capacity}),
-        describe_generation(arena, collector->old_name, usage->old));
+    const char *young = collector->young_name, *old = collector->old_name;
+    if (collector != &parallel_collector) {
+        young = collector->is_parallel ? "par new generation  " : "def new generation  ";
+        old = collector->is_parallel ? "concurrent mark-sweep generation" : "tenured generation  ";
+    }
+    return arena_format(arena, "%s%s%s%s%s", describe_generation(arena, young, usage_young(usage)),
+                        describe_space(arena, "eden", usage->eden),
+                        describe_space(arena, "from", usage->survivor),
+                        describe_space(arena, "to  ", (Usage){0, usage->survivor.capacity}),
+                        describe_generation(arena, old, usage->old));
 }
 
 char *heap_summary(Arena *arena) {

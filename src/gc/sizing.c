@@ -1,6 +1,7 @@
 #include "gc/sizing.h"
 
 #include "base/options.h"
+#include "gc/collector.h"
 
 #include <stdio.h>
 
@@ -161,6 +162,8 @@ void sizing_fit_young(void) {
     size_t eden = regions - 2 * sizing.survivor_regions;
     // The next evacuation needs room for what survives.
     size_t room = (size_t)(heap.counts[REGION_FREE] / (1 + MINIMUM(young.survival * 1.5 + 0.05, 1)));
+    // A concurrent collector needs time to reclaim anything, which only several evacuations give it.
+    if (collector->run_cycle) room = MINIMUM(room, MAXIMUM(heap.counts[REGION_FREE] / 3, young.least - 2));
     sizing.eden_regions = clamp(room, 1, eden);
     sizing.pretenured_regions = 0;
 }

@@ -34,7 +34,8 @@ static char *title(Arena *arena, const Pause *pause) {
 static void log_pause_start(const void *payload) {
     const Pause *pause = ((const PauseBeganEvent *)payload)->pause;
     SCOPED_ARENA(arena);
-    if (pause->ends_cycle && !is_g1()) PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
+    if (pause->ends_cycle && !is_g1() && pause->cause == collector->old_full_cause)
+        PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
     PRINT(LOG_GC_START, pause->id, "%s", title(&arena, pause));
 }
 
@@ -95,6 +96,11 @@ static void log_generations(Arena *arena, const Pause *pause) {
     PRINT(LOG_GC_HEAP, pause->id, "%s: %s", collector->old_name, change(arena, before->old, after->old));
 }
 
+static void log_times(Arena *arena, uint32_t id, Times spent) {
+    PRINT(LOG_GC_CPU, id, "User=%ss Sys=%ss Real=%ss", log_format_seconds(arena, spent.user, 2),
+          log_format_seconds(arena, spent.system, 2), log_format_seconds(arena, spent.real, 2));
+}
+
 static void log_pause(const void *payload) {
     const Pause *pause = ((const PauseEndedEvent *)payload)->pause;
     SCOPED_ARENA(arena);
@@ -112,9 +118,7 @@ static void log_pause(const void *payload) {
           pause->evacuation.has_failed && is_g1() ? " (Evacuation Failure: Allocation)" : "",
           usage_total(&pause->before).used / MIB, after.used / MIB, after.capacity / MIB,
           milliseconds(&arena, pause->spent.real, 3));
-    PRINT(
-        LOG_GC_CPU, pause->id, "User=%ss Sys=%ss Real=%ss", log_format_seconds(&arena, pause->spent.user, 2),
-        log_format_seconds(&arena, pause->spent.system, 2), log_format_seconds(&arena, pause->spent.real, 2));
+    log_times(&arena, pause->id, pause->spent);
 }
 
 static void log_phase(const PhaseRecord *record, bool has_ended) {
@@ -125,6 +129,7 @@ static void log_phase(const PhaseRecord *record, bool has_ended) {
     PRINT(is_g1() && record->phase != PHASE_WHOLE ? LOG_GC_MARKING : LOG_GC, record->cycle_id,
           "Concurrent %s%s", names[record->phase],
           has_ended ? arena_format(&arena, " %sms", milliseconds(&arena, record->spent.real, 3)) : "");
+    if (has_ended && !is_g1()) log_times(&arena, record->cycle_id, record->spent);
 }
 
 static void log_phase_start(const void *payload) {
