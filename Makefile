@@ -36,7 +36,7 @@ LANGUAGE_FLAGS = -std=gnu2x -Wall -Wextra -Werror -march=x86-64-v2 -D_GNU_SOURCE
 COMPILE_FLAGS = $(LANGUAGE_FLAGS) $(FLAGS_$(VARIANT)) -g -ffile-prefix-map=$(CURDIR)=. -fPIC \
 	-fvisibility=hidden -fno-plt -fno-semantic-interposition -fno-strict-aliasing -fno-math-errno \
 	-fcf-protection=none -ffunction-sections $(CFLAGS)
-LINK_FLAGS = $(FLAGS_$(VARIANT)) -Wl,--gc-sections,--as-needed,-z,noexecstack -lm $(LDFLAGS)
+LINK_FLAGS = $(FLAGS_$(VARIANT)) -Wl,--gc-sections,--exclude-libs,libdeflate.a,--as-needed,-z,noexecstack -lm -l:libdeflate.a $(LDFLAGS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o)
@@ -49,7 +49,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file)
 
 # Debian packages, by what needs them.
-PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev
+PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev
 PACKAGES_test = libcmocka-dev python3
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0

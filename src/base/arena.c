@@ -110,3 +110,9 @@ void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t *c
     void *larger = arena_allocate_raw(arena, *capacity * item_size);
     return old_size ? memcpy(larger, items, old_size) : larger;
 }
+
+Text text_join(Arena *arena, Text first, Text second) {
+    char *joined = arena_allocate_raw(arena, first.length + second.length + 1);
+    *(char *)mempcpy(mempcpy(joined, first.bytes, first.length), second.bytes, second.length) = '\0';
+    return (Text){joined, first.length + second.length};
+}

@@ -32,6 +32,7 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
 
 // Terminated strings.
 char *arena_copy_text(Arena *arena, Text text);
+Text text_join(Arena *arena, Text first, Text second);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *arena_format_list(Arena *arena, const char *format, va_list arguments);
 

@@ -101,7 +101,8 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *environment, jobject loader, jstrin
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
     Text internal_name = string_internal_name(&arena, jni_object(name));
-    return jni_local_class(thread, loader_find_loaded(loader_of(jni_object(loader)), internal_name));
+    return jni_local_class(thread,
+                           loader_find_for_library(thread, loader_of(jni_object(loader)), internal_name));
 }
 
 JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *environment, const char *name) {

@@ -73,8 +73,8 @@ static const uint8_t *read_from_jar(Arena *arena, void *jar, const char *name, s
                                                                                                  : NULL;
 }
 
-static const uint8_t *read_from_folder(Arena *arena, const char *folder, const char *name, size_t *size) {
-    int file = open(arena_format(arena, "%s/%s", folder, name), O_RDONLY | O_CLOEXEC);
+const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0) return NULL;
     struct stat status;
     uint8_t *bytes = NULL;
@@ -95,8 +95,10 @@ static bool find_on_path(Arena *arena, const char *module, const char *file_name
                          ClassDefinition *definition) {
     for (const PathEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
         if (!serves(entry, module)) continue;
-        definition->file = entry->jar ? read_from_jar(arena, entry->jar, file_name, &definition->size)
-                                      : read_from_folder(arena, entry->path, file_name, &definition->size);
+        definition->file = entry->jar
+                               ? read_from_jar(arena, entry->jar, file_name, &definition->size)
+                               : read_whole_file(arena, arena_format(arena, "%s/%s", entry->path, file_name),
+                                                 &definition->size);
         definition->source = entry->path;
         if (definition->file) return true;
     }

@@ -1,53 +1,129 @@
-// Shortcuts past the Java code of the platform and application loaders.
+// Shortcuts past the Java code of the platform and application loaders, which takes ten times as long as
+// defining the class.
 //
-// All three built-in loaders leave a package of a named module to the loader of that module. If the module is
-// in the JDK's image, its loader defines each class from there, with one ProtectionDomain. So the library
-// defines the first class of a package, which also does its bookkeeping for the package, and the VM the rest.
+// All three built-in loaders leave a package of a named module to the loader of that module, and the
+// application loader looks for any other class on the class path. What the library does besides (defining
+// the package, checking its seal and signers, choosing the ProtectionDomain) depends only on the package and
+// on where the class is. So the library defines the first class of each package from each place, and the VM
+// the rest in the same way.
+#include "base/options.h"
+#include "loader/class_path.h"
 #include "loader/image.h"
 #include "loader/private.h"
+#include "thread/stack.h"
 
-static Package *find_named_package(Loader *loader, Text class_name) {
-    Package *package = loader ? loader_find_package(loader, package_name_of(class_name)) : NULL;
-    return package && module_is_named(package->module) ? package : NULL;
+// A place is the number of a class path's element, or this.
+#define PLACE_IMAGE (-1)
+
+typedef struct Precedent {
+    int32_t place;
+    Ref *protection_domain;
+    const char *source;
+    const struct Precedent *next;
+} Precedent;
+
+static const Precedent *find_precedent(const Package *package, int32_t place) {
+    const Precedent *precedent = package->precedents;
+    while (precedent && precedent->place != place) precedent = precedent->next;
+    return precedent;
 }
 
-static Class *define_from_image(Thread *thread, const Package *package, Text name) {
+static void set_precedent(Package *package, int32_t place, const ClassDefinition *definition) {
+    Loader *loader = definition->loader;
+    mutex_lock(&tables_lock);
+    if (!find_precedent(package, place)) {
+        Precedent *precedent = loader_allocate(loader, sizeof *precedent);
+        *precedent = (Precedent){place, roots_add(&loader->roots, handle_get(definition->protection_domain)),
+                                 metaspace_copy_text(&loader->metaspace, text_of(definition->source)).bytes,
+                                 package->precedents};
+        package->precedents = precedent;
+    }
+    mutex_unlock(&tables_lock);
+}
+
+static ClassDefinition follow(const Precedent *precedent, Loader *loader, Text name) {
+    return (ClassDefinition){.loader = loader,
+                             .name = name,
+                             .source = precedent->source,
+                             .protection_domain = {precedent->protection_domain},
+                             .may_race = true};
+}
+
+static Package *find_package(Loader *loader, Text name) {
+    return loader ? loader_find_package(loader, name) : NULL;
+}
+static bool is_in_named_module(const Package *package) { return package && module_is_named(package->module); }
+
+static Class *find_in_module(Thread *thread, const Package *package, Text name) {
     Loader *loader = package->module->loader;
     Class *type = loader_find_loaded(loader, name);
-    if (type || !package->image_domain) return type;
+    const Precedent *precedent = find_precedent(package, PLACE_IMAGE);
+    if (type || !precedent) return type;
     SCOPED_ARENA(arena);
-    ClassDefinition definition = {
-        .loader = loader, .name = name, .protection_domain = {package->image_domain}};
+    ClassDefinition definition = follow(precedent, loader, name);
     return image_find_class(&arena, package->module, name, &definition) ? define_class(thread, &definition)
                                                                         : NULL;
 }
 
-Class *builtin_find_class(Thread *thread, Text name) {
-    if (find_named_package(boot_loader, name)) return loader_find_boot_class(thread, name);
-    const Package *package = find_named_package(platform_loader, name);
-    if (!package) package = find_named_package(application_loader, name);
-    return package ? define_from_image(thread, package, name) : NULL;
-}
-
-// The package, if the library says that it read the class from the image.
-static Package *claimed_image_package(const ClassDefinition *definition) {
-    if (!definition->loader->is_builtin || !definition->name.bytes || !definition->source ||
-        !text_starts_with(text_of(definition->source), TEXT("jrt:/")))
-        return NULL;
-    Package *package = find_named_package(definition->loader, definition->name);
-    const char *location = package ? package->module->location : NULL;
-    return location && strcmp(location, definition->source) == 0 ? package : NULL;
-}
-
-Class *loader_define(Thread *thread, const ClassDefinition *definition) {
+static Class *find_on_class_path(Thread *thread, const Package *package, Text name) {
     SCOPED_ARENA(arena);
-    Package *package = claimed_image_package(definition);
-    ClassDefinition original = *definition;
-    if (!package || !image_find_class(&arena, package->module, definition->name, &original) ||
-        original.size != definition->size || memcmp(original.file, definition->file, original.size) != 0)
-        return define_class(thread, definition);
-    Class *type = define_class(thread, &original);
-    if (type && !package->image_domain && !boot_path_has_patches(package->module))
-        package->image_domain = roots_add(&type->loader->roots, handle_get(definition->protection_domain));
+    ClassPathEntry entry;
+    if (!class_path_find(&arena, ref_decode(*application_loader->object), name, &entry)) return NULL;
+    const Precedent *precedent = find_precedent(package, entry.element);
+    if (!precedent) return NULL;
+    ClassDefinition definition = follow(precedent, application_loader, name);
+    definition.file = class_path_read(thread, &arena, &entry, &definition.size);
+    return definition.file ? define_class(thread, &definition) : NULL;
+}
+
+Class *builtin_find_class(Thread *thread, const Loader *loader, Text name) {
+    Text package_name = package_name_of(name);
+    const Package *package = find_package(boot_loader, package_name);
+    if (is_in_named_module(package)) return loader_find_boot_class(thread, name);
+    package = find_package(platform_loader, package_name);
+    if (!is_in_named_module(package)) package = find_package(application_loader, package_name);
+    if (is_in_named_module(package)) return find_in_module(thread, package, name);
+    if (loader != application_loader || !package || !package->precedents) return NULL;
+    Class *type = options.boot_class_path ? loader_find_boot_class(thread, name) : NULL;
+    return type || exception_pending(thread) ? type : find_on_class_path(thread, package, name);
+}
+
+// Whether the native method that is running was called by a built-in loader in the course of its search,
+// rather than by somebody who has broken into it.
+static bool is_library_searching(const Thread *thread) {
+    const Class *builtin = known_classes[KNOWN_BuiltinClassLoader];
+    for (StackWalk walk = stack_walk(thread); builtin && stack_next_method(&walk);) {
+        const Class *holder = walk.body->method->holder;
+        if (holder == builtin || !class_is_subtype(builtin, holder)) return holder == builtin;
+    }
+    return false;
+}
+
+Class *loader_find_for_library(Thread *thread, Loader *loader, Text name) {
+    Class *type = loader_find_loaded(loader, name);
+    if (type || !loader->is_builtin || !is_library_searching(thread)) return type;
+    return builtin_find_class(thread, loader, name);
+}
+
+static bool is_in_image(const Module *module) {
+    return module->location && text_starts_with(text_of(module->location), TEXT("jrt:/")) &&
+           !boot_path_has_patches(module);
+}
+
+Class *loader_define(Thread *thread, const ClassDefinition *given) {
+    if (!given->loader->is_builtin || !given->source || !given->name.bytes || !is_library_searching(thread))
+        return define_class(thread, given);
+    SCOPED_ARENA(arena);
+    ClassDefinition definition = *given;
+    definition.may_race = true;
+    Package *package = loader_package_for(definition.loader, definition.name);
+    ClassPathEntry entry = {.element = PLACE_IMAGE};
+    bool knows_place =
+        is_in_named_module(package)
+            ? is_in_image(package->module) &&
+                  image_find_class(&arena, package->module, definition.name, &definition)
+            : class_path_find(&arena, ref_decode(*definition.loader->object), definition.name, &entry);
+    Class *type = define_class(thread, &definition);
+    if (type && knows_place) set_precedent(package, entry.element, given);
     return type;
 }

@@ -142,10 +142,9 @@ static void complete(Arena *arena, Class *type, const VtablePlan *vtable, KnownC
     type->mirror = roots_add(&type->loader->roots, NULL);
 }
 
-// Threads that race to load one of the JDK's classes all get the winner's.
 static Class *refuse_duplicate(Thread *thread, const ClassDefinition *definition, Class *present) {
     const Loader *loader = definition->loader;
-    if (loader == boot_loader || definition->is_trusted) return present;
+    if (loader == boot_loader || definition->may_race) return present;
     SCOPED_ARENA(arena);
     throw_new(thread, KNOWN_LinkageError, "loader %s attempted duplicate %s definition for %s. (%s)",
               loader_describe(&arena, loader), class_describe_kind(present),

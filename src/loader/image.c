@@ -66,8 +66,7 @@ static uint64_t location_attribute(int64_t location, int kind) {
 }
 
 bool image_find_class(Arena *arena, const Module *module, Text name, ClassDefinition *definition) {
-    char *file_name = arena_allocate_raw(arena, name.length + sizeof ".class");
-    strcpy(mempcpy(file_name, name.bytes, name.length), ".class");
+    const char *file_name = text_join(arena, name, TEXT(".class")).bytes;
     int64_t size, location = find_resource(image, module->name, "9.0", file_name, &size);
     if (!location) return false;
     definition->size = (size_t)size;

@@ -93,7 +93,7 @@ static Class *find_class(Thread *thread, Loader *loader, Text name) {
     if (loader == boot_loader) return loader_find_boot_class(thread, name);
     Class *type = loader_find_loaded(loader, name);
     if (type) return type;
-    if (loader->is_builtin) type = builtin_find_class(thread, name);
+    if (loader->is_builtin) type = builtin_find_class(thread, loader, name);
     if (!type && !exception_pending(thread)) type = ask_loader(thread, loader, name);
     return type ? loader_record(thread, loader, type) : NULL;
 }

@@ -16,6 +16,9 @@ Loader *loader_of(Object *class_loader);
 
 // What `loader` has defined or initiated under that name, or NULL. Passes no safepoint.
 Class *loader_find_loaded(Loader *loader, Text name);
+// The same for ClassLoader.findLoadedClass. Where a built-in loader asks as the first step of loading the
+// class, this may do the rest for it.
+Class *loader_find_for_library(Thread *thread, Loader *loader, Text name);
 // Also array classes. Throws what the loader threw, or ClassNotFoundException.
 Class *loader_load(Thread *thread, Loader *loader, Text name);
 // The same, but a class that is not found is a NoClassDefFoundError.
@@ -43,6 +46,7 @@ typedef struct {
     bool is_privileged; // honour the JDK's annotations whatever the loader
     bool is_trusted;    // made by the VM or the JDK's own generators: not verified
     bool is_in_image;   // `file` lies in the JDK's mapped image, and is neither checked again nor copied
+    bool may_race;      // with other threads that load the same file: all get the first one's class
 } ClassDefinition;
 
 Class *loader_define(Thread *thread, const ClassDefinition *definition);

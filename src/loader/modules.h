@@ -24,7 +24,7 @@ typedef struct Package {
     Text name; // in internal form, and terminated; empty for the unnamed package
     Module *module;
     const char *_Atomic source; // boot loader only: where its first class was found, or NULL if none was
-    Ref *_Atomic image_domain;  // see loader/builtin.c
+    const struct Precedent *_Atomic precedents; // see loader/builtin.c
     _Atomic uint8_t export_scope;
     MetaTable friends; // the Modules that it is exported to by name
 } Package;

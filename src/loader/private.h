@@ -44,11 +44,12 @@ Class *loader_record(Thread *thread, Loader *loader, Class *type);
 // Fills in where the boot loader's class of that name is. Files that are not in the image go to `arena`.
 bool boot_path_find(Arena *arena, Text name, ClassDefinition *definition);
 bool boot_path_has_patches(const Module *module);
+const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); // NULL on any failure
 
 // ---- builtin.c ----
 
-// What any of the three built-in loaders would give, where the VM can tell; else NULL with nothing pending.
-Class *builtin_find_class(Thread *thread, Text name);
+// What the platform or application loader would give, where the VM can tell; else NULL with nothing pending.
+Class *builtin_find_class(Thread *thread, const Loader *loader, Text name);
 
 // ---- define.c ----
 

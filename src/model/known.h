@@ -17,6 +17,19 @@
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(Module, "java/lang/Module") \
     \
+    X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
+    X(URLClassPath, "jdk/internal/loader/URLClassPath") \
+    X(JarLoader, "jdk/internal/loader/URLClassPath$JarLoader") \
+    X(FileLoader, "jdk/internal/loader/URLClassPath$FileLoader") \
+    X(JarFile, "java/util/jar/JarFile") \
+    X(ZipFile, "java/util/zip/ZipFile") \
+    X(ZipResource, "java/util/zip/ZipFile$CleanableResource") \
+    X(ZipSource, "java/util/zip/ZipFile$Source") \
+    X(RandomAccessFile, "java/io/RandomAccessFile") \
+    X(FileDescriptor, "java/io/FileDescriptor") \
+    X(File, "java/io/File") \
+    X(ArrayList, "java/util/ArrayList") \
+    \
     X(System, "java/lang/System") \
     X(Boolean, "java/lang/Boolean") \
     X(Character, "java/lang/Character") \
@@ -153,6 +166,24 @@
     X(Module, vmModule, KIND_INT) \
     X(Module, name, DECLARED) \
     X(Module, loader, DECLARED) \
+    \
+    X(BuiltinClassLoader, ucp, DECLARED) \
+    X(URLClassPath, loaders, DECLARED) \
+    X(JarLoader, jar, DECLARED) \
+    X(FileLoader, dir, DECLARED) \
+    X(JarFile, isMultiRelease, DECLARED) \
+    X(ZipFile, res, DECLARED) \
+    X(ZipResource, zsrc, DECLARED) \
+    X(ZipSource, zfile, DECLARED) \
+    X(ZipSource, cen, DECLARED) \
+    X(ZipSource, locpos, DECLARED) \
+    X(ZipSource, table, DECLARED) \
+    X(ZipSource, entries, DECLARED) \
+    X(ZipSource, signatureMetaNames, DECLARED) \
+    X(RandomAccessFile, fd, DECLARED) \
+    X(FileDescriptor, fd, DECLARED) \
+    X(File, path, DECLARED) \
+    X(ArrayList, elementData, DECLARED) \
     \
     X(String, value, DECLARED) \
     X(String, coder, DECLARED) \
