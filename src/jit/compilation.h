@@ -74,6 +74,11 @@ bool query_is_leaf_class(Compilation *compilation, const Class *type);
 bool query_is_leaf_method(Compilation *compilation, const Method *method);
 MethodBody *query_body_to_inline(Compilation *compilation, Method *method);
 
+// Integer.valueOf and Long.valueOf take the boxes from this value on out of an array in a static field.
+#define FIRST_CACHED_BOX (-128)
+const Field *box_cache_field(const Class *box); // NULL until the cache is filled
+const Field *box_value_field(const Class *box);
+
 // Whether a field never changes once its object's constructor has run.
 bool field_is_trusted(const Field *field);
 // False unless the field of that object (for a static, the mirror) will keep the value that it has now.

@@ -34,6 +34,31 @@ static Value read_value(Reader *reader) {
     }
 }
 
+static Object *rebuild_box(Thread *thread, Class *type, Value value) {
+    const Field *field = box_value_field(type), *cache_field = box_cache_field(type);
+    const Object *cache = object_get_reference(class_mirror(cache_field->holder), cache_field->offset);
+    uint64_t index =
+        (uint64_t)(field->kind == KIND_LONG ? value.as_long : value.as_int) - (uint64_t)FIRST_CACHED_BOX;
+    if (index < (uint64_t)array_length(cache)) return array_get_reference(cache, (int32_t)index);
+    Object *box = object_new(thread, type);
+    if (box) value_store((char *)box + field->offset, field->kind, value);
+    return box;
+}
+
+static Handle rebuild_object(Reader *reader) {
+    Thread *thread = reader->thread;
+    Class *type = widen_pointer(read_number(reader));
+    bool is_box = read_number(reader);
+    Value content = is_box ? read_value(reader) : value_int((int32_t)read_number(reader));
+    uint32_t lock_count = read_number(reader);
+    if (exception_pending(thread)) return NULL_HANDLE;
+    Handle object = handle_new(thread, is_box                 ? rebuild_box(thread, type, content)
+                                       : class_is_array(type) ? array_new(thread, type, content.as_int)
+                                                              : object_new(thread, type));
+    for (; lock_count > 0 && !exception_pending(thread); lock_count--) monitor_enter(thread, object);
+    return object;
+}
+
 // The only step that may collect, so it comes before any value is read. If the heap is full, the objects stay
 // null and the OutOfMemoryError is thrown in the rebuilt frames.
 static void allocate_virtual_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
@@ -43,16 +68,7 @@ static void allocate_virtual_objects(Reader *reader, Arena *arena, Value *result
     reader->objects = ARENA_NEW(arena, Handle, reader->object_count);
     Handle pending = handle_new(thread, exception_take(thread));
     Handle returned = handle_new(thread, result_is_reference ? value_get_object(*result) : NULL);
-    for (uint32_t i = 0; i < reader->object_count; i++) {
-        Class *type = widen_pointer(read_number(reader));
-        int32_t length = (int32_t)read_number(reader);
-        uint32_t lock_count = read_number(reader);
-        if (!exception_pending(thread))
-            reader->objects[i] = handle_new(thread, class_is_array(type) ? array_new(thread, type, length)
-                                                                         : object_new(thread, type));
-        for (; lock_count > 0 && !exception_pending(thread); lock_count--)
-            monitor_enter(thread, reader->objects[i]);
-    }
+    for (uint32_t i = 0; i < reader->object_count; i++) reader->objects[i] = rebuild_object(reader);
     if (!exception_pending(thread)) throw_object(thread, handle_get(pending));
     if (result_is_reference) *result = value_object(handle_get(returned));
 }
@@ -60,8 +76,7 @@ static void allocate_virtual_objects(Reader *reader, Arena *arena, Value *result
 static void fill_virtual_objects(Reader *reader) {
     for (uint32_t i = 0; i < reader->object_count; i++) {
         Object *object = handle_get(reader->objects[i]);
-        for (uint32_t count = read_number(reader); count > 0; count--) {
-            uint32_t offset = read_number(reader);
+        for (uint32_t offset; (offset = read_number(reader)) != 0;) {
             Kind kind = read_number(reader);
             Value value = read_value(reader);
             if (!object) continue;
@@ -132,6 +147,11 @@ static Reader open_site(Thread *thread, const StackWalk *walk) {
     Reader reader = {.thread = thread, .cursor = walk->code->details + walk->site->details, .sp = walk->sp};
     while (read_number(&reader) != 0) continue;
     return reader;
+}
+
+bool can_deoptimize(const StackWalk *walk) {
+    Reader reader = open_site(NULL, walk);
+    return read_number(&reader) != RESUME_IN_PLACE;
 }
 
 Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {

@@ -1,16 +1,16 @@
 // How a site's frame state is written after its reference map in Code.details (see model/code.h).
 //
-//   Resume, and unless that is RESUME_NEVER:
+//   Resume, and if the interpreter can resume it:
 //   Reason
-//   the number of virtual objects, and each one's class, length and lock count
-//   the frames, innermost first: the number of values, the values, then for all but the last the caller's bci
-//   for each virtual object: the number of fields, and each one's offset, Kind and value
+//   the number of virtual objects, and each one's class, 1 and its value for a box or else 0 and its length,
+//   and lock count the frames, innermost first: the number of values, the values, then for all but the last
+//   the caller's bci for each virtual object: each field's offset, Kind and value, and then 0
 //
 // The site names the innermost scope and bci. A value is a number with one of these tags in its low bits.
 #pragma once
 
 typedef enum {
-    VALUE_DEAD,
+    VALUE_ZERO,     // or dead
     VALUE_NARROW,   // the low 32 bits at a location
     VALUE_WIDE,     // all 64
     VALUE_CONSTANT, // two more numbers follow: the low and the high half

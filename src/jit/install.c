@@ -2,12 +2,17 @@
 
 #include "base/events.h"
 #include "interp/interpreter.h"
+#include "jit/deoptimize.h"
 #include "jit/policy.h"
 #include "model/assumptions.h"
 #include "model/known.h"
 #include "objects/objects.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
+
+#include <unistd.h>
+
+#define RETRY_MICROSECONDS 20
 
 // Compiled code that assumes something of one subject. A call site is known by its identity hash: sites that
 // share one only invalidate a little more than they need to.
@@ -109,10 +114,31 @@ void retire_code(CompiledMethod *compiled, const char *reason) {
     mutex_unlock(&lock);
 }
 
-void redirect_invalid_frames(Thread *thread) {
-    for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);)
-        if (walk.code->kind == CODE_COMPILED && ((const CompiledMethod *)walk.code)->is_invalid)
+bool redirect_invalid_frames(Thread *thread) {
+    bool is_complete = true;
+    for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);) {
+        if (walk.code->kind != CODE_COMPILED || !((const CompiledMethod *)walk.code)->is_invalid) continue;
+        if (can_deoptimize(&walk))
             *frame_return_slot(walk.sp) = code_redirect(walk.pc);
+        else
+            is_complete = false;
+    }
+    return is_complete;
+}
+
+// Until this returns nobody acts on the new fact, so code that runs on meanwhile is still right.
+static void stop_invalid_code(Thread *thread) {
+    for (;;) {
+        bool is_complete = true;
+        safepoint_begin(thread);
+        for (Thread *each = threads_first(); each; each = each->next)
+            is_complete &= redirect_invalid_frames(each);
+        safepoint_end(thread);
+        if (is_complete) return;
+        thread_become_safe(thread);
+        usleep(RETRY_MICROSECONDS);
+        thread_become_running(thread);
+    }
 }
 
 static void invalidate_dependents(Thread *thread, uintptr_t subject, const char *reason) {
@@ -124,10 +150,7 @@ static void invalidate_dependents(Thread *thread, uintptr_t subject, const char 
         retire_locked(each->compiled, reason);
     }
     mutex_unlock(&lock);
-    if (!first) return;
-    safepoint_begin(thread);
-    for (Thread *each = threads_first(); each; each = each->next) redirect_invalid_frames(each);
-    safepoint_end(thread);
+    if (first) stop_invalid_code(thread);
 }
 
 void assumptions_changed(Thread *thread, const void *subject) {

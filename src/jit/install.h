@@ -10,7 +10,8 @@ bool install_code(Compilation *compilation, CompiledMethod *compiled);
 void retire_code(CompiledMethod *compiled, const char *reason);
 
 // Makes the activations of invalid code on a stopped thread deoptimize when they go on.
-void redirect_invalid_frames(Thread *thread);
+// False if one cannot until the thread has run a little further.
+bool redirect_invalid_frames(Thread *thread);
 
 // Code for entering the loop at `bci`, of at least that gear, or NULL.
 CompiledMethod *find_loop_entry(const MethodHistory *history, int bci, Gear least);

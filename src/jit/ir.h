@@ -75,7 +75,8 @@ enum {
     X(SPIN,             IR_EFFECT | IR_CLOBBERS) \
     X(NEW,              0)                           /* class */ \
     X(NEW_ARRAY,        0)                           /* array class, length */ \
-    X(LOCK,             IR_EFFECT | IR_CLOBBERS) \
+    X(BOX,              0)                           /* class, an int or long, the cache of its valueOf */ \
+    X(LOCK,              IR_EFFECT | IR_CLOBBERS) \
     X(UNLOCK,           IR_EFFECT | IR_CLOBBERS) \
     X(LINK,             IR_EFFECT | IR_CLOBBERS)     /* what the state's instruction resolves to; a word to cache it in */ \
     X(INITIALIZE,       IR_EFFECT | IR_CLOBBERS)     /* class */ \
@@ -226,14 +227,16 @@ typedef struct Scope {
 
 typedef enum {
     RESUME_NEVER,      // only says where an exception comes from, and has no values
+    RESUME_IN_PLACE,   // has none either, but the compiled code goes on: an allocation that was put off
     RESUME_BEFORE,     // the interpreter would run the instruction
     RESUME_AFTER_CALL, // it would push the result of the call, whose arguments are gone
 } Resume;
 
 // An object that escape analysis removed, as it is at one state.
 typedef struct VirtualObject {
-    Node *name; // the VIRTUAL node that stands for it
-    Class *type;
+    Node *name;  // the VIRTUAL node that stands for it
+    Class *type; // NULL if it has been allocated by now: then its one value is the object
+    bool is_box;
     int32_t length; // of an array
     uint32_t lock_count;
     uint32_t field_count;
@@ -271,7 +274,8 @@ struct Block {
     uint32_t id;     // its place in Graph.blocks
     float frequency; // runs for each run of the method, as far as is known
     bool is_placed, is_loop_header;
-    bool is_cold; // laid out after all others
+    bool is_protected; // part of it may lie where an exception must run a handler or an unlock
+    bool is_cold;      // laid out after all others
     union {
         struct BlockPlan *plan; // in the back end
         void *scratch;
@@ -320,7 +324,7 @@ static inline Node *node_resolve(Node *node) {
 
 // The state of the frame that called this one, if this one can be resumed at all.
 static inline State *state_caller(const State *state) {
-    return state->resume == RESUME_NEVER ? NULL : state->scope->caller_state;
+    return state->resume < RESUME_BEFORE ? NULL : state->scope->caller_state;
 }
 
 // Calls `visit` with the place of each value that deoptimization would need at a state.

@@ -43,7 +43,7 @@ static void print_state(const State *top, FILE *out) {
         fputc('}', out);
     }
     for (const VirtualObject *object = top->objects; object; object = object->next) {
-        fprintf(out, "  {v%u = %s", object->name->id, object->type->name.bytes);
+        fprintf(out, "  {v%u = %s", object->name->id, object->type ? object->type->name.bytes : "now");
         for (uint32_t i = 0; i < object->field_count; i++) print_value(object->values[i], out);
         fputc('}', out);
     }

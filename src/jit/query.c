@@ -68,6 +68,15 @@ MethodBody *query_body_to_inline(Compilation *compilation, Method *method) {
     return body;
 }
 
+const Field *box_cache_field(const Class *box) {
+    const Class *cache = loader_find_loaded(boot_loader, box == known_classes[KNOWN_Long]
+                                                             ? TEXT("java/lang/Long$LongCache")
+                                                             : TEXT("java/lang/Integer$IntegerCache"));
+    return cache && class_is_initialized(cache) ? class_find_field(cache, TEXT("cache"), (Text){0}) : NULL;
+}
+
+const Field *box_value_field(const Class *box) { return class_find_field(box, TEXT("value"), (Text){0}); }
+
 // Reflection can write any other final instance field.
 static bool class_has_trusted_finals(const Class *type) {
     if (type->is_hidden || type->is_record) return true;

@@ -19,6 +19,7 @@ static void place(Builder *builder, Block *block) {
 static void enter(Builder *builder, Block *block) {
     place(builder, block);
     builder->block = block;
+    block->is_protected |= builder->frame && builder->frame->is_protected;
     BlockVector *path = &builder->dominators;
     while (path->capacity <= block->depth)
         path->items = vector_grow(builder->arena, path->items, sizeof(Block *), &path->capacity);
@@ -161,6 +162,7 @@ Edge **fork_block(Builder *builder, Node *end, int count) {
         to->predecessors = (BlockVector){&end->block, 1, 1};
         to->frequency = from->frequency / (float)count;
         to->is_cold = from->is_cold;
+        to->is_protected = builder->frame->is_protected;
         edges[i] = new_edge(builder, to, NULL, 0);
     }
     return edges;

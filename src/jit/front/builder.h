@@ -54,6 +54,7 @@ typedef struct Frame {
     uint32_t top, top_before; // the first free slot: now, and before this instruction
     State *state_before;
     Node *lock;
+    bool is_protected; // here or in a caller, an exception must run a handler or an unlock
 
     Edge **returns; // of an inlined method, each with the result if there is one
     Edge *thrown;   // within this flow block, each with the locals and the exception

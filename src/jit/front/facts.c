@@ -69,8 +69,7 @@ static ObjectType type_from_definition(Builder *builder, const Node *object, int
     Compilation *compilation = builder->compilation;
     switch (object->operation) {
     case IR_OBJECT: return (ObjectType){object_class(node_object(object)), true};
-    case IR_NEW:
-    case IR_NEW_ARRAY:
+    case IR_NEW ... IR_BOX:
         return (ObjectType){node_pointer(object->inputs[0]), node_is_constant(object->inputs[0])};
     case IR_PARAMETER:
     case IR_CALL_STUB:

@@ -28,7 +28,9 @@
 static bool has_revealing_argument(const Call *call) {
     for (int slot = 0; slot < call->slot_count; slot++) {
         const Node *argument = call->arguments[slot];
-        if (argument && (argument->operation == IR_NEW || argument->operation == IR_OBJECT)) return true;
+        if (argument && (argument->operation == IR_NEW || argument->operation == IR_BOX ||
+                         argument->operation == IR_OBJECT))
+            return true;
     }
     return false;
 }

@@ -193,6 +193,24 @@ static void build_allocate_instance(Builder *builder, Call *call, UNUSED int par
         finish(builder, call, allocate(builder, type));
 }
 
+// Stays one node, instead of a branch on the value, so that escape analysis can remove it.
+static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
+    Class *type = call->method->holder;
+    const Field *field = box_cache_field(type);
+    Value cache;
+    if (builder->compilation->gear != GEAR_FULL || !field ||
+        !query_constant_field(builder->compilation, field, field->holder->mirror, &cache))
+        return;
+    Node *box = node_new(builder->graph, IR_BOX, KIND_REFERENCE, 3);
+    box->inputs[0] = pointer_constant(builder, type);
+    box->inputs[1] = call->arguments[0];
+    box->inputs[2] = value_constant(builder, KIND_REFERENCE, cache);
+    box->flags = NODE_NON_NULL;
+    box->state = state_before(builder);
+    append_node(builder, box);
+    finish(builder, call, box);
+}
+
 static void build_clone(Builder *builder, Call *call, UNUSED int parameter) {
     Node *array = call->arguments[0];
     const Class *type = type_of(builder, array).type;
@@ -304,6 +322,8 @@ static const struct {
     {LANG("Float"), "intBitsToFloat", "", build_unary, IR_REINTERPRET},
     {LANG("Double"), "doubleToRawLongBits", "", build_unary, IR_REINTERPRET},
     {LANG("Double"), "longBitsToDouble", "", build_unary, IR_REINTERPRET},
+    {LANG("Integer"), "valueOf", "(I)", build_box, 0},
+    {LANG("Long"), "valueOf", "(J)", build_box, 0},
     INTEGER_ROWS(LANG("Integer")),
     INTEGER_ROWS(LANG("Long")),
     {LANG("Math"), "min", "(I", build_extreme, IS_LESS},

@@ -148,6 +148,7 @@ static int field_alias(const Field *field) {
 }
 
 static Node *read_field(Builder *builder, const Field *field, Address address) {
+    if (address.base->operation == IR_BOX) return address.base->inputs[1];
     Value value;
     if (node_object(address.base) &&
         query_constant_field(builder->compilation, field, address.base->slot, &value)) {

@@ -148,6 +148,8 @@ static void start_flow_block(Frame *frame, const FlowBlock *block) {
     frame->flow_block = block;
     frame->live_locals = NULL;
     frame->bci = block->start;
+    frame->is_protected = block->handler_count > 0 || frame->body->method->access & ACC_SYNCHRONIZED ||
+                          (frame->caller && frame->caller->is_protected);
 }
 
 static void set_frequency(Builder *builder, const FlowBlock *flow_block) {
@@ -183,6 +185,7 @@ static void parse_flow_block(Builder *builder, const FlowBlock *block, Target *t
         frame->next_bci += instruction.length;
         frame->top_before = frame->top;
         frame->state_before = NULL;
+        builder->block->is_protected |= frame->is_protected;
         if (stress_strikes(STRESS_DEOPT, STRESS_DEOPTIMIZATION_PERIOD))
             deoptimize_here(builder, REASON_STRESS);
         else

@@ -33,7 +33,7 @@ static State *capture(Builder *builder, int bci, Resume resume, uint32_t top) {
     const uint64_t *live =
         frame->live_locals + (size_t)(frame->bci - frame->flow_block->start) * frame->flow->live_words;
     State *state = new_state(builder, frame, bci, resume, 1 + top);
-    state->is_protected = protecting_frame(frame) != NULL;
+    state->is_protected = frame->is_protected;
     state->values[0] = frame->lock;
     uint32_t local_count = frame->body->bytecode.max_locals;
     for (uint32_t slot = 0; slot < top; slot++)

@@ -5,8 +5,6 @@
 #include "base/stress.h"
 #include "jit/commands.h"
 
-#define ESCAPE_ROUNDS 4
-
 static void finish_pass(Compilation *compilation, const char *name) {
     graph_clean_up(&compilation->graph);
     if (options.print_ir || command_applies(COMMAND_PRINT_IR, compilation->body->method)) {
@@ -20,8 +18,6 @@ static void finish_pass(Compilation *compilation, const char *name) {
 void optimize_graph(Compilation *compilation) {
     finish_pass(compilation, "building");
     if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop) return;
-    // Removing an object may free those that only it held.
-    for (int round = 0; round < ESCAPE_ROUNDS && remove_allocations(compilation); round++)
-        finish_pass(compilation, "escape analysis");
+    if (remove_allocations(compilation)) finish_pass(compilation, "escape analysis");
     if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
 }

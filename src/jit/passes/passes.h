@@ -8,7 +8,7 @@ void graph_clean_up(Graph *graph);
 
 // The rest need a clean graph whose loops are all reducible, and return whether they changed it.
 
-// Replaces the objects that never leave the compiled code by their fields' values.
+// Allocates objects only where they escape, and elsewhere keeps their fields as values.
 bool remove_allocations(Compilation *compilation);
 
 // Moves what does not change out of loops, and checks the bounds of counted loops before they start.

@@ -2,6 +2,7 @@
 #include "jit/x64/backend.h"
 
 #include "jit/policy.h"
+#include "model/known.h"
 
 static ClassOperand use_class(Emitter *emitter, Node *type) {
     return node_is_constant(type) ? (ClassOperand){node_pointer(type), NO_REGISTER}
@@ -25,6 +26,28 @@ static void emit_allocation(Emitter *emitter, Node *node) {
     else
         emit_allocate_instance(emitter->code, result, type, &slow->entry);
     asm_bind(emitter->code, &slow->resume);
+}
+
+static void emit_box(Emitter *emitter, Node *node) {
+    Assembler *code = emitter->code;
+    const Class *type = node_pointer(node->inputs[0]);
+    Width width = width_of(node->inputs[1]->kind);
+    Register value = use_register(emitter, node->inputs[1]), result = result_apart(emitter, node);
+    Ref *cache = permanent_slot(emitter, node->inputs[2]);
+    SlowPath *slow = add_slow_path(emitter, node, STUB_NEW_INSTANCE, node->inputs[0], NULL);
+    Label uncached = {0}, done = {0};
+    asm_load_address(code, width, SCRATCH, at(value, -FIRST_CACHED_BOX));
+    asm_alu_immediate(code, ALU_CMP, width, in_register(SCRATCH), array_length(ref_decode(*cache)));
+    asm_jump_nearby(code, IF_ABOVE_EQUAL, &uncached);
+    asm_load(code, BITS_32, result, at_address(cache));
+    asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH), 2);
+    asm_load(code, BITS_32, result, at_indexed(SCRATCH, result, 3, array_base_offset(KIND_REFERENCE)));
+    asm_jump_nearby(code, ALWAYS, &done);
+    asm_bind(code, &uncached);
+    emit_allocate_instance(code, result, (ClassOperand){type, NO_REGISTER}, &slow->entry);
+    asm_bind(code, &slow->resume);
+    asm_store(code, width, at_field(result, (int32_t)box_value_field(type)->offset), value);
+    asm_bind(code, &done);
 }
 
 static void emit_monitor(Emitter *emitter, Node *node) {
@@ -222,6 +245,7 @@ void emit_runtime_operation(Emitter *emitter, Node *node) {
     case IR_SPIN: asm_plain(code, PLAIN_PAUSE); break;
     case IR_NEW:
     case IR_NEW_ARRAY: emit_allocation(emitter, node); break;
+    case IR_BOX: emit_box(emitter, node); break;
     case IR_LOCK:
     case IR_UNLOCK: emit_monitor(emitter, node); break;
     case IR_LINK: emit_link(emitter, node); break;

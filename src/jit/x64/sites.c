@@ -35,9 +35,21 @@ static void write_tagged(Emitter *emitter, ValueTag tag, uint32_t payload) {
     write_number(emitter, payload << VALUE_TAG_BITS | tag);
 }
 
+static void write_value(Emitter *emitter, const State *top, Node *value);
+
+static void write_virtual(Emitter *emitter, const State *top, const Node *name) {
+    uint32_t number = 0;
+    const VirtualObject *object = top->objects;
+    for (; object->name != name; object = object->next) number += object->type != NULL;
+    if (object->type)
+        write_tagged(emitter, VALUE_VIRTUAL, number);
+    else
+        write_value(emitter, top, object->values[0]);
+}
+
 static void write_value(Emitter *emitter, const State *top, Node *value) {
-    if (!value) {
-        write_tagged(emitter, VALUE_DEAD, 0);
+    if (!value || node_is_number(value, 0)) {
+        write_tagged(emitter, VALUE_ZERO, 0);
     } else if (value->interval) {
         write_tagged(emitter, kind_is_wide(value->kind) ? VALUE_WIDE : VALUE_NARROW,
                      encode_location(location_of(emitter, value)));
@@ -45,10 +57,7 @@ static void write_value(Emitter *emitter, const State *top, Node *value) {
         write_tagged(emitter, VALUE_ROOT,
                      (uint32_t)(permanent_slot(emitter, value) - (Ref *)ROOT_SLOTS_START));
     } else if (value->operation == IR_VIRTUAL) {
-        uint32_t number = 0;
-        for (const VirtualObject *object = top->objects; object->name != value; object = object->next)
-            number++;
-        write_tagged(emitter, VALUE_VIRTUAL, number);
+        write_virtual(emitter, top, value);
     } else {
         write_tagged(emitter, VALUE_CONSTANT, 0);
         write_number(emitter, (uint32_t)value->number);
@@ -56,30 +65,45 @@ static void write_value(Emitter *emitter, const State *top, Node *value) {
     }
 }
 
-static void write_state(Emitter *emitter, const State *top, Reason reason) {
-    write_number(emitter, top->resume);
-    write_number(emitter, reason);
-    uint32_t object_count = 0;
-    for (const VirtualObject *object = top->objects; object; object = object->next) object_count++;
-    write_number(emitter, object_count);
+static void write_objects(Emitter *emitter, const State *top) {
+    uint32_t count = 0;
+    for (const VirtualObject *object = top->objects; object; object = object->next)
+        count += object->type != NULL;
+    write_number(emitter, count);
     for (const VirtualObject *object = top->objects; object; object = object->next) {
+        if (!object->type) continue;
         write_number(emitter, narrow_pointer(object->type));
-        write_number(emitter, (uint32_t)object->length);
+        write_number(emitter, object->is_box);
+        if (object->is_box)
+            write_value(emitter, top, object->values[0]);
+        else
+            write_number(emitter, (uint32_t)object->length);
         write_number(emitter, object->lock_count);
     }
+}
+
+static void write_fields(Emitter *emitter, const State *top, const VirtualObject *object) {
+    for (uint32_t i = 0; i < object->field_count && !object->is_box; i++) {
+        if (node_is_number(object->values[i], 0)) continue;
+        write_number(emitter, object->fields[i].offset);
+        write_number(emitter, object->fields[i].kind);
+        write_value(emitter, top, object->values[i]);
+    }
+    write_number(emitter, 0);
+}
+
+static void write_state(Emitter *emitter, const State *top, Reason reason) {
+    write_number(emitter, top->resume);
+    if (top->resume == RESUME_IN_PLACE) return;
+    write_number(emitter, reason);
+    write_objects(emitter, top);
     for (const State *state = top; state; state = state_caller(state)) {
         if (state != top) write_number(emitter, state->bci);
         write_number(emitter, state->count);
         for (uint32_t i = 0; i < state->count; i++) write_value(emitter, top, state->values[i]);
     }
-    for (const VirtualObject *object = top->objects; object; object = object->next) {
-        write_number(emitter, object->field_count);
-        for (uint32_t i = 0; i < object->field_count; i++) {
-            write_number(emitter, object->fields[i].offset);
-            write_number(emitter, object->fields[i].kind);
-            write_value(emitter, top, object->values[i]);
-        }
-    }
+    for (const VirtualObject *object = top->objects; object; object = object->next)
+        if (object->type) write_fields(emitter, top, object);
 }
 
 Site describe_site(Emitter *emitter, const Node *node) {
