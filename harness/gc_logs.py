@@ -33,7 +33,15 @@ def fetch_reader() -> str:
     """The class path of ReadLog."""
     folder = jdk.scratch("gc-logs")
     if not any(folder.glob("*.jar")):
-        command = ["mvn", "-q", "-B", "-f", SOURCES, "dependency:copy-dependencies", f"-DoutputDirectory={folder}"]
+        command = [
+            "mvn",
+            "-q",
+            "-B",
+            "-f",
+            SOURCES,
+            "dependency:copy-dependencies",
+            f"-DoutputDirectory={folder}",
+        ]
         subprocess.run(jdk.as_words(command), check=True)
     class_path = f"{folder}:{folder}/*"
     sources = [SOURCES / "ReadLog.java", jdk.ROOT / "tests/launcher/classes/Garbage.java"]
@@ -45,7 +53,9 @@ def fetch_reader() -> str:
 def java(home: Path, folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
     environment = jdk.clean_environment(home, folder)
     command = jdk.as_words([home / "bin/java", *arguments])
-    return subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, check=True, timeout=120)
+    return subprocess.run(
+        command, cwd=folder, env=environment, capture_output=True, text=True, check=True, timeout=120
+    )
 
 
 def failure(home: Path, class_path: str, options: list[str]) -> str | None:
@@ -69,7 +79,9 @@ def main() -> int:
     for collector, options in CASES:
         words = [f"-XX:+Use{collector}GC", *options.split(), *arguments.vm_options]
         reason = failure(arguments.vm_home, class_path, words)
-        print(f"FAIL {collector} {options}: {reason}" if reason else f"ok   {collector} {options}", flush=True)
+        print(
+            f"FAIL {collector} {options}: {reason}" if reason else f"ok   {collector} {options}", flush=True
+        )
         failed += bool(reason)
     return jdk.conclude(len(CASES) - failed, failed)
 

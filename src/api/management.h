@@ -72,7 +72,7 @@ int32_t management_option_count(void);
 
 // management_memory.c
 void management_add_memory(ManagementTable *table);
-void management_reset_peak_usage(Handle pool);
+void management_reset_peak_usage(Handle bean);
 int64_t management_collection_count(Handle collector);
 int64_t management_collection_millis(Handle collector);
 #define COLLECTION_ATTRIBUTE_COUNT 1

@@ -20,4 +20,4 @@ typedef struct {
 // Adds a tracked region to the next evacuation, which follows in the same pause.
 void evacuation_add(Region *region);
 
-void evacuate(Evacuation *result, int workers);
+void evacuate(Evacuation *result, int count);

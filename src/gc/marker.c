@@ -121,10 +121,10 @@ static void trace_task(int index) {
     publish(worker);
 }
 
-bool marker_trace(int count, const Thread *yielding) {
+bool marker_trace(int workers, const Thread *yielding) {
     yielding_thread = yielding;
-    is_shared = count > 1 || (yielding && marks.phase == MARKS_SNAPSHOT);
-    workers_run(count, trace_task);
+    is_shared = workers > 1 || (yielding && marks.phase == MARKS_SNAPSHOT);
+    workers_run(workers, trace_task);
     return !should_yield();
 }
 
@@ -141,11 +141,11 @@ static void root_task(int index) {
     publish(&workers[index]);
 }
 
-void marker_scan_roots(int count) {
-    is_shared = count > 1;
+void marker_scan_roots(int workers) {
+    is_shared = workers > 1;
     region_cursor = 0;
     root_scan_start(&roots);
-    workers_run(count, root_task);
+    workers_run(workers, root_task);
 }
 
 static void rescan_card_run(Region *region, char *start, char *end, void *cards) {
@@ -195,8 +195,8 @@ static void release_workers(void) {
     set_snapshot_barrier(false);
 }
 
-void marker_finish(int count) {
-    worker_count = count;
+void marker_finish(int workers) {
+    worker_count = workers;
     finish_tracing();
     tracer.update = marker_is_alive;
     tracer.keep = keep_referent;

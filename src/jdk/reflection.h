@@ -17,7 +17,7 @@ Field *reflection_field(const Object *field);
 Object *reflection_allocate_instance(Thread *thread, Class *type);
 
 // An instance of a known class, on which no constructor has run; an array of such. Null on failure.
-Handle reflection_allocate(Thread *thread, KnownClass type);
+Handle reflection_allocate(Thread *thread, KnownClass known);
 Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t length);
 
 // From the attribute list at `attributes`: the bytes of an attribute, and the generic signature.

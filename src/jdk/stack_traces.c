@@ -43,7 +43,8 @@ JNIEXPORT jstring JVM_GetExtendedNPEMessage(JNIEnv *environment, jthrowable exce
 // Above the caller are getCallerClass itself and the method that wants to know.
 static Value get_caller_class(Thread *thread, UNUSED Value *arguments) {
     StackWalk walk = stack_walk(thread);
-    if (!stack_next_method(&walk) || !stack_next_method(&walk)) return NO_VALUE;
+    for (int frame = 0; frame < 2; frame++)
+        if (!stack_next_method(&walk)) return NO_VALUE;
     if (!(walk.body->method->hints & HINT_CALLER_SENSITIVE)) {
         throw_new(thread, KNOWN_InternalError, "CallerSensitive annotation expected at frame 1");
         return NO_VALUE;

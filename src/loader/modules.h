@@ -52,7 +52,7 @@ typedef struct {
 } ModuleDefinition;
 
 bool module_define(Thread *thread, const ModuleDefinition *definition);
-void module_set_boot_unnamed(Object *module);
+void module_set_boot_unnamed(Object *object);
 
 void module_add_reads(Module *from, Module *to); // NULL stands for all unnamed modules
 void package_export_to(Package *package, Module *to);

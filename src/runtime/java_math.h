@@ -11,7 +11,7 @@ static inline double java_pow(double base, double exponent) {
 }
 
 //    method of Math, leaf, C function
-#define JAVA_MATH_FUNCTIONS(X)                                                               \
-    X(sin, sine, sin)                                                                        \
-    X(cos, cosine, cos) X(tan, tangent, tan) X(exp, exponential, exp) X(log, logarithm, log) \
-        X(log10, decimal_logarithm, log10)
+#define JAVA_MATH_FUNCTIONS(X) \
+    X(sin, sine, sin)          \
+    X(cos, cosine, cos)        \
+    X(tan, tangent, tan) X(exp, exponential, exp) X(log, logarithm, log) X(log10, decimal_logarithm, log10)

@@ -5,8 +5,8 @@
 #include "runtime/monitor_table.h"
 
 // Each returns false, having changed nothing that matters, if monitor_enter or monitor_exit has to do it.
-bool monitor_try_enter(Thread *thread, Ref object);
-bool monitor_try_exit(Thread *thread, Ref object);
+bool monitor_try_enter(Thread *thread, Ref reference);
+bool monitor_try_exit(Thread *thread, Ref reference);
 
 // Whether the thread owns the monitor, claiming it if a contender inflated it.
 bool monitor_claim(Thread *thread, Monitor *monitor);

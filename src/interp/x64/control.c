@@ -146,7 +146,7 @@ void emit_lookupswitch(Generator *generator) {
 }
 
 void emit_return(Generator *generator) {
-    static_assert(VALUE == RESULT_REGISTER, "a result needs no move");
+    static_assert(VALUE == RESULT_REGISTER, "a result needs no move"); // NOLINT(misc-redundant-expression)
     Assembler *code = generator->code;
     asm_load(code, BITS_64, RCX, FRAME(body));
     asm_alu_immediate(code, ALU_CMP, BITS_32, FRAME(lock), 0);
