@@ -10,8 +10,13 @@ static inline double java_pow(double base, double exponent) {
     return fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent);
 }
 
-//    method of Math, leaf, C function
+// clang-format off
+//    method of Math  leaf               C function
 #define JAVA_MATH_FUNCTIONS(X) \
-    X(sin, sine, sin)          \
-    X(cos, cosine, cos)        \
-    X(tan, tangent, tan) X(exp, exponential, exp) X(log, logarithm, log) X(log10, decimal_logarithm, log10)
+    X(sin,            sine,              sin) \
+    X(cos,            cosine,            cos) \
+    X(tan,            tangent,           tan) \
+    X(exp,            exponential,       exp) \
+    X(log,            logarithm,         log) \
+    X(log10,          decimal_logarithm, log10)
+// clang-format on
