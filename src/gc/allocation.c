@@ -129,9 +129,13 @@ static char *allocate_humongous(size_t size, bool has_collected) {
     return first->start;
 }
 
+bool heap_allocates_in_eden(size_t size) {
+    return !size_is_humongous(size) &&
+           (!options.pretenure_size_threshold || size <= options.pretenure_size_threshold);
+}
+
 static char *try_allocate(Thread *thread, size_t size, bool has_collected) {
-    bool is_pretenured = options.pretenure_size_threshold && size > options.pretenure_size_threshold;
-    if (!size_is_humongous(size) && !is_pretenured) return allocate_young(thread, size, has_collected);
+    if (heap_allocates_in_eden(size)) return allocate_young(thread, size, has_collected);
     char *memory = (size_is_humongous(size) ? allocate_humongous : allocate_pretenured)(size, has_collected);
     if (memory) thread->allocated_bytes += size;
     return memory;

@@ -24,7 +24,7 @@ typedef struct CompiledMethod {
 
 #define RECEIVER_ROWS 2
 
-// The first classes that one instruction saw.
+// The first class that one instruction saw, and the most common of the others.
 typedef struct ReceiverProfile {
     struct {
         uint32_t type, count;

@@ -267,34 +267,43 @@ static Edge *call_unlinked(Builder *builder, Instruction instruction) {
     return call.results;
 }
 
-// Where an inlined predicate returns constants, each path takes the caller's branch by itself.
-static bool branch_on_each_result(Builder *builder, Edge *results) {
-    Frame *frame = builder->frame;
-    int constant_count = 0;
+// Whether the next instruction branches on the result, and is better parsed for each path apart.
+static bool branches_on_constants(const Frame *frame, const Edge *results) {
+    if (!results->next || results->count == 0 || frame->next_bci >= frame->flow_block->end) return false;
+    int constants = 0, others = 0;
     for (const Edge *edge = results; edge; edge = edge->next)
-        constant_count += edge->count == 1 && node_is_constant(edge->values[0]);
-    int branch_bci = frame->next_bci;
-    Instruction following;
-    if (!results->next || constant_count == 0 || !take_following_branch(frame, &following)) return false;
-    int call_bci = frame->bci;
-    frame->bci = branch_bci;
-    frame->top_before = frame->top + 1;
+        node_is_constant(edge->values[0]) ? constants++ : others++;
+    Opcode next = frame->body->bytecode.code[frame->next_bci];
+    if (next == OP_tableswitch || next == OP_lookupswitch) return others <= 1;
+    return constants > 0 &&
+           ((next >= OP_ifeq && next <= OP_ifle) || next == OP_ifnull || next == OP_ifnonnull);
+}
+
+// An inlined predicate or type switch returns constants, so each of its paths knows where the caller goes
+// next.
+static void branch_on_each_result(Builder *builder, Edge *results) {
+    Frame *frame = builder->frame;
+    frame->bci = frame->next_bci;
+    Instruction following = instruction_decode(frame->body->bytecode.code, frame->bci);
+    frame->next_bci += following.length;
     for (Edge *next; results; results = next) {
         next = results->next;
         results->next = NULL;
-        Node *result = frame->slots[frame->top] = join_value(builder, results);
+        push(frame, join_value(builder, results));
+        frame->top_before = frame->top;
         frame->state_before = NULL;
-        parse_branch(builder, test_of(following.opcode - OP_ifeq, result, builder->zero), following.operand);
+        parse_instruction(builder, following);
     }
-    frame->bci = call_bci;
-    return true;
 }
 
 void parse_call(Builder *builder, Instruction instruction) {
     Frame *frame = builder->frame;
     const CallLink *link = query_call(builder->compilation, frame->body, frame->bci, instruction.operand);
     Edge *results = link ? call_linked(builder, link) : call_unlinked(builder, instruction);
-    if (!results || branch_on_each_result(builder, results)) return;
+    if (results && branches_on_constants(frame, results)) {
+        branch_on_each_result(builder, results);
+        return;
+    }
     Node *result = join_value(builder, results);
     if (result) push(frame, result);
 }

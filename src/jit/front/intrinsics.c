@@ -4,6 +4,7 @@
 
 #include "cpu/x64/assembler.h"
 #include "loader/loader.h"
+#include "runtime/backtrace.h"
 #include "runtime/java_math.h"
 
 typedef void IntrinsicBuilder(Builder *builder, Call *call, int parameter);
@@ -240,6 +241,15 @@ static void build_string_char(Builder *builder, Call *call, int writes) {
     finish(builder, call, writes ? NULL : load(builder, address));
 }
 
+// Known when the method that asks has been inlined into its caller.
+static void build_caller_class(Builder *builder, Call *call, UNUSED int parameter) {
+    const Frame *frame = builder->frame;
+    if (!(frame->body->method->hints & HINT_CALLER_SENSITIVE)) return;
+    do frame = frame->caller;
+    while (frame && method_is_reflection_plumbing(frame->body->method));
+    if (frame) finish(builder, call, object_constant(builder, frame->holder->mirror));
+}
+
 // --- Threads and hints
 
 static void build_thread_field(Builder *builder, Call *call, int offset) {
@@ -360,6 +370,7 @@ static const struct {
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", build_declining_leaf, LEAF_hash_elements},
     {"jdk/internal/util/Preconditions", "checkIndex", "", build_index_check, 0},
 
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", build_caller_class, 0},
     {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},
     {UNSAFE, "fullFence", "", build_fence, true},
     {UNSAFE, "loadFence", "", build_fence, false},

@@ -5,7 +5,8 @@
 
 #define FIELD_LIMIT 24
 #define WALK_LIMIT 8
-// An object that escapes on this share of its paths is best allocated where the program does.
+// An object that escapes on most of its paths, and in many places, is best allocated where the program does.
+#define PLACE_LIMIT 2
 #define MOSTLY 0.9F
 
 static int32_t length_of(const Node *allocation) {
@@ -119,6 +120,15 @@ Node *make_real(Analysis *analysis, Block *block, Objects *objects, Node *value)
     // A late allocation has no frame state, so it can neither take a lock nor reach a handler if it fails.
     if (contents->lock_count > 0 || block->is_protected) leave_alone(analysis, object);
     object->real_frequency += block->frequency;
+    object->real_count++;
+    // What it holds comes first: stores into the very newest object need no barriers.
+    if (!object->is_in_progress) {
+        object->is_in_progress = true;
+        for (uint32_t i = 0; i < object->field_count; i++)
+            make_real(analysis, block, objects, contents->values[i]);
+        object->is_in_progress = false;
+        if (objects->of[object->index]->real) return objects->of[object->index]->real; // by way of a cycle
+    }
     Contents *after = ARENA_NEW(analysis->arena, Contents, 1);
     after->real = allocate_late(analysis, block, object, contents);
     objects->of[object->index] = after;
@@ -315,7 +325,8 @@ static void walk(Analysis *analysis) {
     for (uint32_t i = 0; i < graph->blocks.count; i++) visit_block(analysis, graph->blocks.items[i]);
     for (uint32_t i = 0; i < analysis->tracked.count; i++) {
         const Tracked *object = analysis->tracked.items[i];
-        if (object->real_frequency > 0 && object->real_frequency >= MOSTLY * object->origin->block->frequency)
+        if (object->real_count > PLACE_LIMIT &&
+            object->real_frequency >= MOSTLY * object->origin->block->frequency)
             leave_alone(analysis, object);
     }
 }

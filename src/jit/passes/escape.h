@@ -18,7 +18,9 @@ typedef struct Tracked {
     struct VirtualField *fields;
     uint32_t field_count;
     uint32_t index;
-    uint32_t last_use;    // the last block that may need it
+    uint32_t last_use; // the last block that may need it
+    bool is_in_progress;
+    uint32_t real_count;
     float real_frequency; // how often it is allocated after all
 } Tracked;
 

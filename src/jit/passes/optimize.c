@@ -19,5 +19,6 @@ void optimize_graph(Compilation *compilation) {
     finish_pass(compilation, "building");
     if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop) return;
     if (remove_allocations(compilation)) finish_pass(compilation, "escape analysis");
+    if (convert_branches(compilation)) finish_pass(compilation, "branch conversion");
     if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
 }

@@ -13,3 +13,6 @@ bool remove_allocations(Compilation *compilation);
 
 // Moves what does not change out of loops, and checks the bounds of counted loops before they start.
 bool optimize_loops(Compilation *compilation);
+
+// Turns unpredictable branches between cheap values into conditional moves.
+bool convert_branches(Compilation *compilation);

@@ -94,7 +94,7 @@ typedef struct {
     Register result;
     VECTOR(uint32_t) slot_ends; // for each frame slot, the last position of the values that had it
     NodeVector references;      // live, or lately so
-    const Node *newest;         // an object that no collection has seen yet
+    const Node *newest;         // an object in Eden that no collection has seen yet
 
     Moves moves;
     VECTOR(SlowPath *) slow_paths;

@@ -42,8 +42,8 @@ static void emit_store(Emitter *emitter, Node *node) {
     bool is_constant = node_is_constant(value) && value->number == (int32_t)value->number;
     Register source = is_constant ? NO_REGISTER : use_register(emitter, value);
     Operand address = use_address(emitter, node);
-    bool is_reference = node->access == KIND_REFERENCE;
-    if (is_reference && node->inputs[0] != emitter->newest) emit_before_reference_store(code, address);
+    bool needs_barriers = node->access == KIND_REFERENCE && node->inputs[0] != emitter->newest;
+    if (needs_barriers) emit_before_reference_store(code, address);
     note_trap(emitter, node);
     if (is_constant)
         asm_store_immediate(code, width, address, (int32_t)value->number);
@@ -51,7 +51,7 @@ static void emit_store(Emitter *emitter, Node *node) {
         asm_float_store(code, width, address, source);
     else
         asm_store(code, width, address, source);
-    if (is_reference && !is_constant) emit_after_reference_store(code, address);
+    if (needs_barriers && !is_constant) emit_after_reference_store(code, address);
 }
 
 static void emit_atomic(Emitter *emitter, Node *node) {

@@ -296,7 +296,14 @@ void backend_initialize(void) {
         asm_plain(code, PLAIN_RET);
         asm_bind(code, &next);
     }
-    asm_unary(code, UNARY_INC, BITS_32, MEMBER(SCRATCH_2, ReceiverProfile, other_count));
+    // Other classes wear the last row down, so that a common one takes it even if it comes late.
+    Label kept = {0};
+    asm_alu_immediate(code, ALU_ADD, BITS_32, MEMBER(SCRATCH_2, ReceiverProfile, other_count), 2);
+    asm_alu_immediate(code, ALU_SUB, BITS_32,
+                      MEMBER(SCRATCH_2, ReceiverProfile, rows[RECEIVER_ROWS - 1].count), 1);
+    asm_jump_nearby(code, IF_GREATER, &kept);
+    asm_store_immediate(code, BITS_64, MEMBER(SCRATCH_2, ReceiverProfile, rows[RECEIVER_ROWS - 1]), 0);
+    asm_bind(code, &kept);
     asm_plain(code, PLAIN_RET);
     *PROFILE_STUB_SLOT = code_install_permanent(CODE_STUB, "profile receiver", code->bytes, code->size);
 }

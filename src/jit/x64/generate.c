@@ -1,6 +1,7 @@
 // From a finished graph to installed machine code.
 #include "jit/x64/backend.h"
 
+#include "gc/heap.h"
 #include "thread/safepoint.h"
 
 // The stack check comes after the first stores to the frame, so that must fit in the room below the limit.
@@ -61,6 +62,15 @@ static void lay_out(Emitter *emitter) {
     }
 }
 
+static bool allocates_in_eden(const Node *node) {
+    if ((node->operation != IR_NEW && node->operation != IR_NEW_ARRAY) || node->flags & NODE_EFFECT ||
+        !node_is_constant(node->inputs[0]))
+        return false;
+    const Class *type = node_pointer(node->inputs[0]);
+    return heap_allocates_in_eden(class_is_array(type) ? array_size(type, (int32_t)node->inputs[1]->number)
+                                                       : type->instance_size);
+}
+
 static void emit_node(Emitter *emitter, Node *node) {
     emitter->position += 2;
     if (operation_flags[node->operation] & IR_PURE)
@@ -69,7 +79,7 @@ static void emit_node(Emitter *emitter, Node *node) {
         emit_access(emitter, node);
     else
         emit_runtime_operation(emitter, node);
-    if (node->operation == IR_NEW || node->operation == IR_NEW_ARRAY)
+    if (allocates_in_eden(node))
         emitter->newest = node;
     else if (node->state && node->operation != IR_GUARD && !(node->flags & NODE_TRAPS))
         emitter->newest = NULL;

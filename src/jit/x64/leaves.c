@@ -42,10 +42,29 @@ static inline uint8_t *bytes(Ref array, int64_t start, int64_t count) {
     return ARRAY_ELEMENTS(uint8_t, ref_decode(array)) + start;
 }
 
+// Most copies are a few bytes, for which two overlapping moves beat a call.
+#define MOVE_ENDS(Type)                                           \
+    {                                                             \
+        Type head, tail;                                          \
+        memcpy(&head, source, sizeof head);                       \
+        memcpy(&tail, source + count - sizeof tail, sizeof tail); \
+        memcpy(target, &head, sizeof head);                       \
+        memcpy(target + count - sizeof tail, &tail, sizeof tail); \
+    }
+
 static int64_t leaf_copy_bytes(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     uint8_t *source = bytes(from, from_index, count), *target = bytes(to, to_index, count);
     if (!source || !target) return LEAF_DECLINED;
-    memmove(target, source, (size_t)count);
+    if (count > 16)
+        memmove(target, source, (size_t)count);
+    else if (count >= 8)
+        MOVE_ENDS(uint64_t)
+    else if (count >= 4)
+        MOVE_ENDS(uint32_t)
+    else if (count >= 2)
+        MOVE_ENDS(uint16_t)
+    else if (count == 1)
+        *target = *source;
     return 0;
 }
 
