@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-// A program that stays below this pays for the pages it touches; any other is better off with huge pages.
-#define SMALL_PAGES_SIZE (2 * MIB)
 #define PAGE_SIZE (4 * KIB)
 
 Heap heap;
@@ -31,8 +29,8 @@ bool regions_initialize(size_t heap_size, size_t region_size) {
     size_t count = heap_size / region_size, numbers = align_up(HEAP_START / region_size + count, 8);
     char *tables = map_zeros(0, numbers * (sizeof(uint32_t) + 1) + count * sizeof(Region));
     if (!tables || !map_heap_and_cards()) return false;
-    if (heap_size > SMALL_PAGES_SIZE)
-        madvise((char *)HEAP_START + SMALL_PAGES_SIZE, heap_size - SMALL_PAGES_SIZE, MADV_HUGEPAGE);
+    // The library's boot alone touches enough small pages to pay for a huge one.
+    madvise((void *)HEAP_START, heap_size, MADV_HUGEPAGE);
 
     heap.marked_limits = (uint32_t *)tables;
     heap.roles = (uint8_t *)(heap.marked_limits + numbers);
