@@ -7,6 +7,7 @@
 
 // clang-format off
 #define BUILTIN_FILES(X) \
+    X(array_loops) \
     X(arrays) \
     X(assertions) \
     X(class_queries) \

@@ -11,7 +11,7 @@
 
 // What differs between methods and constructors.
 typedef struct {
-    KnownClass native_accessor, handle_accessor;
+    KnownClass member, native_accessor, handle_accessor;
     KnownField root, calls, accessor_member;
     const char *acquire, *acquire_descriptor; // of the member
     const char *call, *call_descriptor;       // of an accessor
@@ -19,6 +19,7 @@ typedef struct {
 } CallKind;
 
 static const CallKind method_calls = {
+    .member = KNOWN_ReflectMethod,
     .native_accessor = KNOWN_NativeMethodAccessor,
     .handle_accessor = KNOWN_HandleMethodAccessor,
     .root = FIELD_ReflectMethod_root,
@@ -32,6 +33,7 @@ static const CallKind method_calls = {
 };
 
 static const CallKind constructor_calls = {
+    .member = KNOWN_ReflectConstructor,
     .native_accessor = KNOWN_NativeConstructorAccessor,
     .handle_accessor = KNOWN_HandleConstructorAccessor,
     .root = FIELD_ReflectConstructor_root,
@@ -92,6 +94,9 @@ static bool disguise_frames(Thread *thread, const CallKind *kind) {
     if (!usual || !class_link(thread, usual) || !class_link(thread, native)) return false;
     Text name = text_of(kind->call), descriptor = text_of(kind->call_descriptor);
     class_find_method(native, text_of(kind->native_call), (Text){0})->hints |= HINT_HIDDEN;
+    // The compiler would inline the method's bytecode, and so end the cold calls of every member.
+    class_find_method(known_classes[kind->member], text_of(kind->acquire), (Text){0})->hints |=
+        HINT_DONT_INLINE;
     trace_disguise(class_find_method(native, name, descriptor),
                    handle_call_site(class_find_method(usual, name, descriptor)));
     return true;
