@@ -54,6 +54,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
 _Noreturn void compilation_fail(Compilation *compilation, const char *why);
 
 void backend_initialize(void);
+bool backend_has_vectors(void);
 [[nodiscard]] bool disassembly_initialize(void); // on failure prints why
 void print_assembly(const CompiledMethod *compiled);
 

@@ -56,3 +56,13 @@ bool block_dominates(const Block *dominator, const Block *block) {
     while (block->depth > dominator->depth) block = block->dominator;
     return block == dominator;
 }
+
+Block *common_dominator(Block *a, Block *b) {
+    while (a != b) {
+        if (a->depth > b->depth)
+            a = a->dominator;
+        else
+            b = b->dominator;
+    }
+    return a;
+}

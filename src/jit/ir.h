@@ -85,7 +85,8 @@ enum {
     X(CALL,             IR_EFFECT | IR_CLOBBERS)     /* Method, arguments */ \
     X(CALL_STUB,        IR_EFFECT | IR_CLOBBERS)     /* two operands; the Stub */ \
     X(CALL_LEAF,        0)                           /* arguments; the Leaf */ \
-    X(CATCH,            IR_EFFECT)                   /* takes the pending exception */ \
+    X(VECTOR_LOOP,      IR_EFFECT | IR_CLOBBERS)     /* see jit/vector.h */ \
+    X(CATCH,             IR_EFFECT)                   /* takes the pending exception */ \
     X(GUARD,            IR_EFFECT | IR_TESTS)        /* fails unless the test holds; the Reason */ \
     X(FAIL,             IR_EFFECT)                   /* two operands; the Reason */ \
     X(POLL,             IR_EFFECT)                   /* a countdown's address, or 0 */ \
@@ -204,11 +205,12 @@ struct Node {
     State *state;      // wherever a stub may be called or the frame be seen
     Node *replacement; // passes set this; graph_clean_up then rewrites the uses
     union {
-        const Field *field;    // LOAD
-        const Method *method;  // CALL, if the descriptor is known
-        Class *declared;       // PARAMETER, CATCH, CALL_STUB
-        const uint16_t *table; // SWITCH: a successor for each index
-        int stable_dimensions; // OBJECT: how deep its elements are constant once they are set
+        const Field *field;                  // LOAD
+        const Method *method;                // CALL, if the descriptor is known
+        Class *declared;                     // PARAMETER, CATCH, CALL_STUB
+        const uint16_t *table;               // SWITCH: a successor for each index
+        const struct VectorProgram *program; // VECTOR_LOOP
+        int stable_dimensions;               // OBJECT: how deep its elements are constant once they are set
     };
     union {
         struct Fact *facts;        // while the graph is built
@@ -296,6 +298,7 @@ Node *node_constant(Graph *graph, Kind kind, int64_t bits);
 void block_append(Block *block, Node *node);
 void block_add_phi(Block *block, Node *phi);
 State *state_copy(Graph *graph, const State *state); // shares the callers' states and the virtual objects
+Block *common_dominator(Block *a, Block *b);
 bool block_dominates(const Block *dominator, const Block *block);
 
 static inline bool node_is_constant(const Node *node) { return node->operation == IR_CONSTANT; }

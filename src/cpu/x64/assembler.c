@@ -2,6 +2,8 @@
 // have the same effect, flags included, the shortest is chosen.
 #include "cpu/x64/assembler.h"
 
+#include "cpu/x64/avx.h"
+
 // An opcode, and what must precede it:  | flags | mandatory prefix:8 | opcode:8 |
 typedef uint32_t Encoding;
 
@@ -128,17 +130,27 @@ static inline void emit_short(Assembler *code, Encoding encoding, Register name)
     finish(code, put_opcode(begin(code), encoding + (name & 7), name & 8 ? REX_B : 0));
 }
 
-// The three-byte VEX form, which the 0F38 map needs.
-static void emit_vex(Assembler *code, Encoding encoding, Register to, Register extra, Operand operand) {
-    unsigned prefix = encoding & PREFIX_MASK;
-    unsigned implied = prefix == PREFIX_66 ? 1 : prefix == PREFIX_F3 ? 2 : prefix == PREFIX_F2 ? 3 : 0;
+typedef struct {
+    uint8_t implied_prefix, map, opcode;
+    bool is_wide, is_long;
+} VexEncoding;
+
+// Always in the three-byte form.
+static void put_vex(Assembler *code, VexEncoding vex, Register to, Register extra, Operand operand) {
     operand = shortest_address(operand);
     uint8_t *out = begin(code);
     *out++ = 0xC4;
-    *out++ = ~extension_bits(to, operand) << 5 | (encoding & MAP_MASK) >> 16;
-    *out++ = (encoding & SIZE_64 ? 0x80 : 0) | (~extra & 15) << 3 | implied;
-    *out++ = encoding;
+    *out++ = ~extension_bits(to, operand) << 5 | vex.map;
+    *out++ = vex.is_wide << 7 | (~extra & 15) << 3 | vex.is_long << 2 | vex.implied_prefix;
+    *out++ = vex.opcode;
     finish(code, put_operand(out, to, operand));
+}
+
+static void emit_vex(Assembler *code, Encoding encoding, Register to, Register extra, Operand operand) {
+    unsigned prefix = encoding & PREFIX_MASK;
+    unsigned implied = prefix == PREFIX_66 ? 1 : prefix == PREFIX_F3 ? 2 : prefix == PREFIX_F2 ? 3 : 0;
+    put_vex(code, (VexEncoding){implied, (encoding & MAP_MASK) >> 16, encoding, encoding & SIZE_64, false},
+            to, extra, operand);
 }
 
 static inline Encoding size_of(Width width) {
@@ -500,3 +512,23 @@ void asm_float_multiply_add(Assembler *code, Width width, Register to, Register 
 
 void asm_vector_load(Assembler *code, Register to, Operand from) { emit(code, MAP_0F | 0x10, to, from); }
 void asm_vector_store(Assembler *code, Operand to, Register from) { emit(code, MAP_0F | 0x11, from, to); }
+
+// AVX
+
+void asm_avx(Assembler *code, AvxInstruction instruction, int size, Register first, Register middle,
+             Operand last) {
+#define AS_ENCODING(name, prefix, map, opcode, wide) {prefix, map, opcode, wide, false},
+    static const VexEncoding encodings[] = {AVX_INSTRUCTIONS(AS_ENCODING)};
+#undef AS_ENCODING
+    VexEncoding vex = encodings[instruction];
+    vex.is_long = size > 16;
+    put_vex(code, vex, first, middle, last);
+}
+
+void asm_avx_immediate(Assembler *code, AvxInstruction instruction, int size, Register first, Register middle,
+                       Operand last, uint8_t immediate) {
+    asm_avx(code, instruction, size, first, middle, last);
+    asm_data(code, &immediate, sizeof immediate);
+}
+
+void asm_avx_finish(Assembler *code) { asm_data(code, (uint8_t[]){0xC5, 0xF8, 0x77}, 3); }

@@ -81,16 +81,6 @@ void leave_to(Builder *builder, Edge **edges, Node *value) {
     *edges = edge;
 }
 
-static Block *common_dominator(Block *a, Block *b) {
-    while (a != b) {
-        if (a->depth > b->depth)
-            a = a->dominator;
-        else
-            b = b->dominator;
-    }
-    return a;
-}
-
 static Kind narrowest_kind(const Node *value) {
     return node_is_constant(value) && (uint64_t)value->number <= 1 ? KIND_BOOLEAN : value->access;
 }

@@ -2,52 +2,7 @@
 // at both ends, and that is checked once, before the loop, in 64 bits where nothing overflows.
 #include "jit/passes/loops.h"
 
-#define STRIDE_LIMIT 4096
 #define EXPRESSION_DEPTH 4
-
-// for (counter = start; counter `comparison` limit; counter += stride), where `body` follows the test.
-typedef struct {
-    Loop *loop;
-    Node *counter, *limit;
-    int64_t stride;
-    Comparison comparison;
-    const Block *body;
-    Node *ends[2]; // the counter's first and last value, as longs, once they are needed
-} Counting;
-
-static int64_t stride_of(const Loop *loop, const Node *counter) {
-    if (counter->operation != IR_PHI || counter->block != loop->header || counter->kind != KIND_INT) return 0;
-    int64_t stride = 0;
-    for (int i = 1; i < counter->input_count; i++) {
-        const Node *next = counter->inputs[i];
-        if (next->operation != IR_ADD || next->inputs[0] != counter || !node_is_constant(next->inputs[1]) ||
-            (i > 1 && next->inputs[1]->number != stride))
-            return 0;
-        stride = next->inputs[1]->number;
-    }
-    return stride >= -STRIDE_LIMIT && stride <= STRIDE_LIMIT ? stride : 0;
-}
-
-static bool recognize(Loop *loop, const Block *block, Counting *counting) {
-    const Node *test = block->end;
-    if (test->operation != IR_BRANCH || test->comparison < IS_LESS || test->comparison > IS_LESS_EQUAL)
-        return false;
-    bool first_stays = bit_test(loop->members, block->successors[0]->id);
-    if (first_stays == bit_test(loop->members, block->successors[1]->id)) return false;
-    // Every iteration must pass the test, or the counter could wrap around.
-    for (uint32_t i = 1; i < loop->header->predecessors.count; i++)
-        if (!block_dominates(block, loop->header->predecessors.items[i])) return false;
-    int side = is_invariant(loop, test->inputs[0]);
-    Comparison comparison = first_stays ? test->comparison : test->comparison ^ 1;
-    *counting = (Counting){.loop = loop,
-                           .counter = test->inputs[side],
-                           .limit = test->inputs[!side],
-                           .stride = stride_of(loop, test->inputs[side]),
-                           .comparison = side ? comparison_swapped[comparison] : comparison,
-                           .body = block->successors[!first_stays]};
-    bool ascends = counting->comparison == IS_LESS || counting->comparison == IS_LESS_EQUAL;
-    return is_invariant(loop, counting->limit) && (ascends ? counting->stride > 0 : counting->stride < 0);
-}
 
 // With at most one product, so that the value fits in a long.
 static bool is_linear(const Counting *counting, const Node *value, int depth, bool may_multiply) {
@@ -62,23 +17,6 @@ static bool is_linear(const Counting *counting, const Node *value, int depth, bo
         return may_multiply && is_linear(counting, value->inputs[varying], MINIMUM(depth - 1, 1), false);
     return (value->operation == IR_ADD || value->operation == IR_SUB) &&
            is_linear(counting, value->inputs[varying], depth - 1, may_multiply);
-}
-
-static Node *compute(Loop *loop, Operation operation, Node *left, Node *right) {
-    if (operation == IR_ADD && node_is_constant(left) && node_is_constant(right))
-        return node_constant(loop->graph, KIND_LONG, left->number + right->number);
-    Node *node = node_new(loop->graph, operation, KIND_LONG, right ? 2 : 1);
-    node->inputs[0] = left;
-    if (right) node->inputs[1] = right;
-    block_append(loop->preheader, node);
-    return node;
-}
-
-static Node *long_constant(Loop *loop, int64_t value) { return node_constant(loop->graph, KIND_LONG, value); }
-
-static Node *widen(Loop *loop, Node *value) {
-    return node_is_constant(value) ? long_constant(loop, value->number)
-                                   : compute(loop, IR_CONVERT, value, NULL);
 }
 
 static void require(Loop *loop, Comparison comparison, Node *left, Node *right) {
@@ -97,18 +35,21 @@ static void find_ends(Counting *counting) {
     Loop *loop = counting->loop;
     int64_t stride = counting->stride, direction = stride > 0 ? 1 : -1;
     bool is_strict = counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
-    Node *first = widen(loop, counting->counter->inputs[0]), *last = widen(loop, counting->limit);
-    if (is_strict) last = compute(loop, IR_ADD, last, long_constant(loop, -direction));
+    Node *first = widen_before_loop(loop, counting->counter->inputs[0]),
+         *last = widen_before_loop(loop, counting->limit);
+    if (is_strict) last = compute_before_loop(loop, IR_ADD, last, long_constant(loop, -direction));
     if (!is_strict || stride != direction)
         require(loop, stride > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL, last,
                 long_constant(loop, (stride > 0 ? INT32_MAX : INT32_MIN) - stride));
     if (stride != direction) {
         Node *step = long_constant(loop, stride * direction),
-             *span = stride > 0 ? compute(loop, IR_SUB, last, first) : compute(loop, IR_SUB, first, last);
+             *span = stride > 0 ? compute_before_loop(loop, IR_SUB, last, first)
+                                : compute_before_loop(loop, IR_SUB, first, last);
         bool is_power_of_two = (step->number & (step->number - 1)) == 0;
-        Node *rest = is_power_of_two ? compute(loop, IR_AND, span, long_constant(loop, step->number - 1))
-                                     : compute(loop, IR_REM, span, step);
-        last = compute(loop, stride > 0 ? IR_SUB : IR_ADD, last, rest);
+        Node *rest = is_power_of_two
+                         ? compute_before_loop(loop, IR_AND, span, long_constant(loop, step->number - 1))
+                         : compute_before_loop(loop, IR_REM, span, step);
+        last = compute_before_loop(loop, stride > 0 ? IR_SUB : IR_ADD, last, rest);
     }
     counting->ends[0] = first;
     counting->ends[1] = last;
@@ -116,9 +57,10 @@ static void find_ends(Counting *counting) {
 
 static Node *evaluate(Counting *counting, Node *value, Node *counter) {
     if (value == counting->counter) return counter;
-    if (is_invariant(counting->loop, value)) return widen(counting->loop, value);
+    if (is_invariant(counting->loop, value)) return widen_before_loop(counting->loop, value);
     Node *left = evaluate(counting, value->inputs[0], counter);
-    return compute(counting->loop, value->operation, left, evaluate(counting, value->inputs[1], counter));
+    return compute_before_loop(counting->loop, value->operation, left,
+                               evaluate(counting, value->inputs[1], counter));
 }
 
 // +1 if the index grows with the counter, -1 if it falls, 0 if only a factor's sign would tell.
@@ -136,7 +78,7 @@ static void check_ends(Counting *counting, Node *index, Node *length) {
     Loop *loop = counting->loop;
     if (!counting->ends[0]) find_ends(counting);
     int slope = slope_of(counting, index) * (counting->stride > 0 ? 1 : -1);
-    Node *limit = widen(loop, length);
+    Node *limit = widen_before_loop(loop, length);
     for (int end = 0; end < 2; end++) {
         Node *value = evaluate(counting, index, counting->ends[end]);
         if (slope == 0 || (slope > 0) == (end == 0))
@@ -169,7 +111,7 @@ static bool remove_check(Counting *counting, const Node *guard) {
 void remove_bounds_checks(Loop *loop) {
     Counting counting;
     uint32_t first = 0;
-    while (first < loop->blocks.count && !recognize(loop, loop->blocks.items[first], &counting)) first++;
+    while (first < loop->blocks.count && !find_counting(loop, loop->blocks.items[first], &counting)) first++;
     for (uint32_t i = first + 1; i < loop->blocks.count; i++) {
         Block *block = loop->blocks.items[i];
         if (!block_dominates(counting.body, block)) continue;

@@ -222,6 +222,8 @@ static int decide(const Analysis *analysis, const Node *test) {
         if (comparison == IS_EQUAL) return left->number == right->number;
         return comparison == IS_BELOW ? (uint64_t)left->number < (uint64_t)right->number : -1;
     }
+    if (left->operation == IR_OBJECT && comparison == IS_EQUAL && node_floats(right) && !tracked_by(right))
+        return right->operation == IR_OBJECT && left->slot->bits == right->slot->bits;
     const Tracked *first = tracked_by(left), *second = tracked_by(right);
     if (first && comparison != IS_EQUAL)
         return node_is_constant(right) ? class_is_subtype(first->type, node_pointer(right)) : -1;

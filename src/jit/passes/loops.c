@@ -1,5 +1,7 @@
-// Finding loops, and moving out of them what is the same in each iteration.
+// Finding loops and their counters, and adding work before them.
 #include "jit/passes/loops.h"
+
+#define STRIDE_LIMIT 4096
 
 static void find_blocks(Loop *loop) {
     Arena *arena = loop->graph->arena;
@@ -56,85 +58,60 @@ void guard_before_loop(Loop *loop, Node *guard) {
     loop->has_changed = true;
 }
 
-// A set of alias classes.
-static uint64_t written_memory(const Loop *loop) {
-    uint64_t written = 0;
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        for (const Node *node = loop->blocks.items[i]->first; node; node = node->next) {
-            bool writes = node->operation == IR_STORE || node->operation == IR_CALL_LEAF;
-            if (node_clobbers(node) || (writes && node->alias == ALIAS_ANY)) return (1ULL << ALIAS_COUNT) - 1;
-            if (writes && node->alias == ALIAS_ARRAYS)
-                written |= (1U << ALIAS_FIRST_FIELD) - 1;
-            else if (writes && node->alias < ALIAS_COUNT)
-                written |= 1ULL << node->alias;
-        }
+Node *compute_before_loop(Loop *loop, Operation operation, Node *left, Node *right) {
+    if (operation == IR_ADD && node_is_constant(left) && node_is_constant(right))
+        return node_constant(loop->graph, KIND_LONG, left->number + right->number);
+    Node *node = node_new(loop->graph, operation, KIND_LONG, right ? 2 : 1);
+    node->inputs[0] = left;
+    if (right) node->inputs[1] = right;
+    block_append(loop->preheader, node);
+    return node;
+}
+
+Node *long_constant(Loop *loop, int64_t value) { return node_constant(loop->graph, KIND_LONG, value); }
+
+Node *widen_before_loop(Loop *loop, Node *value) {
+    return node_is_constant(value) ? long_constant(loop, value->number)
+                                   : compute_before_loop(loop, IR_CONVERT, value, NULL);
+}
+
+static int64_t stride_of(const Loop *loop, const Node *counter) {
+    if (counter->operation != IR_PHI || counter->block != loop->header || counter->kind != KIND_INT) return 0;
+    int64_t stride = 0;
+    for (int i = 1; i < counter->input_count; i++) {
+        const Node *next = counter->inputs[i];
+        if (next->operation != IR_ADD || next->inputs[0] != counter || !node_is_constant(next->inputs[1]) ||
+            (i > 1 && next->inputs[1]->number != stride))
+            return 0;
+        stride = next->inputs[1]->number;
     }
-    return written;
+    return stride >= -STRIDE_LIMIT && stride <= STRIDE_LIMIT ? stride : 0;
 }
 
-typedef struct {
-    Loop *loop;
-    uint64_t written;
-    // Values of which a test stays in the loop. What follows may be safe only because of that test.
-    uint64_t *tested;
-} Motion;
-
-// A test of an object's class or length is a test of the object.
-static const Node *subject_of(const Node *value) {
-    return value->flags & (NODE_CLASS | NODE_LENGTH) ? value->inputs[0] : value;
+bool find_counting(Loop *loop, const Block *block, Counting *counting) {
+    const Node *test = block->end;
+    if (test->operation != IR_BRANCH || test->comparison < IS_LESS || test->comparison > IS_LESS_EQUAL)
+        return false;
+    bool first_stays = bit_test(loop->members, block->successors[0]->id);
+    if (first_stays == bit_test(loop->members, block->successors[1]->id)) return false;
+    // Every iteration must pass the test, or the counter could wrap around.
+    for (uint32_t i = 1; i < loop->header->predecessors.count; i++)
+        if (!block_dominates(block, loop->header->predecessors.items[i])) return false;
+    int side = is_invariant(loop, test->inputs[0]);
+    Comparison comparison = first_stays ? test->comparison : test->comparison ^ 1;
+    *counting = (Counting){.loop = loop,
+                           .counter = test->inputs[side],
+                           .limit = test->inputs[!side],
+                           .stride = stride_of(loop, test->inputs[side]),
+                           .comparison = side ? comparison_swapped[comparison] : comparison,
+                           .body = block->successors[!first_stays]};
+    bool ascends = counting->comparison == IS_LESS || counting->comparison == IS_LESS_EQUAL;
+    return is_invariant(loop, counting->limit) && (ascends ? counting->stride > 0 : counting->stride < 0);
 }
 
-static void note_test(Motion *motion, const Node *test) {
-    const Node *left = subject_of(test->inputs[0]), *right = subject_of(test->inputs[1]);
-    if (!is_invariant(motion->loop, left) || !is_invariant(motion->loop, right)) return;
-    if (!node_is_constant(left)) bit_set(motion->tested, left->id);
-    if (!node_is_constant(right)) bit_set(motion->tested, right->id);
-}
-
-static bool can_move(const Motion *motion, const Node *node) {
-    bool is_tested = false;
-    for (int i = 0; i < node->input_count; i++) {
-        if (!is_invariant(motion->loop, node->inputs[i])) return false;
-        is_tested |= bit_test(motion->tested, subject_of(node->inputs[i])->id);
-    }
-    switch (node->operation) {
-    case IR_GUARD: return !is_tested && motion->loop->may_speculate;
-    case IR_LOAD:
-        // A string's chars are read from its bytes with no check of their own.
-        if (node->access == KIND_CHAR && node->alias == KIND_BYTE - KIND_BOOLEAN) return false;
-        return !is_tested && node->alias <= ALIAS_IMMUTABLE && !(motion->written >> node->alias & 1);
-    case IR_DIV ... IR_UNSIGNED_REM:
-    case IR_TEST:
-    case IR_SELECT: return !is_tested;
-    default: return operation_flags[node->operation] & IR_PURE;
-    }
-}
-
-static void move_invariants(Loop *loop) {
-    Motion motion = {loop, written_memory(loop),
-                     ARENA_NEW(loop->graph->arena, uint64_t, bit_words(loop->graph->node_count))};
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        Block *block = loop->blocks.items[i];
-        bool is_worthwhile = runs_often(loop, block);
-        Node *node = block->first;
-        block->first = block->last = NULL;
-        for (Node *next; node; node = next) {
-            next = node->next;
-            bool moves = is_worthwhile && can_move(&motion, node);
-            if (moves && node->operation == IR_GUARD)
-                guard_before_loop(loop, node);
-            else
-                block_append(moves ? loop->preheader : block, node);
-            if (!moves && node->operation == IR_GUARD) note_test(&motion, node);
-        }
-        if (block->end->operation == IR_BRANCH) note_test(&motion, block->end);
-    }
-}
-
-bool optimize_loops(Compilation *compilation) {
+bool for_each_loop(Compilation *compilation, bool (*visit)(Loop *loop)) {
     Graph *graph = &compilation->graph;
     bool has_changed = false;
-    // Inner loops first: what leaves them may leave the next one too.
     for (uint32_t i = graph->blocks.count; i-- > 0;) {
         Block *header = graph->blocks.items[i];
         if (!header->is_loop_header || header->predecessors.count < 2 || header->is_cold) continue;
@@ -146,9 +123,7 @@ bool optimize_loops(Compilation *compilation) {
                      .may_speculate =
                          compilation->is_speculating && !history_has_failed(state->scope->body, state->bci)};
         find_blocks(&loop);
-        move_invariants(&loop);
-        remove_bounds_checks(&loop);
-        has_changed |= loop.has_changed;
+        has_changed |= visit(&loop);
     }
     return has_changed;
 }

@@ -26,4 +26,25 @@ static inline bool runs_often(const Loop *loop, const Block *block) {
 // Appends a guard to the preheader. If it fails, the interpreter runs the loop, and it is not tried again.
 void guard_before_loop(Loop *loop, Node *guard);
 
+// Arithmetic on longs, appended to the preheader.
+Node *long_constant(Loop *loop, int64_t value);
+Node *widen_before_loop(Loop *loop, Node *value);
+Node *compute_before_loop(Loop *loop, Operation operation, Node *left, Node *right);
+
+// Inner loops come first: what leaves them may leave the next one too. True if any visit returned true.
+bool for_each_loop(Compilation *compilation, bool (*visit)(Loop *loop));
+
+// for (counter = start; counter `comparison` limit; counter += stride), where `body` follows the test.
+typedef struct {
+    Loop *loop;
+    Node *counter, *limit;
+    int64_t stride;
+    Comparison comparison;
+    const Block *body;
+    Node *ends[2]; // the counter's first and last value, as longs, once they are needed
+} Counting;
+
+// Whether the branch that ends `block` is such a loop's test.
+bool find_counting(Loop *loop, const Block *block, Counting *counting);
+
 void remove_bounds_checks(Loop *loop);

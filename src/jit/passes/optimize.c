@@ -18,7 +18,11 @@ static void finish_pass(Compilation *compilation, const char *name) {
 void optimize_graph(Compilation *compilation) {
     finish_pass(compilation, "building");
     if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop) return;
-    if (remove_allocations(compilation)) finish_pass(compilation, "escape analysis");
+    if (remove_allocations(compilation)) {
+        finish_pass(compilation, "escape analysis");
+        if (remove_dead_paths(compilation)) finish_pass(compilation, "removing dead paths");
+    }
     if (convert_branches(compilation)) finish_pass(compilation, "branch conversion");
     if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
+    if (backend_has_vectors() && vectorize_loops(compilation)) finish_pass(compilation, "vectorization");
 }

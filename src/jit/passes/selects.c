@@ -82,16 +82,5 @@ bool convert_branches(Compilation *compilation) {
     for (uint32_t i = blocks->count; i-- > 0;)
         if (blocks->items[i]->is_placed && is_diamond(blocks->items[i]))
             flatten(&compilation->graph, blocks->items[i]);
-    uint32_t before = blocks->count;
-    blocks->count = 0;
-    for (uint32_t i = 0; i < before; i++) {
-        Block *block = blocks->items[i];
-        if (!block->is_placed) continue;
-        while (block->dominator && !block->dominator->is_placed)
-            block->dominator = block->dominator->dominator;
-        block->depth = block->dominator ? block->dominator->depth + 1 : 0;
-        block->id = blocks->count;
-        blocks->items[blocks->count++] = block;
-    }
-    return blocks->count < before;
+    return graph_drop_blocks(&compilation->graph);
 }

@@ -43,6 +43,11 @@ typedef struct {
 typedef struct BlockCode {
     Label label;
     RegisterFile *entry;
+    // Of a loop's header that only polls and tests: the test's instructions, to repeat where the loop jumps
+    // back.
+    uint32_t test_start, test_end;
+    Condition stays;
+    Label *body, *exit;
     bool is_bypassed; // it only jumps on, and its predecessor jumps there directly
 } BlockCode;
 
@@ -88,6 +93,7 @@ typedef struct {
     const Block *block;
     uint32_t position;
     bool has_calls;
+    uint32_t sites_before_test; // with the slow paths: when the current loop header had polled
 
     RegisterFile registers;
     RegisterSet pinned; // the current node needs these as they are
@@ -163,5 +169,6 @@ void emit_stub_call(Emitter *emitter, const SlowPath *path);
 
 Condition emit_test(Emitter *emitter, const Node *node);
 void emit_computation(Emitter *emitter, Node *node);
+void emit_vector_loop(Emitter *emitter, Node *node);
 void emit_access(Emitter *emitter, Node *node);
 void emit_runtime_operation(Emitter *emitter, Node *node);

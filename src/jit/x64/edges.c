@@ -3,6 +3,7 @@
 
 // What a loop keeps free for the values that it makes itself.
 #define SPARE_IN_LOOP 3
+#define REPEATED_TEST_LIMIT 32 // bytes
 
 static int free_count(const RegisterFile *file, RegisterSet among) {
     return __builtin_popcount(among & ~file->used);
@@ -132,6 +133,21 @@ static void go_to(Emitter *emitter, Label *label) {
     if (!comes_next(emitter, label)) asm_jump(emitter->code, ALWAYS, label);
 }
 
+// A copy of the header's test saves each iteration a jump. Its poll goes to the header's, so it needs no
+// site.
+static void emit_jump(Emitter *emitter, BlockCode *target) {
+    if (!target->body || emitter->block->is_cold) {
+        go_to(emitter, &target->label);
+        return;
+    }
+    uint8_t test[REPEATED_TEST_LIMIT];
+    memcpy(test, emitter->code->bytes + target->test_start, target->test_end - target->test_start);
+    emit_poll(emitter->code, &target->label);
+    asm_data(emitter->code, test, target->test_end - target->test_start);
+    asm_jump(emitter->code, target->stays, target->body);
+    go_to(emitter, target->exit);
+}
+
 static void emit_branch(Emitter *emitter, Node *end) {
     Condition condition = emit_test(emitter, end);
     finish_node(emitter, end);
@@ -141,6 +157,15 @@ static void emit_branch(Emitter *emitter, Node *end) {
     Label *labels[2];
     labels[first] = enter_successor(emitter, successors[first]);
     labels[!first] = enter_successor(emitter, successors[!first]);
+    BlockCode *code = end->block->plan->code;
+    bool is_repeatable =
+        code->test_start && emitter->sites_before_test == emitter->sites.count + emitter->slow_paths.count;
+    if (is_repeatable && emitter->code->size - code->test_start <= REPEATED_TEST_LIMIT) {
+        code->test_end = emitter->code->size;
+        code->stays = first ? condition ^ 1 : condition;
+        code->body = labels[first];
+        code->exit = labels[!first];
+    }
     int jumped = comes_next(emitter, labels[0]) ? 1 : comes_next(emitter, labels[1]) ? 0 : first;
     asm_jump(emitter->code, jumped ? condition ^ 1 : condition, labels[jumped]);
     go_to(emitter, labels[!jumped]);
@@ -174,7 +199,7 @@ void emit_block_end(Emitter *emitter, Node *end) {
     case IR_JUMP:
         add_edge_moves(emitter, block);
         emit_moves(emitter);
-        go_to(emitter, &block->successors[0]->plan->code->label);
+        emit_jump(emitter, block->successors[0]->plan->code);
         break;
     case IR_BRANCH: emit_branch(emitter, end); break;
     case IR_SWITCH: emit_switch(emitter, end); break;

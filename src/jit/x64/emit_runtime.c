@@ -226,6 +226,10 @@ static void emit_poll_and_count(Emitter *emitter, Node *node) {
     }
     asm_bind(code, &first->resume);
     if (last != first) asm_bind(code, &last->resume);
+    if (is_loop && !node->number && emitter->block->first == node) {
+        emitter->block->plan->code->test_start = code->size;
+        emitter->sites_before_test = emitter->sites.count + emitter->slow_paths.count;
+    }
 }
 
 static void emit_parameter(Emitter *emitter, Node *node) {
@@ -241,6 +245,7 @@ void emit_runtime_operation(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     switch (node->operation) {
     case IR_PARAMETER: emit_parameter(emitter, node); break;
+    case IR_VECTOR_LOOP: emit_vector_loop(emitter, node); break;
     case IR_KEEP_ALIVE: break;
     case IR_SPIN: asm_plain(code, PLAIN_PAUSE); break;
     case IR_NEW:

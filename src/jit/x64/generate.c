@@ -86,6 +86,14 @@ static void emit_node(Emitter *emitter, Node *node) {
     finish_node(emitter, node);
 }
 
+// Where a loop without calls jumps back to: its header, or what follows a test that is repeated at the end.
+static bool starts_iterations(const Block *block) {
+    const Block *header = block->plan->loop;
+    if (!header || block->is_cold || header->plan->next_call <= header->plan->loop_end) return false;
+    bool only_tests = header->first && !header->first->next && !header->first->number;
+    return only_tests ? header->plan->code->body == &block->plan->code->label : block == header;
+}
+
 static void emit_blocks(Emitter *emitter) {
     emit_frame_adjustment(emitter, ALU_SUB);
     for (; emitter->layout_index < emitter->layout.count; emitter->layout_index++) {
@@ -93,8 +101,7 @@ static void emit_blocks(Emitter *emitter) {
         BlockPlan *plan = block->plan;
         if (plan->code->is_bypassed) continue;
         safepoint_poll(emitter->compilation->thread);
-        if (plan->loop_end && plan->next_call > plan->loop_end && !block->is_cold)
-            asm_align(emitter->code, LOOP_ALIGNMENT);
+        if (starts_iterations(block)) asm_align(emitter->code, LOOP_ALIGNMENT);
         asm_bind(emitter->code, &plan->code->label);
         start_block(emitter, block);
         for (Node *node = block->first; node; node = node->next) emit_node(emitter, node);

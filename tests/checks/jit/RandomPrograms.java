@@ -1,9 +1,7 @@
 // Seeded random programs, run until they are compiled and then with inputs that they have not seen.
-// For a longer search: RandomPrograms FIRST_SEED SEED_COUNT [FOLDER], which also keeps the sources there.
-import static support.Check.*;
-
+// options: -Xbatch
 import module java.base;
-import javax.tools.ToolProvider;
+import support.Generated;
 
 public class RandomPrograms {
     static final int LEVELS = 3, METHODS_PER_LEVEL = 8, CALM_ROUNDS = 7000, WILD_ROUNDS = 300;
@@ -174,15 +172,5 @@ public class RandomPrograms {
         return out.append("return sums.toString();\n}\n}\n").toString();
     }
 
-    public static void main(String[] args) throws Exception {
-        long first = args.length > 0 ? Long.parseLong(args[0]) : 1, count = args.length > 1 ? Long.parseLong(args[1]) : 4;
-        for (long seed = first; seed < first + count; seed++) {
-            Path folder = Files.createDirectories(Path.of(args.length > 2 ? args[2] : ".", "seed" + seed));
-            Path source = Files.writeString(folder.resolve("Subject.java"), new RandomPrograms(seed).program());
-            require(ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-nowarn", "-Xlint:none", source.toString()) == 0, "the program compiles");
-            try (var loader = new URLClassLoader(new URL[] {folder.toUri().toURL()})) {
-                say(seed, loader.loadClass("Subject").getMethod("run").invoke(null));
-            }
-        }
-    }
+    public static void main(String[] args) throws Exception { Generated.run(args, 4, seed -> new RandomPrograms(seed).program()); }
 }

@@ -1,0 +1,77 @@
+// Moving out of loops what is the same in each iteration.
+#include "jit/passes/loops.h"
+
+// A set of alias classes.
+static uint64_t written_memory(const Loop *loop) {
+    uint64_t written = 0;
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        for (const Node *node = loop->blocks.items[i]->first; node; node = node->next) {
+            bool writes = node->operation == IR_STORE || node->operation == IR_CALL_LEAF;
+            if (node_clobbers(node) || (writes && node->alias == ALIAS_ANY)) return (1ULL << ALIAS_COUNT) - 1;
+            if (writes && node->alias == ALIAS_ARRAYS)
+                written |= (1U << ALIAS_FIRST_FIELD) - 1;
+            else if (writes && node->alias < ALIAS_COUNT)
+                written |= 1ULL << node->alias;
+        }
+    }
+    return written;
+}
+
+// A test of an object's class or length is a test of the object.
+static const Node *subject_of(const Node *value) {
+    return value->flags & (NODE_CLASS | NODE_LENGTH) ? value->inputs[0] : value;
+}
+
+static bool tests_invariants(const Loop *loop, const Node *test) {
+    return is_invariant(loop, subject_of(test->inputs[0])) && is_invariant(loop, subject_of(test->inputs[1]));
+}
+
+// What follows an invariant test that stays in the loop may be safe only because of that test.
+static bool can_move(const Loop *loop, const Node *node, uint64_t written, bool follows_test) {
+    for (int i = 0; i < node->input_count; i++)
+        if (!is_invariant(loop, node->inputs[i])) return false;
+    switch (node->operation) {
+    case IR_GUARD: return !follows_test && loop->may_speculate;
+    case IR_LOAD:
+        // A string's chars are read from its bytes with no check of their own.
+        if (node->access == KIND_CHAR && node->alias == KIND_BYTE - KIND_BOOLEAN) return false;
+        return !follows_test && node->alias <= ALIAS_IMMUTABLE && !(written >> node->alias & 1);
+    case IR_DIV ... IR_UNSIGNED_REM:
+    case IR_TEST:
+    case IR_SELECT: return !follows_test;
+    default: return operation_flags[node->operation] & IR_PURE;
+    }
+}
+
+static void move_invariants(Loop *loop) {
+    uint64_t written = written_memory(loop);
+    bool *ends_after_test = ARENA_NEW(loop->graph->arena, bool, loop->graph->blocks.count);
+    for (uint32_t i = 0; i < loop->blocks.count; i++) {
+        Block *block = loop->blocks.items[i];
+        const Node *above = block->dominator->end;
+        bool follows_test = i > 0 && (ends_after_test[block->dominator->id] ||
+                                      (block->predecessors.count == 1 && above->operation == IR_BRANCH &&
+                                       tests_invariants(loop, above)));
+        bool is_worthwhile = runs_often(loop, block);
+        Node *node = block->first;
+        block->first = block->last = NULL;
+        for (Node *next; node; node = next) {
+            next = node->next;
+            bool moves = is_worthwhile && can_move(loop, node, written, follows_test);
+            if (moves && node->operation == IR_GUARD)
+                guard_before_loop(loop, node);
+            else
+                block_append(moves ? loop->preheader : block, node);
+            follows_test |= !moves && node->operation == IR_GUARD && tests_invariants(loop, node);
+        }
+        ends_after_test[block->id] = follows_test;
+    }
+}
+
+static bool optimize_loop(Loop *loop) {
+    move_invariants(loop);
+    remove_bounds_checks(loop);
+    return loop->has_changed;
+}
+
+bool optimize_loops(Compilation *compilation) { return for_each_loop(compilation, optimize_loop); }

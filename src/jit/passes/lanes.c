@@ -1,0 +1,242 @@
+// Translates scalar values into steps on vectors.
+#include "jit/passes/vectorize.h"
+
+#define SCALAR_LIMIT 32
+
+int add_step(Vectorizer *vectorizer, VectorSteps *steps, VectorStep step, int input_count) {
+    for (int i = 0; i < (int)COUNT_OF(step.inputs); i++) {
+        if (i >= input_count)
+            step.inputs[i] = -1;
+        else if (step.inputs[i] == NO_LANES)
+            return NO_LANES;
+    }
+    step.result = (int16_t)vectorizer->value_count++;
+    VECTOR_PUSH(vectorizer->loop->graph->arena, steps, step);
+    return step.result;
+}
+
+Kind lane_kind(const Vectorizer *vectorizer, Kind kind) {
+    return kind == KIND_INT && vectorizer->narrow_kind ? vectorizer->narrow_kind : kind;
+}
+
+int broadcast(Vectorizer *vectorizer, Node *scalar) {
+    if (scalar->kind == KIND_REFERENCE || vectorizer->scalars.count == SCALAR_LIMIT) return NO_LANES;
+    VectorStep step = {.what = LANES_BROADCAST,
+                       .kind = lane_kind(vectorizer, scalar->kind),
+                       .offset = argument_offset(vectorizer->scalars.count)};
+    VECTOR_PUSH(vectorizer->loop->graph->arena, &vectorizer->scalars, scalar);
+    return add_step(vectorizer, &vectorizer->program->before, step, 0);
+}
+
+void remember_lanes(Vectorizer *vectorizer, const Node *node, int lanes) {
+    VECTOR_PUSH(vectorizer->loop->graph->arena, &vectorizer->translations, (Translation){node, lanes});
+}
+
+static int constant_lanes(Vectorizer *vectorizer, Kind kind, int64_t bits) {
+    return lanes_of(vectorizer, node_constant(vectorizer->loop->graph, kind, bits));
+}
+
+static int step_on(Vectorizer *vectorizer, VectorStep step, int first, int second) {
+    step.inputs[0] = (int16_t)first;
+    step.inputs[1] = (int16_t)second;
+    return add_step(vectorizer, &vectorizer->program->body, step, 2);
+}
+
+int compute_lanes(Vectorizer *vectorizer, Operation operation, Kind kind, int left, int right) {
+    return step_on(
+        vectorizer,
+        (VectorStep){.what = LANES_COMPUTE, .operation = operation, .kind = lane_kind(vectorizer, kind)},
+        left, right);
+}
+
+static int convert(Vectorizer *vectorizer, Operation operation, Kind to, Kind from, int lanes) {
+    return step_on(vectorizer,
+                   (VectorStep){.what = LANES_CONVERT, .operation = operation, .kind = to, .from = from},
+                   lanes, lanes);
+}
+
+int select_lanes(Vectorizer *vectorizer, const Node *select, const int operands[2], int if_true,
+                 int if_false) {
+    Kind tested = select->inputs[0]->kind, kind = select->kind;
+    Comparison comparison = select->comparison;
+    if (comparison > IS_LESS_EQUAL || tested == KIND_REFERENCE) return NO_LANES;
+    bool is_extreme = tested == KIND_INT && comparison >= IS_LESS && operands[0] != operands[1] &&
+                      ((if_true == operands[0] && if_false == operands[1]) ||
+                       (if_true == operands[1] && if_false == operands[0]));
+    if (is_extreme) {
+        bool takes_smaller =
+            (comparison == IS_LESS || comparison == IS_LESS_EQUAL) == (if_true == operands[0]);
+        return step_on(vectorizer,
+                       (VectorStep){.what = takes_smaller ? LANES_MINIMUM : LANES_MAXIMUM, .kind = kind},
+                       if_true, if_false);
+    }
+    bool is_negated = kind_is_floating(tested) ? select->flags & NODE_IF_UNORDERED : comparison & 1;
+    comparison ^= is_negated;
+    bool swaps = !kind_is_floating(tested) && comparison == IS_LESS;
+    int mask = step_on(
+        vectorizer,
+        (VectorStep){.what = LANES_COMPARE, .comparison = swaps ? IS_GREATER : comparison, .kind = tested},
+        operands[swaps], operands[!swaps]);
+    if (kind_is_wide(tested) != kind_is_wide(kind))
+        mask = convert(vectorizer, IR_CONVERT, kind_is_wide(kind) ? KIND_LONG : KIND_INT,
+                       kind_is_wide(kind) ? KIND_INT : KIND_LONG, mask);
+    VectorStep blend = {.what = LANES_BLEND,
+                        .kind = kind,
+                        .inputs = {(int16_t)(is_negated ? if_true : if_false),
+                                   (int16_t)(is_negated ? if_false : if_true), (int16_t)mask}};
+    return add_step(vectorizer, &vectorizer->program->body, blend, 3);
+}
+
+static int shift_by(Vectorizer *vectorizer, Operation operation, Kind kind, int lanes, int64_t count) {
+    return compute_lanes(vectorizer, operation, kind, lanes, constant_lanes(vectorizer, kind, count));
+}
+
+static int translate_shift(Vectorizer *vectorizer, Node *node) {
+    Kind kind = node->kind;
+    int width = kind == KIND_LONG ? 64 : 32, value = lanes_of(vectorizer, node->inputs[0]);
+    Node *count = node->inputs[1];
+    if (node->operation == IR_SHR && kind == KIND_LONG) return NO_LANES;
+    if (node->operation == IR_ROTATE_LEFT) {
+        if (!node_is_constant(count)) return NO_LANES;
+        int64_t up = count->number & (width - 1);
+        return compute_lanes(vectorizer, IR_OR, kind, shift_by(vectorizer, IR_SHL, kind, value, up),
+                             shift_by(vectorizer, IR_USHR, kind, value, width - up));
+    }
+    if (node_is_constant(count))
+        return shift_by(vectorizer, node->operation, kind, value, count->number & (width - 1));
+    int counts = compute_lanes(vectorizer, IR_AND, KIND_INT, lanes_of(vectorizer, count),
+                               constant_lanes(vectorizer, KIND_INT, width - 1));
+    return compute_lanes(vectorizer, node->operation, kind, value,
+                         kind == KIND_LONG ? convert(vectorizer, IR_CONVERT, kind, KIND_INT, counts)
+                                           : counts);
+}
+
+static int translate_unary(Vectorizer *vectorizer, Node *node) {
+    Kind kind = node->kind, from = node->inputs[0]->kind;
+    int input = lanes_of(vectorizer, node->inputs[0]);
+    int64_t sign = kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
+    switch (node->operation) {
+    case IR_NEG:
+        if (kind_is_floating(kind))
+            return compute_lanes(vectorizer, IR_XOR, kind, input, constant_lanes(vectorizer, kind, sign));
+        return compute_lanes(vectorizer, IR_SUB, kind, constant_lanes(vectorizer, kind, 0), input);
+    case IR_ABS:
+        return compute_lanes(vectorizer, IR_AND, kind, input, constant_lanes(vectorizer, kind, ~sign));
+    case IR_SQRT: return compute_lanes(vectorizer, IR_SQRT, kind, input, input);
+    case IR_REINTERPRET: return input;
+    case IR_NARROW: {
+        if (vectorizer->narrow_kind) return input;
+        int spare = 32 - 8 * kind_info[node->access].bytes;
+        return shift_by(vectorizer, node->access == KIND_CHAR ? IR_USHR : IR_SHR, kind,
+                        shift_by(vectorizer, IR_SHL, kind, input, spare), spare);
+    }
+    case IR_CONVERT:
+    case IR_ZERO_EXTEND: {
+        // The processor has no conversion between longs and floating point, and saturates in its own way.
+        bool exists = kind_is_floating(from) ? kind_is_floating(kind) : from == KIND_INT || kind == KIND_INT;
+        return exists ? convert(vectorizer, node->operation, kind, from, input) : NO_LANES;
+    }
+    default: return NO_LANES;
+    }
+}
+
+static int translate(Vectorizer *vectorizer, Node *node) {
+    if (is_invariant(vectorizer->loop, node)) return broadcast(vectorizer, node);
+    if (node == vectorizer->counter) {
+        VectorSteps *before = &vectorizer->program->before;
+        int start = broadcast(vectorizer, node->inputs[0]),
+            sequence =
+                add_step(vectorizer, before, (VectorStep){.what = LANES_SEQUENCE, .kind = KIND_INT}, 0);
+        return vectorizer->counter_lanes =
+                   add_step(vectorizer, before,
+                            (VectorStep){.what = LANES_COMPUTE,
+                                         .operation = IR_ADD,
+                                         .kind = KIND_INT,
+                                         .inputs = {(int16_t)start, (int16_t)sequence}},
+                            2);
+    }
+    if (!(operation_flags[node->operation] & IR_PURE)) return NO_LANES;
+    if (node->input_count == 1) return translate_unary(vectorizer, node);
+    if (node->operation >= IR_SHL && node->operation <= IR_ROTATE_LEFT)
+        return translate_shift(vectorizer, node);
+    int inputs[4] = {0};
+    for (int i = 0; i < node->input_count; i++) inputs[i] = lanes_of(vectorizer, node->inputs[i]);
+    switch (node->operation) {
+    case IR_MUL:
+        return node->kind == KIND_LONG ? NO_LANES
+                                       : compute_lanes(vectorizer, IR_MUL, node->kind, inputs[0], inputs[1]);
+    case IR_DIV:
+        return kind_is_floating(node->kind)
+                   ? compute_lanes(vectorizer, IR_DIV, node->kind, inputs[0], inputs[1])
+                   : NO_LANES;
+    case IR_ADD ... IR_SUB:
+    case IR_AND ... IR_XOR:
+        return compute_lanes(vectorizer, node->operation, node->kind, inputs[0], inputs[1]);
+    case IR_SELECT: return select_lanes(vectorizer, node, inputs, inputs[2], inputs[3]);
+    case IR_TEST:
+        return select_lanes(vectorizer, node, inputs, constant_lanes(vectorizer, KIND_INT, 1),
+                            constant_lanes(vectorizer, KIND_INT, 0));
+    case IR_FMA: {
+        VectorStep step = {.what = LANES_COMPUTE,
+                           .operation = IR_FMA,
+                           .kind = node->kind,
+                           .inputs = {(int16_t)inputs[0], (int16_t)inputs[1], (int16_t)inputs[2]}};
+        return add_step(vectorizer, &vectorizer->program->body, step, 3);
+    }
+    default: return NO_LANES;
+    }
+}
+
+int lanes_of(Vectorizer *vectorizer, Node *value) {
+    for (uint32_t i = 0; i < vectorizer->translations.count; i++) {
+        const Node *known = vectorizer->translations.items[i].node;
+        if (known == value ||
+            (node_is_constant(value) && node_is_number(known, value->number) && known->kind == value->kind))
+            return vectorizer->translations.items[i].lanes;
+    }
+    int lanes = translate(vectorizer, value);
+    remember_lanes(vectorizer, value, lanes);
+    return lanes;
+}
+
+static bool has_result(const VectorStep *step) {
+    return step->what != LANES_STORE && step->what != LANES_EXPORT;
+}
+
+// What is made before the loop and used later keeps its register; the rest is freed at its last use.
+// A LANES_COPY writes its second input, which is how a value goes round the loop.
+bool assign_vector_registers(Vectorizer *vectorizer) {
+    Arena *arena = vectorizer->loop->graph->arena;
+    VectorProgram *program = vectorizer->program;
+    VectorSteps *parts[] = {&program->before, &program->body, &program->after};
+    const VectorStep **last_uses = ARENA_NEW(arena, const VectorStep *, vectorizer->value_count);
+    int16_t *registers = ARENA_NEW(arena, int16_t, vectorizer->value_count);
+    bool *is_lasting = ARENA_NEW(arena, bool, vectorizer->value_count),
+         *is_early = ARENA_NEW(arena, bool, vectorizer->value_count);
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        for (const VectorStep *step = parts[part]->items; step < parts[part]->items + parts[part]->count;
+             step++) {
+            is_early[step->result] = part == 0;
+            for (size_t i = 0; i < COUNT_OF(step->inputs) && step->inputs[i] >= 0; i++) {
+                last_uses[step->inputs[i]] = step;
+                is_lasting[step->inputs[i]] |= part > 0 && is_early[step->inputs[i]];
+            }
+        }
+    }
+    uint32_t free = (1U << VECTOR_REGISTER_COUNT) - 1;
+    for (size_t part = 0; part < COUNT_OF(parts); part++) {
+        for (VectorStep *step = parts[part]->items; step < parts[part]->items + parts[part]->count; step++) {
+            for (size_t i = 0; i < COUNT_OF(step->inputs) && step->inputs[i] >= 0; i++) {
+                int value = step->inputs[i];
+                step->inputs[i] = registers[value];
+                if (last_uses[value] == step && !is_lasting[value]) free |= 1U << registers[value];
+            }
+            if (!has_result(step) || step->what == LANES_COPY) continue;
+            if (!free) return false;
+            bool is_used = last_uses[step->result] != NULL;
+            step->result = registers[step->result] = (int16_t)__builtin_ctz(free);
+            if (is_used) free &= free - 1;
+        }
+    }
+    return true;
+}
