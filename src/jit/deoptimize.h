@@ -6,5 +6,5 @@
 // The functions of STUB_DEOPTIMIZE and STUB_TRAP.
 StubFunction deoptimize, deoptimize_or_throw_null;
 
-// False for the moment in which a compiled frame waits for an allocation that has no frame state.
+// False for the moment in which a compiled frame is stopped where it has no frame state.
 bool can_deoptimize(const StackWalk *walk);

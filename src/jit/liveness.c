@@ -12,11 +12,11 @@ typedef struct {
     Block *block;
     uint32_t position;
     NodeVector travellers; // values that are used outside their block
-} Numbering;
+} Walk;
 
-static Interval *interval_of(Numbering *numbering, Node *value) {
+static Interval *interval_of(Walk *walk, Node *value) {
     if (!value->interval) {
-        value->interval = arena_allocate_raw(numbering->arena, sizeof(Interval));
+        value->interval = arena_allocate_raw(walk->arena, sizeof(Interval));
         *value->interval =
             (Interval){.start = NO_POSITION, .slot = -1, .place = UINT8_MAX, .hint = UINT8_MAX};
     }
@@ -29,33 +29,32 @@ static void cover(Interval *interval, uint32_t position) {
 }
 
 static void note_use(Node **use, void *context) {
-    Numbering *numbering = context;
+    Walk *walk = context;
     Node *value = *use;
     Interval *interval = value->interval;
     if (!interval) return;
-    interval->end = MAXIMUM(interval->end, numbering->position + 1);
-    if (value->block == numbering->block || (interval->visits && interval->visits->block == numbering->block))
-        return;
-    if (!interval->visits) VECTOR_PUSH(numbering->arena, &numbering->travellers, value);
-    Visit *visit = arena_allocate_raw(numbering->arena, sizeof *visit);
-    *visit = (Visit){numbering->block, interval->visits};
+    interval->end = MAXIMUM(interval->end, walk->position + 1);
+    if (value->block == walk->block || (interval->visits && interval->visits->block == walk->block)) return;
+    if (!interval->visits) VECTOR_PUSH(walk->arena, &walk->travellers, value);
+    Visit *visit = arena_allocate_raw(walk->arena, sizeof *visit);
+    *visit = (Visit){walk->block, interval->visits};
     interval->visits = visit;
 }
 
-static void note_input(Numbering *numbering, Node **use) {
+static void note_input(Walk *walk, Node **use) {
     if (!(*use)->interval) return;
-    note_use(use, numbering);
-    VECTOR_PUSH(numbering->arena, &(*use)->interval->uses, numbering->position);
+    note_use(use, walk);
+    VECTOR_PUSH(walk->arena, &(*use)->interval->uses, walk->position);
 }
 
-static void number_node(Numbering *numbering, Node *node) {
-    numbering->position += 2;
-    for (int i = 0; i < node->input_count; i++) note_input(numbering, &node->inputs[i]);
-    if (node->state) state_visit_values(node->state, note_use, numbering);
-    if (node->kind != KIND_VOID) cover(interval_of(numbering, node), numbering->position);
-    BlockPlan *plan = numbering->block->plan;
-    if (node->operation == IR_CALL && !numbering->block->is_cold)
-        plan->next_call = MINIMUM(plan->next_call, numbering->position);
+static void number_node(Walk *walk, Node *node) {
+    walk->position += 2;
+    for (int i = 0; i < node->input_count; i++) note_input(walk, &node->inputs[i]);
+    if (node->state) state_visit_values(node->state, note_use, walk);
+    if (node->kind != KIND_VOID) cover(interval_of(walk, node), walk->position);
+    BlockPlan *plan = walk->block->plan;
+    if (node->operation == IR_CALL && !walk->block->is_cold)
+        plan->next_call = MINIMUM(plan->next_call, walk->position);
 }
 
 uint32_t predecessor_index(const Block *from) {
@@ -66,28 +65,28 @@ uint32_t predecessor_index(const Block *from) {
 }
 
 // A phi's inputs are used, and its place is written, at the ends of its predecessors.
-static void number_jump(Numbering *numbering, const Block *block) {
+static void number_jump(Walk *walk, const Block *block) {
     Block *target = block->successors[0];
-    if (target->id <= block->id) target->plan->loop_end = numbering->position;
+    if (target->id <= block->id) target->plan->loop_end = walk->position;
     if (!target->phis) return;
     uint32_t index = predecessor_index(block);
     for (Node *phi = target->phis; phi; phi = phi->next) {
-        cover(interval_of(numbering, phi), numbering->position);
-        note_input(numbering, &phi->inputs[index]);
+        cover(interval_of(walk, phi), walk->position);
+        note_input(walk, &phi->inputs[index]);
         if (phi->inputs[index]->interval) phi->inputs[index]->interval->phi = phi;
     }
 }
 
-static void number_block(Numbering *numbering, Block *block) {
-    BlockPlan *plan = block->plan = ARENA_NEW(numbering->arena, BlockPlan, 1);
-    numbering->block = block;
-    plan->start = numbering->position += 2;
+static void number_block(Walk *walk, Block *block) {
+    BlockPlan *plan = block->plan = ARENA_NEW(walk->arena, BlockPlan, 1);
+    walk->block = block;
+    plan->start = walk->position += 2;
     plan->next_call = NO_POSITION;
-    for (Node *phi = block->phis; phi; phi = phi->next) cover(interval_of(numbering, phi), plan->start);
-    for (Node *node = block->first; node; node = node->next) number_node(numbering, node);
-    number_node(numbering, block->end);
-    plan->end = numbering->position;
-    if (block->end->operation == IR_JUMP) number_jump(numbering, block);
+    for (Node *phi = block->phis; phi; phi = phi->next) cover(interval_of(walk, phi), plan->start);
+    for (Node *node = block->first; node; node = node->next) number_node(walk, node);
+    number_node(walk, block->end);
+    plan->end = walk->position;
+    if (block->end->operation == IR_JUMP) number_jump(walk, block);
 }
 
 static void spread(Arena *arena, Node *value, BlockVector *work) {
@@ -123,11 +122,11 @@ static void find_calls_and_loops(Graph *graph) {
 }
 
 void find_liveness(Graph *graph) {
-    Numbering numbering = {.arena = graph->arena};
-    for (uint32_t i = 0; i < graph->blocks.count; i++) number_block(&numbering, graph->blocks.items[i]);
+    Walk walk = {.arena = graph->arena};
+    for (uint32_t i = 0; i < graph->blocks.count; i++) number_block(&walk, graph->blocks.items[i]);
     BlockVector work = {0};
-    for (uint32_t i = 0; i < numbering.travellers.count; i++)
-        spread(graph->arena, numbering.travellers.items[i], &work);
+    for (uint32_t i = 0; i < walk.travellers.count; i++)
+        spread(graph->arena, walk.travellers.items[i], &work);
     find_calls_and_loops(graph);
 }
 

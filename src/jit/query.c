@@ -95,13 +95,22 @@ static bool class_has_trusted_finals(const Class *type) {
     return text_starts_with(type->name, package) && !strchr(type->name.bytes + package.length, '/');
 }
 
-bool field_is_trusted(const Field *field) {
+static bool field_is_trusted(const Field *field) {
     const Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder == known_classes[KNOWN_CallSite]) return false;
     // System.setOut and its kin assign final fields, and before Java 9 so could any method of the holder.
     if (field->access & ACC_STATIC)
         return holder != known_classes[KNOWN_System] || field->kind != KIND_REFERENCE;
     return holder != known_classes[KNOWN_Class] && class_has_trusted_finals(holder);
+}
+
+// Others of the library's trusted finals are replaced by equivalent values through Unsafe.
+bool field_is_immutable(const Field *field) {
+    const Class *holder = field->holder;
+    if ((field->access & (ACC_FINAL | ACC_STATIC)) != ACC_FINAL) return false;
+    return holder->is_record || (holder->is_hidden && !holder->must_be_verified) ||
+           holder == known_classes[KNOWN_String] || holder == known_classes[KNOWN_Integer] ||
+           holder == known_classes[KNOWN_Long] || holder == known_classes[KNOWN_Double];
 }
 
 static Value read_value(const void *address, Kind kind) {

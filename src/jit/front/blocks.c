@@ -20,12 +20,7 @@ static void enter(Builder *builder, Block *block) {
     place(builder, block);
     builder->block = block;
     block->is_protected |= builder->frame && builder->frame->is_protected;
-    BlockVector *path = &builder->dominators;
-    while (path->capacity <= block->depth)
-        path->items = vector_grow(builder->arena, path->items, sizeof(Block *), &path->capacity);
-    for (Block *step = block; !dominates_here(builder, step); step = step->dominator)
-        path->items[step->depth] = step;
-    path->count = block->depth + 1;
+    numbering_enter(&builder->numbering, block);
 }
 
 Block *start_graph(Builder *builder) {
@@ -56,7 +51,7 @@ static void connect(Builder *builder, Block *from, Block *to) {
 
 static Edge *new_edge(Builder *builder, Block *block, Node *const *values, uint32_t count) {
     Edge *edge = arena_allocate_raw(builder->arena, sizeof *edge + count * sizeof(Node *));
-    *edge = (Edge){.block = block, .memory = builder->memory, .count = count};
+    *edge = (Edge){.block = block, .memory = builder->numbering.memory, .count = count};
     for (uint32_t i = 0; i < count; i++) edge->values[i] = values[i];
     return edge;
 }
@@ -108,7 +103,7 @@ static Node *join_slot(Builder *builder, Block *merge, const Edge *edges, uint32
 
 bool join(Builder *builder, Edge *edges, Node **values) {
     if (!edges) return false;
-    builder->memory = edges->memory;
+    builder->numbering.memory = edges->memory;
     if (!edges->next) {
         for (uint32_t i = 0; i < edges->count; i++) values[i] = edges->values[i];
         enter(builder, edges->block);
@@ -119,15 +114,12 @@ bool join(Builder *builder, Edge *edges, Node **values) {
         dominator = common_dominator(dominator, edge->block);
     Block *merge = new_block(builder, dominator);
     merge->is_cold = true;
-    uint16_t fresh = ++builder->last_epoch;
+
     for (const Edge *edge = edges; edge; edge = edge->next) {
         connect(builder, edge->block, merge);
         merge->frequency += edge->block->frequency;
         merge->is_cold &= edge->block->is_cold;
-        for (int alias = 0; alias < ALIAS_COUNT; alias++)
-            builder->memory.epochs[alias] = builder->memory.epochs[alias] == edge->memory.epochs[alias]
-                                                ? builder->memory.epochs[alias]
-                                                : fresh;
+        if (edge != edges) merge_memory(&builder->numbering, &edge->memory);
     }
     if (merge->predecessors.count > UINT16_MAX) compilation_fail(builder->compilation, "too many paths meet");
     for (uint32_t slot = 0; slot < edges->count; slot++)
@@ -195,7 +187,7 @@ void begin_loop(Builder *builder, Target *target, const uint64_t *stored, bool i
         block_add_phi(header, phi);
         frame->slots[slot] = target->phis[slot] = phi;
     }
-    forget_memory(builder, ALIAS_ANY);
+    forget_memory(&builder->numbering, ALL_ALIASES);
     enter(builder, header);
 }
 

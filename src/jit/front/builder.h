@@ -9,11 +9,8 @@
 #include "classfile/flow.h"
 #include "jit/compilation.h"
 #include "jit/leaves.h"
+#include "jit/numbering.h"
 #include "model/known.h"
-
-typedef struct {
-    uint16_t epochs[ALIAS_COUNT];
-} Memory;
 
 // Control that waits to go on: a block without an end, and the values that it carries.
 typedef struct Edge {
@@ -72,11 +69,7 @@ typedef struct {
     Arena *arena;
     Frame *frame;
     Block *block; // NULL where control cannot get
-    Memory memory;
-    uint16_t last_epoch;
-    BlockVector dominators; // of `block`, by depth
-    struct Numbered **numbered;
-    uint32_t numbered_mask, numbered_count;
+    Numbering numbering;
     NodeVector objects;
     Node *zero, *null;
 } Builder;
@@ -97,11 +90,6 @@ Edge *branch(Builder *builder, Test test, float probability);
 // Makes the current block's successor a loop header, and later closes the loop.
 void begin_loop(Builder *builder, Target *target, const uint64_t *stored, bool is_reducible);
 void close_loop(Builder *builder, const Target *target);
-
-static inline bool dominates_here(const Builder *builder, const Block *block) {
-    return !block ||
-           (block->depth < builder->dominators.count && builder->dominators.items[block->depth] == block);
-}
 
 #define COLD_PROBABILITY 0.02F // below this, a branch's successor goes out of line
 #define UNLIKELY_PROBABILITY 0.001F
@@ -129,7 +117,6 @@ void append_node(Builder *builder, Node *node);
 Node *number_value(Builder *builder, const Node *pattern);
 // Says that a load like `pattern` now gives `value`.
 void remember_value(Builder *builder, const Node *pattern, Node *value);
-void forget_memory(Builder *builder, int alias);
 
 // --- arithmetic.c
 
@@ -165,6 +152,7 @@ ObjectType type_of(Builder *builder, const Node *object);
 
 State *state_before(Builder *builder);
 State *state_at(Builder *builder, int bci, Resume resume); // with the operand stack as it is now
+State *position(Builder *builder, Resume resume);          // without values
 // These return false if control does not go on.
 bool check(Builder *builder, Test test, Reason reason);
 static inline bool check_not_null(Builder *builder, Node *object) {

@@ -42,7 +42,6 @@ Node *call_leaf(Builder *builder, Leaf leaf, Node *const *arguments) {
     if (effect == TOUCHES_NOTHING) return number_value(builder, node);
     if (effect != READS_ARRAYS) node->flags |= NODE_EFFECT;
     append_node(builder, node);
-    forget_memory(builder, node->alias);
     return node;
 }
 

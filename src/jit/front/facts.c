@@ -17,7 +17,7 @@ typedef struct Fact {
 #define FOR_EACH_FACT(builder, fact, node)                                                            \
     int searched = 0;                                                                                 \
     for (const Fact *fact = (node)->facts; fact && searched++ < FACT_SEARCH_LIMIT; fact = fact->next) \
-        if (dominates_here(builder, fact->block))
+        if (dominates_here(&(builder)->numbering, fact->block))
 
 static Fact *add_fact(Builder *builder, Block *block, Node *subject, Comparison comparison,
                       const Node *right) {

@@ -21,7 +21,7 @@ static Node describe_access(Builder *builder, Operation operation, Kind kind, Ad
                   .access = address.kind,
                   .shift = address.index ? address.shift : 0,
                   .alias = address.alias,
-                  .epoch = address.alias < ALIAS_COUNT ? builder->memory.epochs[address.alias] : 0,
+                  .epoch = address.alias < ALIAS_COUNT ? builder->numbering.memory.epochs[address.alias] : 0,
                   .number = address.offset,
                   .input_count = 2,
                   .inputs = inputs};
@@ -56,7 +56,6 @@ void store(Builder *builder, Address address, Node *value) {
         address.kind != KIND_BOOLEAN)
         node->inputs[2] = value->inputs[0];
     append_node(builder, node);
-    forget_memory(builder, address.alias);
     if (address.alias > ALIAS_IMMUTABLE) return;
     Node *inputs[2];
     Node pattern = describe_access(builder, IR_LOAD, value->kind, address, inputs);
@@ -138,12 +137,17 @@ static int array_dimensions(Text descriptor) {
     return count;
 }
 
-static int field_alias(const Field *field) {
-    const Class *holder = field->holder;
-    // The hidden classes that the JDK or the VM makes, such as lambdas, assign their fields before all else.
-    if ((field->access & (ACC_FINAL | ACC_STATIC)) == ACC_FINAL && holder->is_hidden &&
-        !holder->must_be_verified)
-        return ALIAS_IMMUTABLE;
+static bool is_being_constructed(const Frame *frame, const Class *type) {
+    for (; frame; frame = frame->caller)
+        if (frame->holder == type && frame->body->method->is_initializer) return true;
+    return false;
+}
+
+// The final fields of strings, boxes, records and lambdas keep their value even across calls. A constructor
+// may read one before it assigns it, so its loads are never shared.
+static int field_alias(const Frame *frame, const Field *field, bool writes) {
+    if (field_is_immutable(field))
+        return !writes && is_being_constructed(frame, field->holder) ? ALIAS_ANY : ALIAS_IMMUTABLE;
     return ALIAS_FIRST_FIELD + (int)(hash_word(narrow_pointer(field)) % (ALIAS_COUNT - ALIAS_FIRST_FIELD));
 }
 
@@ -166,7 +170,7 @@ static Node *read_field(Builder *builder, const Field *field, Address address) {
 // Where the field is not linked yet, it might be volatile.
 static void access_field(Builder *builder, const Field *field, Address address, Node *value) {
     bool is_volatile = !field || field->access & ACC_VOLATILE;
-    address.alias = is_volatile ? ALIAS_ANY : (uint8_t)field_alias(field);
+    address.alias = is_volatile ? ALIAS_ANY : (uint8_t)field_alias(builder->frame, field, value != NULL);
     if (value)
         store(builder, address, value);
     else

@@ -31,20 +31,17 @@ static void poll(Builder *builder, int flags) {
     const Compilation *compilation = builder->compilation;
     Node *node = append(builder, IR_POLL, KIND_VOID, NULL, NULL);
     node->flags |= (uint16_t)flags;
-    node->state = state_at(builder, builder->frame->bci, RESUME_BEFORE);
-    if (compilation->is_profiling) node->number = narrow_pointer(&history_of(compilation->body)->countdown);
     // A stack overflow on entry belongs to the caller, whatever handlers the first instruction has.
-    if (!(flags & NODE_LOOP_POLL)) node->state->is_protected = builder->frame->lock != NULL;
+    node->state = flags & NODE_LOOP_POLL ? state_at(builder, builder->frame->bci, RESUME_BEFORE)
+                                         : position(builder, RESUME_IN_PLACE);
+    if (compilation->is_profiling) node->number = narrow_pointer(&history_of(compilation->body)->countdown);
 }
 
 void parse_return(Builder *builder, Node *result) {
     Frame *frame = builder->frame;
     if (result) result = narrow(builder, frame->body->method->result_kind, result);
-    if (frame->lock) {
-        Node *unlock = append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL);
-        unlock->state = ARENA_NEW(builder->arena, State, 1);
-        *unlock->state = (State){.scope = frame->scope, .bci = (uint16_t)frame->bci};
-    }
+    if (frame->lock)
+        append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder, RESUME_NEVER);
     if (frame->caller) {
         leave_to(builder, frame->returns, result);
         return;
@@ -114,13 +111,25 @@ static float taken_probability(const Builder *builder, int target_bci) {
     return taken < other ? rarer : 1 - rarer;
 }
 
+// A loop's own test stays a branch even if the loop has never ended, so that the loop is known to be counted.
+static void assume_branch(Builder *builder, Test test, int unreached_bci) {
+    if (!builder->frame->flow_block->is_loop_header || !leaves_loop(builder->frame, unreached_bci)) {
+        check(builder, test, REASON_UNREACHED);
+        return;
+    }
+    Edge *stays = branch(builder, negated(test), UNLIKELY_PROBABILITY);
+    if (builder->block) deoptimize_here(builder, REASON_UNREACHED);
+    join(builder, stays, NULL);
+}
+
 void parse_branch(Builder *builder, Test test, int target_bci) {
     Frame *frame = builder->frame;
     float probability = taken_probability(builder, target_bci);
     bool is_certain = profile_count(frame, target_bci) == 0 || profile_count(frame, frame->next_bci) == 0;
     if (is_certain && (probability == 0 || probability == 1) && may_speculate(builder) &&
         simplify_test(builder, &test) == MAYBE) {
-        check(builder, probability == 1 ? test : negated(test), REASON_UNREACHED);
+        assume_branch(builder, probability == 1 ? test : negated(test),
+                      probability == 1 ? frame->next_bci : target_bci);
         jump_to(builder, probability == 1 ? target_bci : frame->next_bci);
         return;
     }
@@ -178,7 +187,7 @@ static void parse_flow_block(Builder *builder, const FlowBlock *block, Target *t
     set_frequency(builder, block);
     count_block(builder, (int)(block - frame->flow->blocks));
     for (frame->next_bci = block->start; builder->block && frame->next_bci < block->end;) {
-        if (builder->graph->node_count > NODE_LIMIT || builder->last_epoch > EPOCH_LIMIT)
+        if (builder->graph->node_count > NODE_LIMIT || builder->numbering.last_epoch > EPOCH_LIMIT)
             compilation_fail(builder->compilation, "too large");
         frame->bci = frame->next_bci;
         Instruction instruction = instruction_decode(frame->body->bytecode.code, frame->bci);
@@ -252,11 +261,11 @@ void parse_method(Builder *builder, MethodBody *body, Node *const *arguments, Ed
     frame.returns = returns;
     const Method *method = body->method;
     for (int slot = 0; slot < method->argument_slots; slot++) frame.slots[slot] = arguments[slot];
+    if (!frame.caller) poll(builder, 0);
     if (method->access & ACC_SYNCHRONIZED) {
         frame.lock = method_is_static(method) ? object_constant(builder, frame.holder->mirror) : arguments[0];
         append(builder, IR_LOCK, KIND_VOID, frame.lock, NULL)->state = state_at(builder, 0, RESUME_BEFORE);
     }
-    if (!frame.caller) poll(builder, 0);
     jump_to(builder, 0);
     parse_flow_blocks(builder);
     builder->frame = frame.caller;
@@ -348,6 +357,7 @@ static void parse_from_loop(Builder *builder, MethodBody *body, int bci) {
 void build_graph(Compilation *compilation) {
     Builder builder = {
         .compilation = compilation, .graph = &compilation->graph, .arena = &compilation->arena};
+    builder.numbering.arena = builder.arena;
     start_graph(&builder);
     builder.zero = int_constant(&builder, 0);
     builder.null = constant(&builder, KIND_REFERENCE, 0);

@@ -53,13 +53,13 @@ State *state_before(Builder *builder) {
     return frame->state_before;
 }
 
-static State *position(Builder *builder) {
-    return new_state(builder, builder->frame, builder->frame->bci, RESUME_NEVER, 0);
+State *position(Builder *builder, Resume resume) {
+    return new_state(builder, builder->frame, builder->frame->bci, resume, 0);
 }
 
 // For an exception: the whole frame only if a handler may need it.
 static State *state_for_throwing(Builder *builder) {
-    return protecting_frame(builder->frame) ? state_before(builder) : position(builder);
+    return protecting_frame(builder->frame) ? state_before(builder) : position(builder, RESUME_NEVER);
 }
 
 bool may_speculate(const Builder *builder) {
@@ -146,7 +146,7 @@ static void throw_from(Builder *builder, Frame *frame, Node *exception, State *s
         add_thrown(builder, catcher, exception);
         return;
     }
-    append_failure(builder, REASON_THROW, exception, NULL, catcher ? state : position(builder));
+    append_failure(builder, REASON_THROW, exception, NULL, catcher ? state : position(builder, RESUME_NEVER));
     stop(builder);
 }
 
@@ -199,6 +199,7 @@ void dispatch_exceptions(Builder *builder) {
         jump_to(builder, handler.target);
         if (!join(builder, other, NULL)) return;
     }
-    if (frame->lock) append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder);
+    if (frame->lock)
+        append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder, RESUME_NEVER);
     throw_from(builder, frame->caller, exception, frame->scope->caller_state);
 }

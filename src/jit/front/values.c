@@ -1,61 +1,10 @@
-// Constants, and the table that gives equal computations one node.
+// Making constants and nodes, of which equal ones are shared.
 #include "jit/front/builder.h"
 
 #include "thread/handles.h"
 
-#define FIRST_TABLE_SIZE 64
 // Equal heap constants share a node if they are this close together.
 #define OBJECT_SEARCH_LIMIT 48
-
-typedef struct Numbered {
-    const Node *key;
-    Node *value;
-    const Block *block; // from where it holds
-    uint32_t hash;
-    struct Numbered *next;
-} Numbered;
-
-static uint32_t hash_node(const Node *node) {
-    uint64_t hash = (uint64_t)node->number * 31 + node->operation + ((uint64_t)node->epoch << 8);
-    for (int i = 0; i < node->input_count; i++) hash = hash * 8191 + node->inputs[i]->id;
-    return hash_word(hash);
-}
-
-static bool nodes_equal(const Node *a, const Node *b) {
-    if (a->operation != b->operation || a->kind != b->kind || a->number != b->number ||
-        a->access != b->access || a->comparison != b->comparison || a->shift != b->shift ||
-        a->alias != b->alias || a->epoch != b->epoch || (a->flags ^ b->flags) & NODE_IF_UNORDERED)
-        return false;
-    for (int i = 0; i < a->input_count; i++)
-        if (a->inputs[i] != b->inputs[i]) return false;
-    return true;
-}
-
-// Doubling splits each chain in two, and keeps the newest entries first.
-static void grow_table(Builder *builder) {
-    uint32_t old_size = builder->numbered ? builder->numbered_mask + 1 : 0;
-    uint32_t size = MAXIMUM(2 * old_size, FIRST_TABLE_SIZE);
-    Numbered **table = ARENA_NEW(builder->arena, Numbered *, size);
-    for (uint32_t i = 0; i < old_size; i++) {
-        Numbered **tails[2] = {&table[i], &table[i + old_size]};
-        for (Numbered *entry = builder->numbered[i]; entry; entry = entry->next) {
-            Numbered ***tail = &tails[(entry->hash & old_size) != 0];
-            **tail = entry;
-            *tail = &entry->next;
-        }
-        *tails[0] = *tails[1] = NULL;
-    }
-    builder->numbered = table;
-    builder->numbered_mask = size - 1;
-}
-
-static void insert(Builder *builder, uint32_t hash, const Node *key, Node *value, const Block *block) {
-    if (builder->numbered_count++ >= builder->numbered_mask) grow_table(builder);
-    Numbered *entry = arena_allocate_raw(builder->arena, sizeof *entry);
-    Numbered **chain = &builder->numbered[hash & builder->numbered_mask];
-    *entry = (Numbered){key, value, block, hash, *chain};
-    *chain = entry;
-}
 
 static Node *copy_node(Builder *builder, const Node *pattern) {
     Node *node = node_new(builder->graph, pattern->operation, pattern->kind, pattern->input_count);
@@ -69,36 +18,23 @@ static Node *copy_node(Builder *builder, const Node *pattern) {
 }
 
 Node *number_value(Builder *builder, const Node *pattern) {
-    uint32_t hash = hash_node(pattern);
-    if (builder->numbered)
-        for (const Numbered *entry = builder->numbered[hash & builder->numbered_mask]; entry;
-             entry = entry->next)
-            if (entry->hash == hash && dominates_here(builder, entry->block) &&
-                nodes_equal(entry->key, pattern))
-                return entry->value;
-    Node *node = copy_node(builder, pattern);
+    uint32_t hash = numbering_hash(pattern);
+    Node *node = numbering_find(&builder->numbering, pattern, hash);
+    if (node) return node;
+    node = copy_node(builder, pattern);
     if (!node_floats(node)) block_append(builder->block, node);
-    insert(builder, hash, node, node, node->block);
+    numbering_add(&builder->numbering, node, hash, node, node->block);
     return node;
 }
 
 void remember_value(Builder *builder, const Node *pattern, Node *value) {
-    insert(builder, hash_node(pattern), copy_node(builder, pattern), value, builder->block);
-}
-
-void forget_memory(Builder *builder, int alias) {
-    if (alias == ALIAS_IMMUTABLE) return;
-    uint16_t fresh = ++builder->last_epoch;
-    if (alias < ALIAS_COUNT)
-        builder->memory.epochs[alias] = fresh;
-    else
-        for (int each = 0; each < (alias == ALIAS_ANY ? ALIAS_COUNT : ALIAS_FIRST_FIELD); each++)
-            builder->memory.epochs[each] = fresh;
+    numbering_add(&builder->numbering, copy_node(builder, pattern), numbering_hash(pattern), value,
+                  builder->block);
 }
 
 void append_node(Builder *builder, Node *node) {
     block_append(builder->block, node);
-    if (node_clobbers(node)) forget_memory(builder, ALIAS_ANY);
+    forget_memory(&builder->numbering, aliases_written_by(node));
 }
 
 Node *append(Builder *builder, Operation operation, Kind kind, Node *first, Node *second) {

@@ -1,22 +1,6 @@
 // Moving out of loops what is the same in each iteration.
 #include "jit/passes/loops.h"
 
-// A set of alias classes.
-static uint64_t written_memory(const Loop *loop) {
-    uint64_t written = 0;
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        for (const Node *node = loop->blocks.items[i]->first; node; node = node->next) {
-            bool writes = node->operation == IR_STORE || node->operation == IR_CALL_LEAF;
-            if (node_clobbers(node) || (writes && node->alias == ALIAS_ANY)) return (1ULL << ALIAS_COUNT) - 1;
-            if (writes && node->alias == ALIAS_ARRAYS)
-                written |= (1U << ALIAS_FIRST_FIELD) - 1;
-            else if (writes && node->alias < ALIAS_COUNT)
-                written |= 1ULL << node->alias;
-        }
-    }
-    return written;
-}
-
 // A test of an object's class or length is a test of the object.
 static const Node *subject_of(const Node *value) {
     return value->flags & (NODE_CLASS | NODE_LENGTH) ? value->inputs[0] : value;
@@ -27,7 +11,7 @@ static bool tests_invariants(const Loop *loop, const Node *test) {
 }
 
 // What follows an invariant test that stays in the loop may be safe only because of that test.
-static bool can_move(const Loop *loop, const Node *node, uint64_t written, bool follows_test) {
+static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool follows_test) {
     for (int i = 0; i < node->input_count; i++)
         if (!is_invariant(loop, node->inputs[i])) return false;
     switch (node->operation) {
@@ -35,7 +19,8 @@ static bool can_move(const Loop *loop, const Node *node, uint64_t written, bool 
     case IR_LOAD:
         // A string's chars are read from its bytes with no check of their own.
         if (node->access == KIND_CHAR && node->alias == KIND_BYTE - KIND_BOOLEAN) return false;
-        return !follows_test && node->alias <= ALIAS_IMMUTABLE && !(written >> node->alias & 1);
+        return !follows_test && node->alias <= ALIAS_IMMUTABLE &&
+               !(written & aliases_overlapping(node->alias));
     case IR_DIV ... IR_UNSIGNED_REM:
     case IR_TEST:
     case IR_SELECT: return !follows_test;
@@ -44,7 +29,7 @@ static bool can_move(const Loop *loop, const Node *node, uint64_t written, bool 
 }
 
 static void move_invariants(Loop *loop) {
-    uint64_t written = written_memory(loop);
+    uint32_t written = aliases_written_in(loop);
     bool *ends_after_test = ARENA_NEW(loop->graph->arena, bool, loop->graph->blocks.count);
     for (uint32_t i = 0; i < loop->blocks.count; i++) {
         Block *block = loop->blocks.items[i];

@@ -3,7 +3,7 @@
 
 #define STRIDE_LIMIT 4096
 
-static void find_blocks(Loop *loop) {
+void find_loop_blocks(Loop *loop) {
     Arena *arena = loop->graph->arena;
     const Block *header = loop->header;
     loop->members = ARENA_NEW(arena, uint64_t, bit_words(loop->graph->blocks.count));
@@ -22,6 +22,14 @@ static void find_blocks(Loop *loop) {
     }
     for (uint32_t id = header->id; id <= last; id++)
         if (bit_test(loop->members, id)) VECTOR_PUSH(arena, &loop->blocks, loop->graph->blocks.items[id]);
+}
+
+uint32_t aliases_written_in(const Loop *loop) {
+    uint32_t written = 0;
+    for (uint32_t i = 0; i < loop->blocks.count; i++)
+        for (const Node *node = loop->blocks.items[i]->first; node; node = node->next)
+            written |= aliases_written_by(node);
+    return written;
 }
 
 static const Node *poll_of(const Block *header) {
@@ -122,7 +130,7 @@ bool for_each_loop(Compilation *compilation, bool (*visit)(Loop *loop)) {
                      .preheader = header->predecessors.items[0],
                      .may_speculate =
                          compilation->is_speculating && !history_has_failed(state->scope->body, state->bci)};
-        find_blocks(&loop);
+        find_loop_blocks(&loop);
         has_changed |= visit(&loop);
     }
     return has_changed;

@@ -1,6 +1,7 @@
 // What the loop optimizations share.
 #pragma once
 
+#include "jit/numbering.h"
 #include "jit/passes/passes.h"
 
 typedef struct {
@@ -22,6 +23,10 @@ static inline bool is_invariant(const Loop *loop, const Node *value) {
 static inline bool runs_often(const Loop *loop, const Block *block) {
     return !block->is_cold && block->frequency * 8 >= loop->header->frequency;
 }
+
+// Needs only `graph` and `header`.
+void find_loop_blocks(Loop *loop);
+uint32_t aliases_written_in(const Loop *loop);
 
 // Appends a guard to the preheader. If it fails, the interpreter runs the loop, and it is not tried again.
 void guard_before_loop(Loop *loop, Node *guard);

@@ -22,6 +22,7 @@ void optimize_graph(Compilation *compilation) {
         finish_pass(compilation, "escape analysis");
         if (remove_dead_paths(compilation)) finish_pass(compilation, "removing dead paths");
     }
+    if (remove_redundancy(compilation)) finish_pass(compilation, "removing redundancy");
     if (convert_branches(compilation)) finish_pass(compilation, "branch conversion");
     if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
     if (backend_has_vectors() && vectorize_loops(compilation)) finish_pass(compilation, "vectorization");

@@ -17,6 +17,9 @@ bool remove_allocations(Compilation *compilation);
 // Removes the sides of branches that escape analysis has decided against.
 bool remove_dead_paths(Compilation *compilation);
 
+// Removes the loads, checks and computations that an equal one dominates.
+bool remove_redundancy(Compilation *compilation);
+
 // Moves what does not change out of loops, and checks the bounds of counted loops before they start.
 bool optimize_loops(Compilation *compilation);
 
