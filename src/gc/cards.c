@@ -1,7 +1,5 @@
 #include "gc/cards.h"
 
-#include <stdlib.h>
-
 #define WORDS_PER_CARD (CARD_SIZE / OBJECT_ALIGNMENT)
 // An entry that does not fit says: look again, this many cards earlier.
 #define FAR_AWAY UINT16_MAX
@@ -81,30 +79,4 @@ void heap_fill(char *start, char *end) {
     *(uint64_t *)start = narrow_pointer(type);
     if (size > sizeof(Object)) ((ArrayHeader *)start)->length = (int32_t)((size - type->instance_size) / 4);
     object_starts_record(start, size);
-}
-
-void remembered_set_add(Region *target, const Ref *slot) {
-    RememberedSet *set = &target->remembered;
-    uint32_t card = (uint32_t)card_index(slot);
-    if (region_of(slot) == target) return;
-    while (atomic_flag_test_and_set_explicit(&set->lock, memory_order_acquire)) sched_yield();
-    if (set->count == 0 || set->cards[set->count - 1] != card) {
-        if (set->count == set->capacity) {
-            set->capacity = set->capacity * 2 + 64;
-            set->cards = os_reallocate(set->cards, set->capacity * sizeof card);
-        }
-        set->cards[set->count++] = card;
-    }
-    atomic_flag_clear_explicit(&set->lock, memory_order_release);
-}
-
-void remembered_set_merge(const Region *region) {
-    const RememberedSet *set = &region->remembered;
-    for (uint32_t i = 0; i < set->count; i++) *card_at(set->cards[i]) = CARD_DIRTY;
-}
-
-void remembered_set_drop(Region *region) {
-    free(region->remembered.cards);
-    region->remembered = (RememberedSet){0};
-    *region_role(region) &= ~ROLE_TRACKED;
 }

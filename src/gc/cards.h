@@ -44,9 +44,3 @@ void object_starts_prefetch(const char *card);
 
 // Makes a range, which may be empty, look like one dead object.
 void heap_fill(char *start, char *end);
-
-// Adds the slot's card to the remembered set of the tracked region that it points into. Any thread.
-void remembered_set_add(Region *target, const Ref *slot);
-// Dirties the cards of the set, so that the evacuation that follows finds the references.
-void remembered_set_merge(const Region *region);
-void remembered_set_drop(Region *region);

@@ -3,6 +3,7 @@
 #include "gc/compactor.h"
 
 #include "gc/marker.h"
+#include "gc/remembered_sets.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"
 #include "gc/spaces.h"
@@ -194,7 +195,7 @@ static void settle_region(Region *region) {
         region_free(region);
         return;
     }
-    remembered_set_drop(region);
+
     region_change_kind(region, region->kind == REGION_HUMONGOUS ? REGION_HUMONGOUS : REGION_OLD);
     cards_fill(region->start, region_end(region), CARD_CLEAN);
     region->rebuild_top = NULL;
@@ -216,6 +217,7 @@ static void move_humongous(Region *region) {
 void compact(int workers, bool is_thorough) {
     marker_abandon();
     free_lists_drop();
+    remembered_sets_drop();
     marker_begin(MARKS_STOPPED, is_thorough ? SOFT_KEEP_NONE : SOFT_KEEP_RECENT);
     marker_scan_roots(workers);
     marker_finish(workers);

@@ -4,8 +4,8 @@
 #include "base/options.h"
 #include "base/stress.h"
 #include "gc/collector.h"
-#include "gc/idle.h"
 #include "gc/marker.h"
+#include "gc/residency.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
 #include "gc/sweeper.h"
@@ -19,6 +19,8 @@
 static _Atomic bool is_started, is_available;
 static _Atomic uint32_t launched, ended; // counts of cycles
 static _Atomic uint32_t wake_ups;
+static _Atomic bool wants_pages;
+static int processor_count;
 static Cycle current;
 static size_t promoted_in_cycle, room_for_cycle;
 
@@ -51,7 +53,13 @@ void cycle_launch(void) {
 }
 
 void cycle_note_pause(const Pause *pause) {
-    if (!pause_evacuates(pause) || !cycle_is_running()) return;
+    if (!pause_evacuates(pause)) return;
+    // With one processor the time would only be lost elsewhere.
+    if (processor_count > 1 && current_thread != current.thread && residency_is_short()) {
+        wants_pages = true;
+        wake_background_thread();
+    }
+    if (!cycle_is_running()) return;
     promoted_in_cycle += pause->after.old.used - MINIMUM(pause->before.old.used, pause->after.old.used);
 }
 
@@ -59,6 +67,7 @@ static bool is_overtaken(const Cycle *cycle) { return cycle->full_pauses != full
 
 bool cycle_poll(Cycle *cycle) {
     safepoint_poll(cycle->thread);
+
     return !is_overtaken(cycle);
 }
 
@@ -153,6 +162,7 @@ static void run_background(Thread *thread, UNUSED void *argument) {
     for (int64_t deadline = 0;;) {
         uint32_t seen = wake_ups;
         run_launched_cycle();
+        if (atomic_exchange(&wants_pages, false)) residency_prepare(thread);
         if (os_monotonic_nanos() >= deadline) deadline = idle_check(thread);
         thread_become_safe(thread);
         futex_wait(&wake_ups, seen, deadline);
@@ -163,5 +173,6 @@ static void run_background(Thread *thread, UNUSED void *argument) {
 // If the system refuses the thread, full collections do its work.
 void background_start(Thread *thread) {
     if (is_started || atomic_exchange(&is_started, true)) return;
+    processor_count = os_processor_count();
     is_available = thread_start(thread, "GC Background", 0, run_background, NULL) != NULL;
 }

@@ -4,6 +4,7 @@
 // A copied object's header becomes MARK_FORWARDED, with the copy's Ref in place of the class.
 #include "gc/evacuator.h"
 
+#include "gc/remembered_sets.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"
 #include "gc/sizing.h"
@@ -45,7 +46,7 @@ static inline void note_reference(Ref *slot, uint8_t role, bool in_old_object) {
     if (role & ROLE_YOUNG)
         *card_of(slot) = CARD_DIRTY;
     else if (role & ROLE_TRACKED)
-        remembered_set_add(region_of(ref_decode(*slot)), slot);
+        remembered_set_add(slot, ref_decode(*slot));
 }
 
 INLINED void find_slot(Worker *worker, Ref *slot, bool in_old_object) {
@@ -237,9 +238,10 @@ static bool update_weak_slot(Ref *slot) {
 static void keep_referent(Ref *slot, UNUSED void *context) { evacuate_root(slot, &workers[0]); }
 static void finish_copying(void) { workers_run(worker_count, copy_task); }
 
-void evacuation_add(Region *region) {
-    remembered_set_merge(region);
-    *region_role(region) = ROLE_EVACUATED;
+void evacuation_add(int group) {
+    FOR_EACH_REGION (region)
+        if (remembered_group_of(region) == group) *region_role(region) |= ROLE_EVACUATED;
+    remembered_set_merge(group);
 }
 
 // A marking may be in the middle of a fleeting object, or need what it held when the snapshot was taken.
@@ -284,7 +286,7 @@ static void make_old(Region *region) {
         cursor += size;
     }
     region->is_retained = false;
-    remembered_set_drop(region);
+
     region_change_kind(region, REGION_OLD);
     marks_set_limit(region, region->top);
     sweep_region(region, false);
@@ -321,9 +323,11 @@ void evacuate(Evacuation *result, int count) {
     workers_run(count, card_task);
     result->card_nanos = lap(&clock);
 
+    size_t fresh_claims = heap.fresh_claims;
     root_scan_start(&roots);
     finish_copying();
     result->copy_nanos = lap(&clock);
+    result->fresh_regions = heap.fresh_claims - fresh_claims;
 
     tracer.update = update_weak_slot;
     tracer.keep = keep_referent;

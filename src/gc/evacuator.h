@@ -12,12 +12,13 @@ typedef struct {
     size_t survived[AGE_COUNT];      // bytes in the survivor regions, by age
     size_t copied, promoted;         // all that was copied; the young objects that became old
     size_t cards;                    // that were scanned
+    size_t fresh_regions;            // copied into, that had no pages
     int64_t card_nanos, copy_nanos, reference_nanos;
     int workers;
     bool has_failed; // for lack of room
 } Evacuation;
 
-// Adds a tracked region to the next evacuation, which follows in the same pause.
-void evacuation_add(Region *region);
+// Adds a group of tracked regions to the next evacuation, which follows in the same pause.
+void evacuation_add(int group);
 
 void evacuate(Evacuation *result, int count);

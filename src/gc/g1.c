@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "gc/marker.h"
+#include "gc/remembered_sets.h"
 #include "gc/scan.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
@@ -13,34 +14,49 @@
 #include <stdlib.h>
 
 // A region is a candidate if no more than this share of it is alive.
-#define LIVE_LIMIT 0.8
-// Candidates with less garbage together than this share of the old generation are not worth a scan of it.
-#define WASTE_LIMIT 0.05
+#define LIVE_LIMIT 0.85
+// The worst candidates are left alone while their garbage is less than this share of the old generation.
+#define WASTE_LIMIT 0.08
+#define SMALLEST_GROUP 2
 // Pauses are planned to take this share of the goal, since the best prediction is sometimes wrong.
 #define PLANNED_SHARE 0.6
 // In a mixed pause Eden gets this share of the time, so that old garbage goes faster than it comes.
 #define EDEN_SHARE_WHEN_MIXED 0.35
 // Under a generous goal, mixed pauses still stay near the length of young ones, or this.
 #define SHORT_PAUSE_NANOS 8e6
+#define SLOWEST_FAULTS 2 // nanoseconds a byte
+// Cards take so much longer at first, when scanning them also fills remembered sets.
+#define TRACKED_CARD_FACTOR 3
 #define REBUILD_STEP (32 * KIB)
 
 // What evacuation costs, in nanoseconds of a pause.
 static struct {
     double fixed, per_card, per_byte;
+    double per_fresh_region; // more, for its page faults
     double cards_per_region; // that the program dirties while it fills one
-} costs = {.per_card = 150, .per_byte = 1};
+} costs = {.per_card = 100, .per_byte = 0.5};
+
+typedef struct {
+    int number;
+    size_t live_bytes, garbage_bytes, cards;
+} Group;
 
 static struct {
-    Region **regions; // the best last
-    size_t count;
+    Group groups[GROUP_LIMIT]; // once they are ready, the best last
+    int count;
     bool are_ready;       // their remembered sets are complete
     uint32_t full_pauses; // one more makes them void
 } candidates;
 
-static size_t garbage_in(const Region *region) { return heap.region_size - region->live_bytes; }
+// An estimate that errs on the high side: it follows a rise at once, short of the tenfold ones that come from
+// losing the processor, and a fall slowly.
+static void estimate_update(double *estimate, double sample) {
+    if (*estimate > 0) sample = MINIMUM(sample, 3 * *estimate);
+    *estimate = sample > *estimate ? sample : 0.8 * *estimate + 0.2 * sample;
+}
 
-static double predict_old(const Region *region) {
-    return region->remembered.count * costs.per_card + region->live_bytes * costs.per_byte;
+static double predict_group(const Group *group) {
+    return (double)group->cards * costs.per_card + (double)group->live_bytes * costs.per_byte;
 }
 
 static double predict_young_region(void) {
@@ -48,17 +64,28 @@ static double predict_young_region(void) {
            sizing_survival() * (double)heap.region_size * costs.per_byte;
 }
 
+// Free regions that can be copied into without page faults.
+static double warm_regions(void) {
+    return (double)(regions_resident_count() + heap.counts[REGION_FREE] - region_count());
+}
+
 static void learn(const Evacuation *evacuation, int64_t nanos) {
-    double variable = 0;
+    double rest = (double)nanos, copying = (double)evacuation->copy_nanos, bytes = (double)evacuation->copied;
     if (evacuation->cards >= 1000) {
         estimate_update(&costs.per_card, (double)evacuation->card_nanos / (double)evacuation->cards);
-        variable += (double)evacuation->card_nanos;
+        rest -= (double)evacuation->card_nanos;
     }
-    if (evacuation->copied >= 256 * KIB) {
-        estimate_update(&costs.per_byte, (double)evacuation->copy_nanos / (double)evacuation->copied);
-        variable += (double)evacuation->copy_nanos;
+    if (evacuation->fresh_regions > 0) {
+        // In a virtual machine the cost of a page differs tenfold from one moment to the next.
+        double sample = (copying - bytes * costs.per_byte) / (double)evacuation->fresh_regions;
+        costs.per_fresh_region = MAXIMUM(MINIMUM(sample, SLOWEST_FAULTS * (double)heap.region_size),
+                                         0.98 * costs.per_fresh_region);
+        rest -= copying;
+    } else if (evacuation->copied >= 256 * KIB) {
+        estimate_update(&costs.per_byte, copying / bytes);
+        rest -= copying;
     }
-    estimate_update(&costs.fixed, (double)nanos - variable);
+    estimate_update(&costs.fixed, rest);
     if (evacuation->old_regions == 0)
         estimate_update(&costs.cards_per_region, (double)evacuation->cards / (double)sizing.eden_regions);
 }
@@ -75,33 +102,34 @@ static double time_budget(void) {
     return MINIMUM(budget, MAXIMUM((double)sizing_young_wish() * predict_young_region(), SHORT_PAUSE_NANOS));
 }
 
+// Eden takes the warm regions first, and its survivors the rest.
 static void fit_young_to_goal(void) {
-    double share = has_garbage_left() ? EDEN_SHARE_WHEN_MIXED : 1;
-    double regions = time_budget() * share / (predict_young_region() + 1);
+    double time = time_budget() * (has_garbage_left() ? EDEN_SHARE_WHEN_MIXED : 1);
+    double if_warm = time / (predict_young_region() + 1);
+    double if_fresh = time / (predict_young_region() + sizing_survival() * costs.per_fresh_region + 1);
+    double regions = MAXIMUM(if_fresh, MINIMUM(if_warm, warm_regions() / (1 + sizing_survival())));
     sizing_limit_young((size_t)MINIMUM(regions, (double)region_count()));
     sizing_fit_young();
 }
 
-// Returns the bytes that are alive in the regions that it took: at least one, so that the list runs out.
+// Returns the bytes that are alive in the groups that it took: at least one, so that the list runs out.
 static size_t take_candidates(void) {
-    double time =
-        time_budget() - (heap.counts[REGION_EDEN] + heap.counts[REGION_SURVIVOR]) * predict_young_region();
+    size_t young = heap.counts[REGION_EDEN] + heap.counts[REGION_SURVIVOR];
+    double time = time_budget() - (double)young * predict_young_region();
     size_t room = heap.counts[REGION_FREE] * heap.region_size, live = 0;
     room -= MINIMUM(room, sizing_expected_survivors() * 5 / 4 + heap.region_size);
+    double warm = warm_regions() - (double)young * sizing_survival();
     for (bool is_first = true; candidates.count > 0; is_first = false) {
-        Region *region = candidates.regions[candidates.count - 1];
-        time -= predict_old(region);
-        if (!is_first && (time < 0 || live + region->live_bytes > room)) break;
-        evacuation_add(region);
-        live += region->live_bytes;
+        const Group *group = &candidates.groups[candidates.count - 1];
+        time -= predict_group(group);
+        double fresh = (double)regions_for(live + group->live_bytes) - warm;
+        bool is_in_time = time > MAXIMUM(fresh, 0) * costs.per_fresh_region;
+        if (!is_first && (!is_in_time || live + group->live_bytes > room)) break;
+        evacuation_add(group->number);
+        live += group->live_bytes;
         candidates.count--;
     }
     return live;
-}
-
-static void drop_candidates(void) {
-    while (has_garbage_left()) remembered_set_drop(candidates.regions[--candidates.count]);
-    candidates.are_ready = false;
 }
 
 static void run_pause(PauseKind kind, const char *cause) {
@@ -113,7 +141,8 @@ static void run_pause(PauseKind kind, const char *cause) {
     learn(&pause.evacuation, nanos);
     sizing_after_evacuation(&pause.evacuation, nanos);
     if (kind == PAUSE_CONCURRENT_START) {
-        drop_candidates();
+        remembered_sets_drop();
+        candidates.are_ready = false;
         snapshot_barrier_install();
         marker_begin(MARKS_SNAPSHOT, SOFT_KEEP_RECENT);
         marker_scan_roots(pause_workers(heap.counts[REGION_SURVIVOR] * heap.region_size));
@@ -138,20 +167,44 @@ static void collect(const char *cause) {
         run_pause(PAUSE_YOUNG, cause);
 }
 
-static void choose_candidates(void) {
-    candidates.regions = os_reallocate(candidates.regions, (old_region_count() + 1) * sizeof(Region *));
-    candidates.count = 0;
-    candidates.full_pauses = full_pause_count;
-    size_t garbage = 0;
+static int compare_live_bytes(const void *a, const void *b) {
+    return (int)(*(Region *const *)a)->live_bytes - (int)(*(Region *const *)b)->live_bytes;
+}
+
+// Fills the array with the regions that are worth evacuating, emptiest first, and returns their number.
+static size_t list_candidates(Region **regions) {
+    size_t count = 0;
     FOR_EACH_REGION (region) {
         if (region->kind != REGION_OLD) continue;
         region->live_bytes += (uint32_t)(region->top - marks_limit(region));
-        if (region->live_bytes > LIVE_LIMIT * (double)heap.region_size) continue;
-        candidates.regions[candidates.count++] = region;
-        garbage += garbage_in(region);
+        if (region->live_bytes <= LIVE_LIMIT * (double)heap.region_size) regions[count++] = region;
     }
-    if ((double)garbage < WASTE_LIMIT * (double)(old_region_count() * heap.region_size)) candidates.count = 0;
-    for (size_t i = 0; i < candidates.count; i++) *region_role(candidates.regions[i]) = ROLE_TRACKED;
+    qsort(regions, count, sizeof *regions, compare_live_bytes);
+    // What may be wasted shrinks with the room that is left.
+    size_t share = MINIMUM(old_region_count(), 2 * heap.counts[REGION_FREE]);
+    double waste = WASTE_LIMIT * (double)(share * heap.region_size);
+    while (count > 0 && (waste -= (double)(heap.region_size - regions[count - 1]->live_bytes)) > 0) count--;
+    return count;
+}
+
+// A group must fit in a pause. Candidates for which no group is left wait for the next cycle.
+static void group_candidates(void) {
+    Region **regions = os_allocate((old_region_count() + 1) * sizeof *regions);
+    size_t count = list_candidates(regions), size = MAXIMUM(count / GROUP_LIMIT + 1, SMALLEST_GROUP);
+    double most_live = time_budget() / 4 / costs.per_byte;
+    candidates.count = 0;
+    for (size_t next = 0; next < count && candidates.count < GROUP_LIMIT; candidates.count++) {
+        Group *group = &candidates.groups[candidates.count];
+        *group = (Group){.number = candidates.count + 1};
+        for (size_t end = MINIMUM(next + size, count); next < end && (double)group->live_bytes < most_live;
+             next++) {
+            remembered_sets_track(regions[next], group->number);
+            group->live_bytes += regions[next]->live_bytes;
+            group->garbage_bytes += heap.region_size - regions[next]->live_bytes;
+        }
+    }
+    free(regions);
+    candidates.full_pauses = full_pause_count;
     FOR_EACH_REGION (region)
         region->rebuild_top = candidates.count > 0 && region_is_old(region) ? region->top : NULL;
 }
@@ -160,13 +213,17 @@ static void remark(void) {
     Pause pause;
     pause_begin(&pause, PAUSE_REMARK, NULL);
     cycle_finish_marking(&pause);
-    choose_candidates();
+    group_candidates();
+    if (candidates.count > 0) {
+        costs.per_card *= TRACKED_CARD_FACTOR;
+        fit_young_to_goal();
+    }
     pause_end(&pause);
 }
 
 INLINED void remember_slot(Ref *slot, UNUSED void *context) {
     const Object *target = ref_decode((Ref){__atomic_load_n(&slot->bits, __ATOMIC_RELAXED)});
-    if (heap.roles[region_number(target)] & ROLE_TRACKED) remembered_set_add(region_of(target), slot);
+    if (heap.roles[region_number(target)] & ROLE_TRACKED) remembered_set_add(slot, target);
 }
 
 // A pause between two steps may free a humongous region, which clears its rebuild_top.
@@ -180,20 +237,24 @@ static bool rebuild(Cycle *cycle) {
         sweep_region(region, false);
         if (!cycle_poll(cycle)) return false;
     }
+    for (int i = 0; i < candidates.count; i++) {
+        candidates.groups[i].cards = remembered_set_size(candidates.groups[i].number);
+        if (!cycle_poll(cycle)) return false;
+    }
     return true;
 }
 
 static int compare_worth(const void *a, const void *b) {
-    const Region *first = *(Region *const *)a, *second = *(Region *const *)b;
-    double difference =
-        (double)garbage_in(first) * predict_old(second) - (double)garbage_in(second) * predict_old(first);
+    const Group *first = a, *second = b;
+    double difference = (double)first->garbage_bytes * predict_group(second) -
+                        (double)second->garbage_bytes * predict_group(first);
     return (difference > 0) - (difference < 0);
 }
 
 static void cleanup(void) {
     Pause pause;
     pause_begin(&pause, PAUSE_CLEANUP, NULL);
-    qsort(candidates.regions, candidates.count, sizeof(Region *), compare_worth);
+    qsort(candidates.groups, (size_t)candidates.count, sizeof(Group), compare_worth);
     candidates.are_ready = true;
     pause_end(&pause);
 }

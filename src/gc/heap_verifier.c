@@ -1,6 +1,7 @@
 // -XX:+VerifyBeforeGC and -XX:+VerifyAfterGC. It trusts nothing, and shares no state with the marker.
 #include "gc/allocation.h"
 #include "gc/pause.h"
+#include "gc/remembered_sets.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"
 
@@ -39,6 +40,13 @@ static const char *fault_of_object(const Object *object) {
     return NULL;
 }
 
+// The sets are complete once the cycle that builds them is over.
+static bool is_forgotten(const Ref *slot, const Object *object) {
+    int group = remembered_group_of(region_of(object));
+    return group && marks.phase == MARKS_UNUSED && group != remembered_group_of(region_of(slot)) &&
+           !bit_test(remembered_sets.cards[group], card_index(slot));
+}
+
 static void check_slot(Ref *slot, void *context) {
     Verifier *verifier = context;
     Object *object = ref_decode(*slot);
@@ -47,9 +55,11 @@ static void check_slot(Ref *slot, void *context) {
     if (fault) fail(verifier, fault, slot, object);
     if (marks.phase == MARKS_FINAL && marks_is_white(*slot))
         fail(verifier, "missed by marking", slot, object);
-    if (verifier->holder && region_is_old(region_of(slot)) && heap_is_young(object) &&
-        *card_of(slot) == CARD_CLEAN && !allocation_has_reopened_region)
-        fail(verifier, "young, but on a clean card", slot, object);
+    if (verifier->holder && region_is_old(region_of(slot)) && *card_of(slot) == CARD_CLEAN) {
+        if (heap_is_young(object) && !allocation_has_reopened_region)
+            fail(verifier, "young, but on a clean card", slot, object);
+        if (is_forgotten(slot, object)) fail(verifier, "not in the remembered set", slot, object);
+    }
     size_t word = ((uintptr_t)object - HEAP_START) / OBJECT_ALIGNMENT;
     if (bit_test(verifier->reached, word)) return;
     bit_set(verifier->reached, word);

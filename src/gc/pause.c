@@ -84,7 +84,7 @@ void pause_begin(Pause *pause, PauseKind kind, const char *cause) {
 // So that a pointer that was kept across the pause fails at once.
 static void poison_freed_regions(void) {
     FOR_EACH_REGION (region) {
-        if (region->kind != REGION_FREE || !region->is_resident) continue;
+        if (region->kind != REGION_FREE || !region->is_dirty) continue;
         for (char *page = region->start; page < region_end(region); page += 4 * KIB)
             if (page[0] != (char)POISON || page[4 * KIB - 1] != (char)POISON) memset(page, POISON, 4 * KIB);
     }
@@ -92,6 +92,7 @@ static void poison_freed_regions(void) {
 
 void pause_end(Pause *pause) {
     references_end_pause();
+    if (pause->kind <= PAUSE_FULL) sizing.pretenured_regions = 0;
     pause_count++;
     pause->after = heap_usage();
     pause->spent = times_since(pause->start);

@@ -4,7 +4,6 @@
 #include "gc/marks.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <sys/mman.h>
 
 #define PAGE_SIZE (4 * KIB)
@@ -40,9 +39,14 @@ bool regions_initialize(size_t heap_size, size_t region_size) {
     return true;
 }
 
-void *regions_map_side_table(size_t bytes_per_card) {
-    char *table = map_zeros(0, (heap.size >> CARD_SHIFT) * bytes_per_card);
+void *regions_map_table(size_t size) {
+    void *table = map_zeros(0, size);
     if (!table) fatal("no address space for the collector's tables: %s", strerror(errno));
+    return table;
+}
+
+void *regions_map_side_table(size_t bytes_per_card) {
+    char *table = regions_map_table((heap.size >> CARD_SHIFT) * bytes_per_card);
     return table - (HEAP_START >> CARD_SHIFT) * bytes_per_card;
 }
 
@@ -59,13 +63,17 @@ void region_change_kind(Region *region, RegionKind kind) {
     *region_role(region) = region_is_young(region) ? ROLE_YOUNG : 0;
 }
 
-void region_take(Region *region, RegionKind kind) {
+void region_make_resident(Region *region) {
     for (Region *fresh = heap.touched_end; fresh <= region; fresh++) {
         fresh->start = fresh->top = (char *)HEAP_START + (size_t)(fresh - heap.regions) * heap.region_size;
         heap.touched_end = fresh + 1;
     }
-    region->is_dirty = region->is_resident;
     region->is_resident = true;
+}
+
+void region_take(Region *region, RegionKind kind) {
+    heap.fresh_claims += !region->is_resident;
+    region_make_resident(region);
     // Stores into young objects leave dirty cards that nobody looks at.
     if (kind >= REGION_OLD) cards_fill(region->start, region_end(region), CARD_CLEAN);
     marks_adopt_region(region, kind);
@@ -103,8 +111,8 @@ Region *region_claim_humongous(size_t size) {
 static void free_one(Region *region) {
     region_change_kind(region, REGION_FREE);
     marks_forget_region(region);
-    free(region->remembered.cards);
-    *region = (Region){.start = region->start, .top = region->start, .is_resident = true};
+
+    *region = (Region){.start = region->start, .top = region->start, .is_resident = true, .is_dirty = true};
 }
 
 void region_free(Region *region) {
@@ -119,13 +127,21 @@ size_t regions_resident_count(void) {
     return count;
 }
 
+Region *region_first_absent(size_t count) {
+    for (Region *region = heap.first_free; region < heap.regions_end && count > 0; region++) {
+        if (!region->is_resident) return region;
+        count -= region->kind == REGION_FREE;
+    }
+    return NULL;
+}
+
 void regions_release(size_t kept) {
     size_t resident = regions_resident_count();
     for (Region *end = heap.touched_end; end > heap.regions && resident > kept;) {
         Region *first = end;
         for (; first > heap.regions && first[-1].kind == REGION_FREE && resident > kept; first--) {
             resident -= first[-1].is_resident;
-            first[-1].is_resident = false;
+            first[-1].is_resident = first[-1].is_dirty = false;
         }
         if (first < end) madvise(first->start, (size_t)(end - first) * heap.region_size, MADV_DONTNEED);
         end = first - 1;

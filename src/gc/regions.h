@@ -41,26 +41,19 @@ enum {
     ROLE_PINNED = 16,   // evacuated, but its objects must stay
 };
 
-// The cards that may hold references into one region. Some are stale, some repeat.
-typedef struct {
-    uint32_t *cards;
-    uint32_t count, capacity;
-    atomic_flag lock;
-} RememberedSet;
-
 typedef struct Region {
     char *start, *top;
     struct Region *head; // humongous: where the object starts
     uint8_t kind;
-    bool is_resident;           // it may have pages; else it is all zeros
-    bool is_dirty;              // it was resident when it was claimed
+    bool is_resident;           // it may have pages
+    bool is_dirty;              // it was not all zeros when it was claimed
     _Atomic bool is_retained;   // an evacuation left objects in it
     _Atomic uint32_t pins;      // critical sections that hold one of its objects
     _Atomic uint32_t referrers; // fleeting: references found by this evacuation
     uint32_t live_bytes;        // what the last marking found
     uint32_t dead_bytes;        // in fillers that a sweep made
     char *rebuild_top;          // references below this are not yet in the remembered sets
-    RememberedSet remembered;
+
 } Region;
 
 typedef struct {
@@ -71,6 +64,7 @@ typedef struct {
     Region *touched_end; // no region from here on was ever used
     Region *first_free;  // nor is any before this free
     uint32_t counts[REGION_KIND_COUNT];
+    size_t fresh_claims; // of regions that were not resident
     // By address divided by the region size, so that null needs no test.
     uint8_t *roles;
     uint32_t *marked_limits; // see gc/marks.h
@@ -80,7 +74,9 @@ extern Heap heap;
 
 [[nodiscard]] bool regions_initialize(size_t heap_size, size_t region_size);
 
-// Untouched zero pages with `bytes_per_card` for each card of the heap. Returns where address 0 would be.
+// Untouched zero pages. Never fails.
+void *regions_map_table(size_t size);
+// The same with `bytes_per_card` for each card of the heap. Returns where address 0 would be.
 void *regions_map_side_table(size_t bytes_per_card);
 // Gives the pages of a side table back, which zeroes it.
 void regions_discard_side_table(void *table, size_t bytes_per_card);
@@ -99,6 +95,10 @@ void region_free(Region *region);
 // Gives the pages of free regions back to the system, highest first, until `kept` regions are resident.
 void regions_release(size_t kept);
 size_t regions_resident_count(void);
+// The first of the `count` lowest free regions that is not resident, or NULL.
+Region *region_first_absent(size_t count);
+// Notes that a region is about to get pages.
+void region_make_resident(Region *region);
 
 #define FOR_EACH_REGION(region) for (Region *region = heap.regions; region < heap.touched_end; region++)
 

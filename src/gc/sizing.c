@@ -8,7 +8,7 @@
 #define SMALLEST_HEAP (2 * MIB)
 #define LARGEST_REQUEST (32 * GIB)
 #define FIRST_YOUNG_SIZE (10 * MIB)
-// The old generation may grow by its own size between collections, and at least by this.
+// Between collections the old generation may grow by this, or double; a large one, by less.
 #define OLD_HEADROOM (64 * MIB)
 // The young generation grows past this only as far as the old one is large.
 #define MODEST_YOUNG_SIZE (80 * MIB)
@@ -142,13 +142,14 @@ void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
     if (regions * 2 < sizing.eden_regions || evacuation->young_bytes == 0) return;
     size_t survived = evacuation->promoted;
     for (int age = 0; age < AGE_COUNT; age++) survived += evacuation->survived[age];
-    estimate_update(&young.survival, (double)survived / (double)evacuation->young_bytes);
+    double survival = (double)survived / (double)evacuation->young_bytes;
+    young.survival = MAXIMUM(survival, 0.7 * young.survival + 0.3 * survival);
     if (evacuation->old_regions == 0) resize_young();
 }
 
 void sizing_after_old_collection(size_t live_bytes) {
     size_t live = MINIMUM(regions_for(live_bytes), region_count());
-    size_t wanted = live + MAXIMUM(live, regions_for(OLD_HEADROOM));
+    size_t wanted = live + clamp(live, regions_for(OLD_HEADROOM), regions_for(4 * OLD_HEADROOM) + live / 4);
     size_t initial = regions_for(options.initial_heap_size);
     wanted = MAXIMUM(wanted, initial - MINIMUM(initial, young.regions));
     // Near the heap's limit, the old generation takes its room from the young one.
@@ -165,7 +166,6 @@ void sizing_fit_young(void) {
     // A concurrent collector needs time to reclaim anything, which only several evacuations give it.
     if (collector->run_cycle) room = MINIMUM(room, MAXIMUM(heap.counts[REGION_FREE] / 3, young.least - 2));
     sizing.eden_regions = clamp(room, 1, eden);
-    sizing.pretenured_regions = 0;
 }
 
 void sizing_shrink(void) {

@@ -26,7 +26,7 @@ size_t sizing_young_wish(void);
 void sizing_limit_young(size_t regions);
 // After the old generation was collected and found to hold that much.
 void sizing_after_old_collection(size_t live_bytes);
-// Fits the young generation into the regions that are free. At the end of each pause that empties Eden.
+// Fits the young generation into the regions that are free. At the end of a pause.
 void sizing_fit_young(void);
 // Back to the first sizes, for a program that has gone idle.
 void sizing_shrink(void);
@@ -39,8 +39,3 @@ size_t sizing_expected_work(void);
 
 size_t sizing_desired_survivor_bytes(void);
 size_t sizing_budget(void); // all generations' regions
-
-// An estimate that errs on the high side: it follows a rise at once, and a fall slowly.
-static inline void estimate_update(double *estimate, double sample) {
-    *estimate = sample > *estimate ? sample : 0.7 * *estimate + 0.3 * sample;
-}

@@ -1,4 +1,4 @@
-#include "gc/idle.h"
+#include "gc/residency.h"
 
 #include "base/options.h"
 #include "gc/collector.h"
@@ -7,6 +7,7 @@
 #include "thread/safepoint.h"
 
 #include <malloc.h>
+#include <sys/mman.h>
 #include <time.h>
 
 #define SECOND 1000000000L
@@ -35,6 +36,30 @@ void release_unused_regions(Thread *thread, size_t kept) {
         regions_release(MAXIMUM(kept, resident - MINIMUM(resident, regions_for(RELEASE_STEP))));
         has_more = regions_resident_count() < resident;
         mutex_unlock(&heap.lock);
+    }
+}
+
+static Region *first_needed_region(void) {
+    size_t eden_left = sizing.eden_regions -
+                       MINIMUM(heap.counts[REGION_EDEN] + sizing.pretenured_regions, sizing.eden_regions);
+    size_t young = sizing.eden_regions + heap.counts[REGION_SURVIVOR];
+    return region_first_absent(eden_left + (size_t)((double)young * sizing_survival()));
+}
+
+bool residency_is_short(void) { return first_needed_region() != NULL; }
+
+// Populating changes no byte, so the region may be claimed and used meanwhile.
+void residency_prepare(Thread *thread) {
+    while (!cycle_is_running()) {
+        mutex_lock(&heap.lock);
+        Region *region = first_needed_region();
+        if (region) region_make_resident(region);
+        mutex_unlock(&heap.lock);
+        if (!region) return;
+        char *start = region->start;
+        thread_become_safe(thread);
+        madvise(start, heap.region_size, MADV_POPULATE_WRITE);
+        thread_become_running(thread);
     }
 }
 
