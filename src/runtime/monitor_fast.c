@@ -8,13 +8,15 @@
 #include "cpu/x64/spin.h"
 #include "thread/safepoint.h"
 
-// Spinning is counted in steps of cpu_relax. Looking less and less often leaves the owner its cache line.
-#define THIN_SPIN_LIMIT 128
-#define SPIN_FLOOR 32
-#define LONGEST_BACKOFF 32
+// Spinning is counted in steps of cpu_relax. A contender looks only every microsecond or two: meanwhile the
+// owner keeps its cache lines, and gets more done than both would by passing them back and forth.
+#define FIRST_BACKOFF 64
+#define LONGEST_BACKOFF 128
+#define THIN_SPIN_LIMIT 320
+#define SPIN_FLOOR FIRST_BACKOFF
 
 static uint32_t back_off(uint32_t spun) {
-    uint32_t steps = MINIMUM(spun + 1, LONGEST_BACKOFF);
+    uint32_t steps = MINIMUM(spun + FIRST_BACKOFF, LONGEST_BACKOFF);
     for (uint32_t i = 0; i < steps; i++) cpu_relax();
     return spun + steps;
 }
@@ -33,6 +35,8 @@ static inline void become_owner(Thread *thread, Monitor *monitor) {
     atomic_store_explicit(&monitor->owner, thread, memory_order_relaxed);
     monitor->was_used = true;
     thread->monitor_count++;
+    thread->recent_object = monitor->object;
+    thread->recent_monitor = monitor;
 }
 
 static bool claim_from_lock_stack(Thread *thread, Monitor *monitor) {
@@ -74,8 +78,6 @@ bool monitor_spin(Thread *thread, Monitor *monitor, uint32_t bits) {
 static inline bool try_enter_inflated(Thread *thread, Ref object) {
     Monitor *monitor = monitor_find(object);
     if (!monitor) return false;
-    // Guessing that it is free fetches the cache line once, for writing.
-    if (try_lock(thread, monitor, 0, 0)) return true;
     if (!monitor_claim(thread, monitor)) return monitor_spin(thread, monitor, 0);
     monitor->recursions++;
     return true;

@@ -135,6 +135,11 @@ static void deflate_idle_monitors(void) {
     monitor_limit = MAXIMUM(2 * monitor_count, SMALLEST_LIMIT);
 }
 
+static void end_pause(void) {
+    for (Thread *each = threads_first(); each; each = each->next) each->recent_object = (Ref){0};
+    deflate_idle_monitors();
+}
+
 void monitor_table_limit(Thread *thread) {
     if (monitor_count <= monitor_limit) return;
     safepoint_begin(thread);
@@ -143,5 +148,5 @@ void monitor_table_limit(Thread *thread) {
 
 void monitor_table_initialize(void) {
     heap_add_weak_table(sweep);
-    safepoint_cleanup = deflate_idle_monitors;
+    safepoint_cleanup = end_pause;
 }

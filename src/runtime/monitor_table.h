@@ -28,7 +28,7 @@ enum {
     MONITOR_HAS_SUCCESSOR = 4,
 };
 
-typedef struct {
+typedef struct Monitor {
     _Alignas(64) _Atomic uint32_t state;
     // NULL while it is locked means that a contender inflated it: the owner is whoever has the object on its
     // lock stack, and claims the monitor when it next needs it.

@@ -72,6 +72,9 @@ struct Thread {
     Ref blocker;              // the object whose monitor it is entering or waiting on
     uint32_t monitor_count;   // inflated ones that it owns
     uint16_t spin_backoff, waits_until_spin;
+    // The inflated monitor that it last locked, for generated code. Every pause clears the object.
+    Ref recent_object;
+    struct Monitor *recent_monitor;
     bool is_daemon;
     WaitStatistics blocked, waited;
 };

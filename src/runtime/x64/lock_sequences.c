@@ -52,30 +52,85 @@ void emit_unlock(Assembler *code, Register object, Label *slow) {
     asm_store(code, BITS_32, THREAD_FIELD(lock_count), SCRATCH);
 }
 
-// What C may change, and one more to keep the stack aligned.
+// Before STUB_LOCK and STUB_UNLOCK enter the VM, which is dear, they try two things. Each returns from the
+// stub if it succeeds, and keeps the object in SCRATCH if not.
+
+#define MONITOR_FIELD(name) at(SCRATCH_2, (int32_t)offsetof(Monitor, name))
+
+// First, the monitor that the thread has just used, which is put in SCRATCH_2.
+static void emit_find_recent(Assembler *code, Label *failed) {
+    asm_alu(code, ALU_CMP, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
+    asm_jump_nearby(code, IF_NOT_EQUAL, failed);
+    asm_load(code, BITS_64, SCRATCH_2, THREAD_FIELD(recent_monitor));
+}
+
+// Flips MONITOR_LOCKED from `before`, if no other bit is set; leaves IF_EQUAL if it did.
+static void emit_flip_locked(Assembler *code, int32_t before) {
+    asm_push(code, in_register(RAX));
+    asm_load_immediate(code, RAX, before);
+    asm_load_immediate(code, SCRATCH, before ^ MONITOR_LOCKED);
+    asm_atomic(code, ATOMIC_COMPARE_EXCHANGE, BITS_32, MONITOR_FIELD(state), SCRATCH);
+    asm_pop(code, in_register(RAX));
+    asm_load(code, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
+}
+
+static void emit_lock_recent(Assembler *code) {
+    Label failed = {0};
+    emit_find_recent(code, &failed);
+    emit_flip_locked(code, 0);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
+    asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);
+    asm_unary(code, UNARY_INC, BITS_32, THREAD_FIELD(monitor_count));
+    asm_plain(code, PLAIN_RET);
+    asm_bind(code, &failed);
+}
+
+static void emit_unlock_recent(Assembler *code) {
+    Label failed = {0}, awaited = {0};
+    emit_find_recent(code, &failed);
+    asm_alu(code, ALU_CMP, BITS_64, THREAD_REGISTER, MONITOR_FIELD(owner));
+    asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
+    asm_alu_immediate(code, ALU_CMP, BITS_64, MONITOR_FIELD(recursions), 0);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
+    asm_store_immediate(code, BITS_64, MONITOR_FIELD(owner), 0);
+    emit_flip_locked(code, MONITOR_LOCKED);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &awaited);
+    asm_unary(code, UNARY_DEC, BITS_32, THREAD_FIELD(monitor_count));
+    asm_plain(code, PLAIN_RET);
+    asm_bind(code, &awaited);
+    asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);
+    asm_bind(code, &failed);
+}
+
+// Second, a function of monitor_fast.c. These are what C may change, and one more to keep the stack aligned.
 static const Register saved[] = {RAX, RCX, RDX, RSI, RDI, R8, R9, SCRATCH, SCRATCH_2};
 
-// Makes a stub first try `attempt`, which is far cheaper than the full entry into the VM.
-static void prefix_stub(Stub stub, const char *name, bool (*attempt)(Thread *, Ref)) {
+static void emit_attempt(Assembler *code, bool (*attempt)(Thread *, Ref)) {
+    Label failed = {0};
+    for (size_t i = 0; i < COUNT_OF(saved); i++) asm_push(code, in_register(saved[i]));
+    asm_move(code, BITS_64, RDI, THREAD_REGISTER);
+    asm_move(code, BITS_32, RSI, SCRATCH);
+    asm_load_immediate(code, RAX, (int64_t)attempt);
+    asm_call_indirect(code, in_register(RAX));
+    asm_test(code, BITS_8, in_register(RAX), RAX);
+    for (size_t i = COUNT_OF(saved); i-- > 0;) asm_pop(code, in_register(saved[i]));
+    asm_jump_nearby(code, IF_EQUAL, &failed);
+    asm_plain(code, PLAIN_RET);
+    asm_bind(code, &failed);
+}
+
+static void prefix_stub(Stub stub, const char *name, void (*emit_recent)(Assembler *),
+                        bool (*attempt)(Thread *, Ref)) {
     SCOPED_ARENA(arena);
     Assembler code = {.arena = &arena};
-    Label failed = {0};
-    for (size_t i = 0; i < COUNT_OF(saved); i++) asm_push(&code, in_register(saved[i]));
-    asm_move(&code, BITS_64, RDI, THREAD_REGISTER);
-    asm_move(&code, BITS_32, RSI, SCRATCH);
-    asm_load_immediate(&code, RAX, (int64_t)attempt);
-    asm_call_indirect(&code, in_register(RAX));
-    asm_test(&code, BITS_8, in_register(RAX), RAX);
-    for (size_t i = COUNT_OF(saved); i-- > 0;) asm_pop(&code, in_register(saved[i]));
-    asm_jump_nearby(&code, IF_EQUAL, &failed);
-    asm_plain(&code, PLAIN_RET);
-    asm_bind(&code, &failed);
+    emit_recent(&code);
+    emit_attempt(&code, attempt);
     asm_load_immediate(&code, SCRATCH_2, (int64_t)*stub_slot(stub));
     asm_jump_indirect(&code, in_register(SCRATCH_2));
     *stub_slot(stub) = code_install_permanent(CODE_STUB, name, code.bytes, code.size);
 }
 
 void lock_stubs_initialize(void) {
-    prefix_stub(STUB_LOCK, "try to lock", monitor_try_enter);
-    prefix_stub(STUB_UNLOCK, "try to unlock", monitor_try_exit);
+    prefix_stub(STUB_LOCK, "try to lock", emit_lock_recent, monitor_try_enter);
+    prefix_stub(STUB_UNLOCK, "try to unlock", emit_unlock_recent, monitor_try_exit);
 }
