@@ -9,10 +9,12 @@ static void emit_jumped_back(Generator *generator) {
     asm_bind(code, &generator->jumped_back);
     asm_load(code, BITS_64, RCX, FRAME(body));
     asm_alu_immediate(code, ALU_SUB, BITS_32, MEMBER(RCX, MethodBody, loop_countdown), 1);
-    asm_jump_nearby(code, IF_SIGN, &hot);
+    asm_jump(code, IF_SIGN, &hot);
     asm_bind(code, &counted);
     emit_poll(code, &interrupted);
+    generator->likely = likely_successors(OP_goto);
     emit_dispatch(generator, CACHED_NOTHING, 0);
+    generator->likely = NULL;
 
     asm_bind(code, &hot);
     emit_frame_stub(code, STUB_HOT_LOOP);

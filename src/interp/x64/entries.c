@@ -196,6 +196,7 @@ static void emit_first_call_entry(Assembler *code, CodeAddress (*prepare)(Method
 void emit_entries(Generator *generator, CodeAddress (*prepare)(Method *)) {
     Assembler *code = generator->code;
     EntryPoints *entries = generator->entries;
+    generator->likely = first_in_method;
     emit_entry_family(generator, false, entries->bytecode);
     emit_entry_family(generator, true, entries->builtin);
 

@@ -11,10 +11,20 @@ CacheState handler_state(Opcode opcode) {
     return opcode == OP_dup || opcode == OP_pop ? CACHED_NARROW : state_of_top(opcode_info[opcode].pops);
 }
 
+static bool can_start_in(Opcode opcode, CacheState state) {
+    CacheState wanted = handler_state(opcode);
+    return state == wanted || state == CACHED_NOTHING || wanted == CACHED_NOTHING;
+}
+
 void emit_dispatch(Generator *generator, CacheState state, int advance) {
     Assembler *code = generator->code;
     asm_load(code, BITS_8, RCX, instruction_byte(advance));
     emit_add(code, INSTRUCTION, advance);
+    for (const uint8_t *next = generator->likely; next && *next; next++) {
+        if (!can_start_in(*next, state)) continue;
+        asm_alu_immediate(code, ALU_CMP, BITS_8, in_register(RCX), *next);
+        asm_jump(code, IF_EQUAL, &generator->handlers[state][*next]);
+    }
     asm_jump_indirect(code,
                       at_indexed(NO_REGISTER, RCX, 3, table_address(generator->tables->dispatch[state])));
 }
@@ -183,26 +193,25 @@ static HandlerEmitter *const handler_emitters[OPCODE_COUNT] = {
     [OP_jsr_w] = emit_unreachable,
 };
 
-// The tables hold positions until the code is installed. A state that verified code cannot be in keeps
-// position zero, which traps.
+// A state that verified code cannot be in keeps position zero, which traps.
 static void emit_handler(Generator *generator, Opcode opcode) {
     Assembler *code = generator->code;
-    CodeAddress(*dispatch)[OPCODE_COUNT] = generator->tables->dispatch;
     CacheState wanted = handler_state(opcode);
     asm_align(code, 16);
     if (wanted == CACHED_NOTHING) {
         // Spilling a wide value twice fills both of its slots.
         for (CacheState state = CACHED_WIDE; state != CACHED_NOTHING; state--) {
-            dispatch[state][opcode] = code->size;
+            asm_bind(code, &generator->handlers[state][opcode]);
             emit_spill(code, CACHED_NARROW);
         }
     } else {
-        dispatch[CACHED_NOTHING][opcode] = code->size;
+        asm_bind(code, &generator->handlers[CACHED_NOTHING][opcode]);
         asm_load(code, BITS_64, VALUE, operand_slot((int)wanted));
         emit_add(code, TOP, -8 * (int32_t)wanted);
     }
-    dispatch[wanted][opcode] = code->size;
+    asm_bind(code, &generator->handlers[wanted][opcode]);
     generator->opcode = opcode;
+    generator->likely = likely_successors(opcode);
     handler_emitters[opcode](generator);
 }
 
@@ -220,7 +229,7 @@ static Tables *tables_new(void) {
 CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Method *)) {
     SCOPED_ARENA(arena);
     // Room for all of it, so that the buffer is never copied.
-    enum { EXPECTED_SIZE = 20 * KIB };
+    enum { EXPECTED_SIZE = 24 * KIB };
     Assembler code = {
         .arena = &arena, .bytes = arena_allocate_raw(&arena, EXPECTED_SIZE), .capacity = EXPECTED_SIZE};
     Generator generator = {.code = &code, .tables = tables_new(), .entries = entries};
@@ -234,6 +243,6 @@ CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Me
     CodeAddress start = code_install_permanent(CODE_INTERPRETER, "interpreter", code.bytes, code.size);
     for (int state = 0; state < CACHE_STATE_COUNT; state++)
         for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++)
-            generator.tables->dispatch[state][opcode] += start;
+            generator.tables->dispatch[state][opcode] = start + generator.handlers[state][opcode].position;
     return start;
 }

@@ -49,7 +49,9 @@ typedef struct {
     Assembler *code;
     Tables *tables;
     EntryPoints *entries;
-    Opcode opcode; // whose handler is being emitted
+    Opcode opcode;         // whose handler is being emitted
+    const uint8_t *likely; // what a dispatch tests for first, or NULL
+    Label handlers[CACHE_STATE_COUNT][OPCODE_COUNT];
     // Shared slow paths. The first two link the instruction, and the third initializes the class in SCRATCH;
     // then they run the instruction again. Each starts in the state that its place names, or CACHED_NOTHING.
     Label link[CACHED_NARROW + 1], initialize;
@@ -103,6 +105,11 @@ typedef struct {
 } InitializationTest;
 void emit_initialization_test(Assembler *code, InitializationTest *test);
 void emit_initialization_slow_path(Generator *generator, InitializationTest *test);
+
+// successors.c. A list of opcodes ends with zero.
+typedef uint8_t Successors[8];
+extern const Successors first_in_method;
+const uint8_t *likely_successors(Opcode opcode);
 
 typedef void HandlerEmitter(Generator *generator);
 

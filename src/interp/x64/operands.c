@@ -45,7 +45,7 @@ void emit_ldc(Generator *generator) {
     Label not_number = {0}, dynamic = {0};
     Width width = is_wide ? BITS_64 : BITS_32;
     asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(tag), CONSTANT_Double);
-    asm_jump_nearby(code, IF_ABOVE, is_wide ? &dynamic : &not_number);
+    asm_jump(code, IF_ABOVE, is_wide ? &dynamic : &not_number);
     asm_load(code, width, VALUE, at_indexed(RCX, constant, 0, 1));
     asm_swap_bytes(code, width, VALUE);
     emit_dispatch(generator, state, length);
@@ -54,7 +54,7 @@ void emit_ldc(Generator *generator) {
         Label is_slot = {0};
         asm_bind(code, &not_number);
         asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(tag), CONSTANT_Dynamic);
-        asm_jump_nearby(code, IF_EQUAL, &dynamic);
+        asm_jump(code, IF_EQUAL, &dynamic);
         asm_load(code, BITS_32, VALUE, at_indexed(POOL, index, 2, 0));
         emit_jump_if_zero(code, VALUE, &generator->link[CACHED_NOTHING]);
         asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(tag), CONSTANT_Class);
