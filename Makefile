@@ -49,7 +49,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file)
 
 # Debian packages, by what needs them.
-PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev
+PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10 libdeflate0
 PACKAGES_test = libcmocka-dev python3
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0

@@ -7,11 +7,11 @@
 // method's own code. Any other result is a zero-extended int.
 #define LEAF_DECLINED (-1L)
 
-typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, READS_CLOCK } LeafEffect;
+typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READS_CLOCK } LeafEffect;
 
 // clang-format off
 //    name                   result  arguments  effect
-#define LEAVES(X) \
+#define SCALAR_LEAVES(X) \
     X(float_remainder,       FLOAT,  2, TOUCHES_NOTHING) \
     X(double_remainder,      DOUBLE, 2, TOUCHES_NOTHING) \
     X(sine,                  DOUBLE, 1, TOUCHES_NOTHING) \
@@ -22,13 +22,18 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, READS_CLOCK } LeafE
     X(decimal_logarithm,     DOUBLE, 1, TOUCHES_NOTHING) \
     X(power,                 DOUBLE, 2, TOUCHES_NOTHING) \
     X(nano_time,             LONG,   0, READS_CLOCK) \
-    X(identity_hash,         INT,    1, READS_ARRAYS) \
+    X(identity_hash,         INT,    1, READS_ARRAYS)
+#define ARRAY_LEAVES(X) \
     X(copy_array,            LONG,   5, WRITES_ARRAYS) \
     X(copy_bytes,            LONG,   5, WRITES_ARRAYS) \
     X(bytes_equal,           LONG,   2, READS_ARRAYS) \
     X(compare_bytes,         LONG,   2, READS_ARRAYS) \
     X(find_byte,             LONG,   4, READS_ARRAYS) \
     X(find_bytes,            LONG,   5, READS_ARRAYS) \
+    X(compare_chars,         LONG,   2, READS_ARRAYS) \
+    X(find_char,             LONG,   4, READS_ARRAYS) \
+    X(find_chars,            LONG,   5, READS_ARRAYS) \
+    X(find_bytes_in_chars,   LONG,   5, READS_ARRAYS) \
     X(count_positives,       LONG,   3, READS_ARRAYS) \
     X(inflate,               LONG,   5, WRITES_ARRAYS) \
     X(compress,              LONG,   5, WRITES_ARRAYS) \
@@ -36,6 +41,28 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, READS_CLOCK } LeafE
     X(mismatch,              LONG,   6, READS_ARRAYS) \
     X(hash_elements,         LONG,   5, READS_ARRAYS) \
     X(crc32c,                LONG,   4, READS_ARRAYS)
+#define CIPHER_LEAVES(X) \
+    X(aes_encrypt,           LONG,   5, WRITES_ARRAYS) \
+    X(aes_decrypt,           LONG,   5, WRITES_ARRAYS) \
+    X(aes_counter,           LONG,   6, WRITES_FIELDS) \
+    X(aes_chain_encrypt,     LONG,   6, WRITES_ARRAYS) \
+    X(aes_chain_decrypt,     LONG,   6, WRITES_ARRAYS) \
+    X(ghash,                 LONG,   5, WRITES_ARRAYS) \
+    X(chacha20,              LONG,   2, WRITES_ARRAYS)
+#define DIGEST_LEAVES(X) \
+    X(md5,                   LONG,   3, WRITES_ARRAYS) \
+    X(sha1,                  LONG,   3, WRITES_ARRAYS) \
+    X(sha256,                LONG,   3, WRITES_ARRAYS) \
+    X(sha512,                LONG,   3, WRITES_ARRAYS)
+#define CHECKSUM_LEAVES(X) \
+    X(crc32,                 LONG,   4, READS_ARRAYS) \
+    X(adler32,               LONG,   4, READS_ARRAYS)
+#define BIG_INTEGER_LEAVES(X) \
+    X(multiply,              LONG,   5, WRITES_ARRAYS) \
+    X(square,                LONG,   4, WRITES_ARRAYS) \
+    X(montgomery_multiply,   LONG,   6, WRITES_ARRAYS) \
+    X(montgomery_square,     LONG,   5, WRITES_ARRAYS)
+#define LEAVES(X) SCALAR_LEAVES(X) ARRAY_LEAVES(X) CIPHER_LEAVES(X) DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) BIG_INTEGER_LEAVES(X)
 // clang-format on
 
 typedef enum {
@@ -45,6 +72,11 @@ typedef enum {
         LEAF_COUNT
 } Leaf;
 
+// Makes the scalar and array leaves ready.
 void leaves_initialize(void);
+
+// The others need a feature of the processor, or a library that is loaded at the first question. Without it
+// the method's own code runs.
+bool leaf_is_available(Leaf leaf);
 
 static inline CodeAddress *leaf_slot(Leaf leaf) { return stub_slot(STUB_COUNT + (int)leaf); }

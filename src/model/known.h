@@ -99,6 +99,15 @@
     X(ClassFrameInfo, "java/lang/ClassFrameInfo") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
     \
+    X(AesCrypt, "com/sun/crypto/provider/AESCrypt") \
+    X(FeedbackCipher, "com/sun/crypto/provider/FeedbackCipher") \
+    X(CounterMode, "com/sun/crypto/provider/CounterMode") \
+    X(CipherBlockChaining, "com/sun/crypto/provider/CipherBlockChaining") \
+    X(Md5, "sun/security/provider/MD5") \
+    X(Sha1, "sun/security/provider/SHA") \
+    X(Sha256, "sun/security/provider/SHA2") \
+    X(Sha512, "sun/security/provider/SHA5") \
+    \
     X(Throwable, "java/lang/Throwable") \
     X(Error, "java/lang/Error") \
     X(AbstractMethodError, "java/lang/AbstractMethodError") \
@@ -216,6 +225,17 @@
     X(Reference, discovered, DECLARED) \
     X(Reference, next, DECLARED) \
     X(SoftReference, timestamp, DECLARED) \
+    \
+    X(AesCrypt, K, DECLARED) \
+    X(FeedbackCipher, embeddedCipher, DECLARED) \
+    X(CounterMode, counter, DECLARED) \
+    X(CounterMode, encryptedCounter, DECLARED) \
+    X(CounterMode, used, DECLARED) \
+    X(CipherBlockChaining, r, DECLARED) \
+    X(Md5, state, DECLARED) \
+    X(Sha1, state, DECLARED) \
+    X(Sha256, state, DECLARED) \
+    X(Sha512, state, DECLARED) \
     \
     X(Throwable, backtrace, DECLARED) \
     X(Throwable, cause, DECLARED) \

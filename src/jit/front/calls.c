@@ -38,7 +38,9 @@ Node *call_leaf(Builder *builder, Leaf leaf, Node *const *arguments) {
     for (int i = 0; i < node->input_count; arguments++)
         if (*arguments) node->inputs[i++] = *arguments;
     LeafEffect effect = leaves[leaf].effect;
-    node->alias = effect == WRITES_ARRAYS ? ALIAS_ARRAYS : ALIAS_IMMUTABLE;
+    node->alias = effect == WRITES_FIELDS   ? ALIAS_ANY
+                  : effect == WRITES_ARRAYS ? ALIAS_ARRAYS
+                                            : ALIAS_IMMUTABLE;
     if (effect == TOUCHES_NOTHING) return number_value(builder, node);
     if (effect != READS_ARRAYS) node->flags |= NODE_EFFECT;
     append_node(builder, node);

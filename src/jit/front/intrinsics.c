@@ -100,13 +100,22 @@ static void build_leaf(Builder *builder, Call *call, int leaf) {
     finish(builder, call, call_leaf(builder, leaf, call->arguments));
 }
 
+// A method that returns an array returns the last one that it was given.
+static Node *result_of_leaf(Builder *builder, const Call *call, Node *result) {
+    if (call->result != KIND_REFERENCE)
+        return call->result == KIND_VOID ? NULL : unary(builder, IR_CONVERT, KIND_INT, result);
+    int slot = call->slot_count - 1;
+    while (!call->arguments[slot] || call->arguments[slot]->kind != KIND_REFERENCE) slot--;
+    return call->arguments[slot];
+}
+
 static void build_declining_leaf(Builder *builder, Call *call, int leaf) {
+    if (!leaf_is_available(leaf)) return;
     Node *result = call_leaf(builder, leaf, call->arguments);
     Edge *unusual = NULL;
     if (usually(builder, test_of(IS_NOT_EQUAL, result, constant(builder, KIND_LONG, LEAF_DECLINED)),
                 &unusual))
-        finish(builder, call,
-               call->result == KIND_VOID ? NULL : unary(builder, IR_CONVERT, KIND_INT, result));
+        finish(builder, call, result_of_leaf(builder, call, result));
     join(builder, unusual, NULL);
 }
 
@@ -283,6 +292,8 @@ static void build_unsafe(Builder *builder, Call *call, UNUSED int parameter) {
 }
 
 #define LANG(name) "java/lang/" name
+#define CIPHER(name) "com/sun/crypto/provider/" name
+#define DIGEST(name) "sun/security/provider/" name
 #define UNSAFE "jdk/internal/misc/Unsafe"
 #define AS_MATH_ROW(method, leaf, function) {LANG("Math"), #method, "", build_leaf, LEAF_##leaf},
 #define INTEGER_ROWS(holder)                                                        \
@@ -357,6 +368,10 @@ static const struct {
     {LANG("StringLatin1"), "indexOfChar", "", build_declining_leaf, LEAF_find_byte},
     {LANG("StringLatin1"), "indexOf", "([BI[BII)", build_declining_leaf, LEAF_find_bytes},
     {LANG("StringLatin1"), "inflate", "", build_declining_leaf, LEAF_inflate},
+    {LANG("StringUTF16"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_chars},
+    {LANG("StringUTF16"), "indexOfChar", "", build_declining_leaf, LEAF_find_char},
+    {LANG("StringUTF16"), "indexOfUnsafe", "", build_declining_leaf, LEAF_find_chars},
+    {LANG("StringUTF16"), "indexOfLatin1Unsafe", "", build_declining_leaf, LEAF_find_bytes_in_chars},
     {LANG("StringUTF16"), "getChar", "", build_string_char, false},
     {LANG("StringUTF16"), "putChar", "", build_string_char, true},
     {LANG("StringUTF16"), "compress", "([CI[BII)", build_declining_leaf, LEAF_compress},
@@ -369,6 +384,24 @@ static const struct {
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", build_total_leaf, LEAF_mismatch},
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", build_declining_leaf, LEAF_hash_elements},
     {"jdk/internal/util/Preconditions", "checkIndex", "", build_index_check, 0},
+
+    {CIPHER("AESCrypt"), "implEncryptBlock", "", build_declining_leaf, LEAF_aes_encrypt},
+    {CIPHER("AESCrypt"), "implDecryptBlock", "", build_declining_leaf, LEAF_aes_decrypt},
+    {CIPHER("CounterMode"), "implCrypt", "", build_declining_leaf, LEAF_aes_counter},
+    {CIPHER("CipherBlockChaining"), "implEncrypt", "", build_declining_leaf, LEAF_aes_chain_encrypt},
+    {CIPHER("CipherBlockChaining"), "implDecrypt", "", build_declining_leaf, LEAF_aes_chain_decrypt},
+    {CIPHER("GHASH"), "processBlocks", "", build_declining_leaf, LEAF_ghash},
+    {CIPHER("ChaCha20Cipher"), "implChaCha20Block", "", build_declining_leaf, LEAF_chacha20},
+    {DIGEST("MD5"), "implCompress0", "", build_declining_leaf, LEAF_md5},
+    {DIGEST("SHA"), "implCompress0", "", build_declining_leaf, LEAF_sha1},
+    {DIGEST("SHA2"), "implCompress0", "", build_declining_leaf, LEAF_sha256},
+    {DIGEST("SHA5"), "implCompress0", "", build_declining_leaf, LEAF_sha512},
+    {"java/util/zip/CRC32", "updateBytes0", "", build_declining_leaf, LEAF_crc32},
+    {"java/util/zip/Adler32", "updateBytes", "", build_declining_leaf, LEAF_adler32},
+    {"java/math/BigInteger", "implMultiplyToLen", "", build_declining_leaf, LEAF_multiply},
+    {"java/math/BigInteger", "implSquareToLen", "", build_declining_leaf, LEAF_square},
+    {"java/math/BigInteger", "implMontgomeryMultiply", "", build_declining_leaf, LEAF_montgomery_multiply},
+    {"java/math/BigInteger", "implMontgomerySquare", "", build_declining_leaf, LEAF_montgomery_square},
 
     {"jdk/internal/reflect/Reflection", "getCallerClass", "", build_caller_class, 0},
     {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},

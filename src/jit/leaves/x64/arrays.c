@@ -1,45 +1,15 @@
-#include "jit/leaves.h"
+// Copying, comparing, searching and hashing arrays, those of strings above all.
+#include "jit/leaves/groups.h"
 
-#include "model/known.h"
 #include "objects/objects.h"
-#include "runtime/java_math.h"
 
 #include <nmmintrin.h>
-
-#define leaf_float_remainder fmodf
-#define leaf_double_remainder fmod
-#define leaf_power java_pow
-#define leaf_nano_time os_monotonic_nanos
-
-#define AS_LEAF(method, leaf, function) \
-    static double leaf_##leaf(double value) { return function(value); }
-JAVA_MATH_FUNCTIONS(AS_LEAF)
-#undef AS_LEAF
-
-static int64_t int_result(int32_t value) { return (uint32_t)value; }
-
-static int32_t leaf_identity_hash(Ref object) { return object_identity_hash(ref_decode(object)); }
-
-// The `count` elements of `size` bytes from `start` on, or NULL unless all lie within the array. The array's
-// own elements may be of another size: a string keeps its chars in bytes.
-static inline void *elements(Ref reference, int64_t start, int64_t count, int size) {
-    Object *array = ref_decode(reference);
-    if (!array || (start | count) < 0) return NULL;
-    const Class *type = object_class(array);
-    if ((start + count) * size > (int64_t)array_length(array) << type->element_shift) return NULL;
-    return (char *)array + type->instance_size + start * size;
-}
 
 static int64_t leaf_copy_array(Ref from, int32_t from_index, Ref to, int32_t to_index, int32_t count) {
     return from.bits && to.bits &&
                    array_try_copy(ref_decode(from), from_index, ref_decode(to), to_index, count)
                ? 0
                : LEAF_DECLINED;
-}
-
-static inline uint8_t *bytes(Ref array, int64_t start, int64_t count) {
-    if (!array.bits || (start | count) < 0 || start + count > array_length(ref_decode(array))) return NULL;
-    return ARRAY_ELEMENTS(uint8_t, ref_decode(array)) + start;
 }
 
 // Most copies are a few bytes, for which two overlapping moves beat a call.
@@ -94,12 +64,63 @@ static int64_t leaf_bytes_equal(Ref first, Ref second) {
     return true;
 }
 
-static int64_t leaf_compare_bytes(Ref first, Ref second) {
+// A string's elements are bytes or chars: `size` is 1 or 2, and known wherever these are inlined.
+static inline int element_at(const void *start, size_t index, int size) {
+    return size == 1 ? ((const uint8_t *)start)[index] : ((const uint16_t *)start)[index];
+}
+
+static inline int64_t compare_strings(Ref first, Ref second, int size) {
     const uint8_t *a = bytes(first, 0, 0), *b = bytes(second, 0, 0);
     if (!a || !b) return LEAF_DECLINED;
     int32_t a_length = array_length(ref_decode(first)), b_length = array_length(ref_decode(second));
-    size_t common = (size_t)MINIMUM(a_length, b_length), at = first_difference(a, b, common);
-    return int_result(at < common ? a[at] - b[at] : a_length - b_length);
+    size_t common = (size_t)MINIMUM(a_length, b_length);
+    // Padding makes the first four bytes safe to read, and most strings differ there.
+    uint32_t difference = *(const uint32_t *)a ^ *(const uint32_t *)b;
+    size_t at = difference ? (size_t)__builtin_ctz(difference) / 8 : first_difference(a, b, common);
+    return int_result(at < common ? element_at(a, at / size, size) - element_at(b, at / size, size)
+                                  : (a_length - b_length) / size);
+}
+
+static int64_t leaf_compare_bytes(Ref first, Ref second) { return compare_strings(first, second, 1); }
+static int64_t leaf_compare_chars(Ref first, Ref second) { return compare_strings(first, second, 2); }
+
+// All ones in each element of the next 16 bytes that equals `wanted`.
+static inline __m128i matches(const uint8_t *start, int wanted, int size) {
+    __m128i block = _mm_loadu_si128((const void *)start);
+    return size == 1 ? _mm_cmpeq_epi8(block, _mm_set1_epi8((char)wanted))
+                     : _mm_cmpeq_epi16(block, _mm_set1_epi16((short)wanted));
+}
+
+static inline bool occurs_at(const uint8_t *text, int size, const void *pattern, size_t count,
+                             int pattern_size) {
+    if (size == pattern_size) return first_difference(text, pattern, count * size) == count * size;
+    size_t at = 0;
+    while (at < count && element_at(text, at, size) == element_at(pattern, at, pattern_size)) at++;
+    return at == count;
+}
+
+// Comparing both ends of the pattern at many places at once needs none of memmem's tables.
+static inline __attribute__((always_inline)) int64_t
+find(Ref array, int32_t from, int32_t to, int size, const void *pattern, int32_t count, int pattern_size) {
+    if (from >= to) return int_result(-1);
+    const uint8_t *text = elements(array, from, (int64_t)to - from, size);
+    if (!text || !pattern || count == 0) return LEAF_DECLINED;
+    size_t last = (size_t)count - 1, places = to - from < count ? 0 : (size_t)(to - from) - last, at = 0;
+    int head = element_at(pattern, 0, pattern_size), tail = element_at(pattern, last, pattern_size);
+    for (size_t step = 16 / size; at + step <= places; at += step) {
+        int hits = _mm_movemask_epi8(_mm_and_si128(matches(text + at * size, head, size),
+                                                   matches(text + (at + last) * size, tail, size)));
+        for (hits &= size == 1 ? 0xFFFF : 0x5555; hits; hits &= hits - 1) {
+            size_t place = at + (size_t)__builtin_ctz((unsigned)hits) / size;
+            if (occurs_at(text + place * size, size, pattern, last, pattern_size))
+                return int_result((int32_t)place + from);
+        }
+    }
+    for (; at < places; at++)
+        if (element_at(text, at, size) == head &&
+            occurs_at(text + at * size, size, pattern, last + 1, pattern_size))
+            return int_result((int32_t)at + from);
+    return int_result(-1);
 }
 
 static int64_t leaf_find_byte(Ref array, int32_t wanted, int32_t from, int32_t to) {
@@ -110,29 +131,21 @@ static int64_t leaf_find_byte(Ref array, int32_t wanted, int32_t from, int32_t t
     return int_result(found ? (int32_t)(found - start) + from : -1);
 }
 
+static int64_t leaf_find_char(Ref array, int32_t wanted, int32_t from, int32_t to) {
+    return wanted >> 16 != 0 ? int_result(-1) : find(array, from, to, 2, &(uint16_t){(uint16_t)wanted}, 1, 2);
+}
+
 static int64_t leaf_find_bytes(Ref array, int32_t count, Ref wanted, int32_t wanted_count, int32_t from) {
-    if (from >= count) return int_result(-1);
-    const uint8_t *start = bytes(array, from, (int64_t)count - from),
-                  *pattern = bytes(wanted, 0, wanted_count);
-    if (!start || !pattern || wanted_count == 0) return LEAF_DECLINED;
-    // Comparing both ends of the pattern at 16 places at once needs none of memmem's tables.
-    size_t size = (size_t)wanted_count,
-           places = count - from < wanted_count ? 0 : (size_t)(count - from) - size + 1, at = 0;
-    __m128i head = _mm_set1_epi8((char)pattern[0]), tail = _mm_set1_epi8((char)pattern[size - 1]);
-    for (; at + 16 <= places; at += 16) {
-        __m128i ends =
-            _mm_and_si128(_mm_cmpeq_epi8(head, _mm_loadu_si128((const void *)(start + at))),
-                          _mm_cmpeq_epi8(tail, _mm_loadu_si128((const void *)(start + at + size - 1))));
-        for (int hits = _mm_movemask_epi8(ends); hits; hits &= hits - 1) {
-            size_t place = at + (size_t)__builtin_ctz((unsigned)hits);
-            if (first_difference(start + place, pattern, size) == size)
-                return int_result((int32_t)place + from);
-        }
-    }
-    for (; at < places; at++)
-        if (start[at] == pattern[0] && first_difference(start + at, pattern, size) == size)
-            return int_result((int32_t)at + from);
-    return int_result(-1);
+    return find(array, from, count, 1, bytes(wanted, 0, wanted_count), wanted_count, 1);
+}
+
+static int64_t leaf_find_chars(Ref array, int32_t count, Ref wanted, int32_t wanted_count, int32_t from) {
+    return find(array, from, count, 2, elements(wanted, 0, wanted_count, 2), wanted_count, 2);
+}
+
+static int64_t leaf_find_bytes_in_chars(Ref array, int32_t count, Ref wanted, int32_t wanted_count,
+                                        int32_t from) {
+    return find(array, from, count, 2, bytes(wanted, 0, wanted_count), wanted_count, 1);
 }
 
 static int64_t leaf_count_positives(Ref array, int32_t from, int32_t count) {
@@ -226,8 +239,4 @@ static int64_t leaf_crc32c(uint32_t crc, Ref array, int32_t from, int32_t to) {
     return crc;
 }
 
-void leaves_initialize(void) {
-#define AS_ASSIGNMENT(name, result, arguments, effect) *leaf_slot(LEAF_##name) = (CodeAddress)leaf_##name;
-    LEAVES(AS_ASSIGNMENT)
-#undef AS_ASSIGNMENT
-}
+void install_array_leaves(void) { ARRAY_LEAVES(INSTALL_LEAF) }

@@ -1,0 +1,85 @@
+// BigInteger's multiplications, by GMP. A BigInteger has 32-bit digits, the highest first; GMP has 64-bit
+// limbs, the lowest first. Each leaf writes its last array argument, which is also its method's result.
+#include "jit/leaves/groups.h"
+
+// Longer numbers are split by the library long before they get here, unless the other factor is short.
+#define DIGIT_LIMIT 512
+#define LIMB_LIMIT (DIGIT_LIMIT / 2)
+
+typedef uint64_t Limb;
+
+static struct {
+    Limb (*multiply)(Limb *product, const Limb *longer, long longer_count, const Limb *shorter,
+                     long shorter_count);
+    void (*square)(Limb *product, const Limb *factor, long count);
+    Limb (*add_product)(Limb *sum, const Limb *factor, long count, Limb multiplier);
+    Limb (*add)(Limb *sum, const Limb *left, const Limb *right, long count);
+    Limb (*subtract)(Limb *difference, const Limb *left, const Limb *right, long count);
+    int (*compare)(const Limb *left, const Limb *right, long count);
+} gmp;
+
+// Returns the number of limbs, or 0 if the digits are not there or are too many.
+static long to_limbs(Limb *limbs, Ref array, int32_t count) {
+    const uint32_t *digits = count <= DIGIT_LIMIT ? elements(array, 0, count, sizeof *digits) : NULL;
+    if (!digits) return 0;
+    for (int32_t low = count - 1; low >= 0; low -= 2)
+        *limbs++ = digits[low] | (low > 0 ? (Limb)digits[low - 1] << 32 : 0);
+    return (count + 1) / 2;
+}
+
+static int64_t to_digits(Ref array, int32_t count, const Limb *limbs) {
+    uint32_t *digits = elements(array, 0, count, sizeof *digits);
+    if (!digits) return LEAF_DECLINED;
+    for (int32_t i = 0; i < count; i++) digits[count - 1 - i] = (uint32_t)(limbs[i / 2] >> i % 2 * 32);
+    return 0;
+}
+
+static bool multiply(Limb *product, Ref x, int32_t x_count, Ref y, int32_t y_count) {
+    Limb left[LIMB_LIMIT], right[LIMB_LIMIT];
+    bool is_square = x.bits == y.bits && x_count == y_count;
+    long left_count = to_limbs(left, x, x_count),
+         right_count = is_square ? left_count : to_limbs(right, y, y_count);
+    if (left_count == 0 || right_count == 0) return false;
+    if (is_square)
+        gmp.square(product, left, left_count);
+    else if (left_count >= right_count)
+        gmp.multiply(product, left, left_count, right, right_count);
+    else
+        gmp.multiply(product, right, right_count, left, left_count);
+    return true;
+}
+
+static int64_t leaf_multiply(Ref x, int32_t x_count, Ref y, int32_t y_count, Ref result) {
+    Limb product[2 * LIMB_LIMIT];
+    return multiply(product, x, x_count, y, y_count) ? to_digits(result, x_count + y_count, product)
+                                                     : LEAF_DECLINED;
+}
+
+static int64_t leaf_square(Ref x, int32_t count, Ref result, int32_t result_count) {
+    return result_count == 2 * (int64_t)count ? leaf_multiply(x, count, x, count, result) : LEAF_DECLINED;
+}
+
+// Adds multiples of the modulus until the low half of the product is zero; `inverse` is -1 / modulus.
+static int64_t leaf_montgomery_multiply(Ref x, Ref y, Ref n, int32_t digit_count, Limb inverse, Ref result) {
+    Limb product[2 * LIMB_LIMIT], modulus[LIMB_LIMIT];
+    long count = to_limbs(modulus, n, digit_count);
+    if (count == 0 || digit_count % 2 != 0 || !multiply(product, x, digit_count, y, digit_count))
+        return LEAF_DECLINED;
+    for (long i = 0; i < count; i++)
+        product[i] = gmp.add_product(product + i, modulus, count, product[i] * inverse);
+    Limb carry = gmp.add(product, product + count, product, count);
+    while (carry || gmp.compare(product, modulus, count) >= 0)
+        carry -= gmp.subtract(product, product, modulus, count);
+    return to_digits(result, digit_count, product);
+}
+
+static int64_t leaf_montgomery_square(Ref x, Ref n, int32_t digit_count, Limb inverse, Ref result) {
+    return leaf_montgomery_multiply(x, x, n, digit_count, inverse, result);
+}
+
+void install_big_integer_leaves(void) {
+    static const char *const names[] = {"__gmpn_mul",   "__gmpn_sqr",   "__gmpn_addmul_1",
+                                        "__gmpn_add_n", "__gmpn_sub_n", "__gmpn_cmp"};
+    if (!load_functions("libgmp.so.10", names, (void **)&gmp, COUNT_OF(names))) return;
+    BIG_INTEGER_LEAVES(INSTALL_LEAF)
+}
