@@ -15,6 +15,8 @@
 // The share of the time that young pauses take, above which Eden grows and below which it shrinks.
 #define HIGH_OVERHEAD 0.03
 #define LOW_OVERHEAD 0.004
+// New memory costs about this much to fault in. Eden grows only when pauses have cost as much as that will.
+#define NANOS_PER_NEW_BYTE 1
 // When more than this share survives, a larger Eden only makes pauses longer.
 #define HIGH_SURVIVAL 0.4
 // Scanning a card takes as long as copying this much.
@@ -29,6 +31,7 @@ static struct {
     double survival; // the share of the young generation's bytes; quick to rise, slow to fall
     double overhead;
     int64_t last_pause_end;
+    size_t nanos_at_this_size;
 } young;
 
 static size_t clamp(size_t value, size_t least, size_t most) { return MAXIMUM(least, MINIMUM(value, most)); }
@@ -124,10 +127,12 @@ static void resize_young(void) {
     size_t regions = young.regions;
     size_t useful =
         regions_for(MODEST_YOUNG_SIZE) + (young.survival < HIGH_SURVIVAL ? old_region_count() / 2 : 0);
-    if (young.overhead > HIGH_OVERHEAD && regions <= young.pause_limit)
+    bool has_paid = young.nanos_at_this_size > regions * heap.region_size * NANOS_PER_NEW_BYTE;
+    if (young.overhead > HIGH_OVERHEAD && has_paid && regions <= young.pause_limit)
         regions = MAXIMUM(regions, MINIMUM(regions * 2, useful));
     else if (young.overhead < LOW_OVERHEAD)
         regions = MAXIMUM(regions - regions / 8, MINIMUM(regions, young.first));
+    if (regions != young.regions) young.nanos_at_this_size = 0;
     young.regions = clamp(regions, young.least, young.most);
 }
 
@@ -135,6 +140,7 @@ void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
     int64_t now = os_uptime_nanos();
     young.overhead = (young.overhead + (double)nanos / (double)(now - young.last_pause_end)) / 2;
     young.last_pause_end = now;
+    young.nanos_at_this_size += (size_t)nanos;
     young.last_cards = evacuation->cards;
     choose_tenuring_threshold(evacuation);
     // One that came early says little about a full Eden.
