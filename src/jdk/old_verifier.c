@@ -4,6 +4,7 @@
 #include "loader/resolve.h"
 #include "loader/verifier.h"
 #include "runtime/jni_bridge.h"
+#include "runtime/local_references.h"
 #include "thread/throw.h"
 
 #include <dlfcn.h>
@@ -27,7 +28,9 @@ bool verify_by_inference(Thread *thread, Class *type) {
         throw_new(thread, KNOWN_VerifyError, "Could not link verifier: %s", dlerror());
         return false;
     }
-    HANDLE_SCOPE(thread);
+    // libverify deletes local references. A handle scope would leave their slots listed as free after it
+    // ends.
+    local_frame_push(thread);
     SCOPED_ARENA(arena);
     jclass mirror = jni_local_class(thread, type);
     size_t size = type->name.length + KIB;
@@ -37,6 +40,7 @@ bool verify_by_inference(Thread *thread, Class *type) {
     thread_become_safe(thread);
     int verdict = verify(jni_environment(thread), mirror, message, (jint)size, type->shape->major_version);
     thread_become_running(thread);
+    local_frame_pop(thread);
     strings = outer;
     if (exception_pending(thread)) return false;
     if (verdict == VERDICT_OUT_OF_MEMORY)
