@@ -91,8 +91,19 @@ static bool initialize_supertypes(Thread *thread, const Class *type) {
     return class_initialize(thread, type->super) && initialize_superinterfaces(thread, type);
 }
 
+// The initializers of these two classes of the library need each other, and fail unless ConstantDescs starts.
+// On HotSpot the first lambda sees to that, but here a lambda is linked without them.
+static bool enter_library_cycle(Thread *thread, const Class *type) {
+    if (type->loader != boot_loader ||
+        !text_equal(type->name, TEXT("jdk/internal/constant/PrimitiveClassDescImpl")))
+        return true;
+    Class *first = loader_require(thread, boot_loader, TEXT("java/lang/constant/ConstantDescs"));
+    return first && class_initialize(thread, first);
+}
+
 bool class_initialize_slowly(Thread *thread, Class *type) {
     if (type->initializer == thread) return true; // step 3
+    if (!enter_library_cycle(thread, type)) return false;
     if (!class_link(thread, type) || !recursion_has_room(thread)) return false;
     ClassState state = claim(thread, type);
     if (state == CLASS_FAILED) initialization_repeat_failure(thread, type);
