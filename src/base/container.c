@@ -31,7 +31,9 @@ static int64_t whole_processors(int64_t quota, int64_t period) {
 }
 
 static int64_t memory_of_version_1(const char *folder) {
-    return read_setting(folder, "memory.limit_in_bytes", NULL);
+    // Version 1 spells "no limit" as the largest number of whole pages.
+    int64_t limit = read_setting(folder, "memory.limit_in_bytes", NULL);
+    return limit > INT64_MAX / 2 ? 0 : limit;
 }
 
 static int64_t memory_of_version_2(const char *folder) { return read_setting(folder, "memory.max", NULL); }

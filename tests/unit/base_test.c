@@ -120,8 +120,9 @@ static void container_version_1_may_be_mounted_at_its_own_group(UNUSED void **st
     assert_int_equal(limits.processors, 3);
 }
 
-static void container_without_files_has_no_limits(UNUSED void **state) {
-    ContainerLimits limits = limits_after("true");
+static void container_may_have_no_limits(UNUSED void **state) {
+    ContainerLimits limits = limits_after(
+        "echo 4:memory:/ >membership; mkdir memory; echo 9223372036854771712 >memory/memory.limit_in_bytes");
     assert_int_equal(limits.memory, NO_CONTAINER_LIMIT);
     assert_int_equal(limits.processors, NO_CONTAINER_LIMIT);
 }
@@ -136,7 +137,7 @@ int main(void) {
         cmocka_unit_test(futex_returns_at_a_past_deadline_or_a_changed_word),
         cmocka_unit_test(container_version_2_takes_the_tightest_ancestor),
         cmocka_unit_test(container_version_1_may_be_mounted_at_its_own_group),
-        cmocka_unit_test(container_without_files_has_no_limits),
+        cmocka_unit_test(container_may_have_no_limits),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
