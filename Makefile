@@ -1,6 +1,7 @@
 # make          builds build/jdk, a complete JDK home that runs on Carafe
 # make run      compiles and runs an example with it
 # make test     runs the tests; "make unit" only the C ones, and with UNIT=NAME only one file of them
+# make test-programs  runs real programs from Debian, and compares their results with HotSpot's
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
 # make clean
@@ -11,7 +12,7 @@
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run test test-programs unit lint lint-tools tidy format docs bench clean
+.PHONY: all run test test-binaries test-programs unit lint lint-tools tidy format docs bench clean
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
@@ -92,13 +93,16 @@ run: all
 
 # Tests.
 
-test-programs: all $(UNIT_TESTS)
+test-binaries: all $(UNIT_TESTS)
 
 unit: $(UNIT_TESTS) $(BUILD)/jdk/bin/java
 	$Qstatus=0; for test in $(UNIT_TESTS); do $$test || status=1; done; exit $$status
 
-test: test-programs
+test: test-binaries
 	+$Qharness/suite.py $(BUILD) test
+
+test-programs: all | $(BUILD)/settings/test-packages-installed
+	$Qharness/suite.py $(BUILD) programs
 
 # Linters.
 

@@ -51,12 +51,12 @@ static const struct {
         // Class data, verification and diagnostics.
         "SharedArchiveFile SharedClassListFile ArchiveClassesAtExit AutoCreateSharedArchive UseSharedSpaces "
         "DumpLoadedClassList AOT* UseSplitVerifier "
-        "AllowRedefinitionToAddDeleteMethods PrintCommandLineFlags PrintVMOptions PrintWarnings LogVMOutput "
+        "AllowRedefinitionToAddDeleteMethods PrintVMOptions PrintWarnings LogVMOutput "
         "LogFile DisplayVMOutput* ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
         "ReplayDataFile ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
-        "OnError ErrorFile NativeMemoryTracking FlightRecorder FlightRecorderOptions "
+        "OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
         "CheckJNICalls PreserveFramePointer MetaspaceSize "
         "ShowHiddenFrames StackTraceInThrowable"},

@@ -168,7 +168,7 @@ static const char *format_value(const OptionRow *row, const Options *values) {
     case OPTION_FLAG: return *(const bool *)value ? "true" : "false";
     case OPTION_NUMBER: return arena_format(&option_arena, "%" PRId64, *(const int64_t *)value);
     case OPTION_SIZE: return arena_format(&option_arena, "%zu", *(const size_t *)value);
-    case OPTION_REAL: return arena_format(&option_arena, "%f", *(const double *)value);
+    case OPTION_REAL: return arena_format(&option_arena, "%g", *(const double *)value);
     case OPTION_STRING: break;
     }
     return *(const char *const *)value ? *(const char *const *)value : "";
@@ -178,21 +178,40 @@ static int compare_names(const void *a, const void *b) {
     return strcmp(((const OptionRow *)a)->name, ((const OptionRow *)b)->name);
 }
 
-void options_print(void) {
+static bool differs_from_default(const OptionRow *row) {
+    return strcmp(format_value(row, &options), format_value(row, &defaults)) != 0;
+}
+
+static void print_as_argument(const OptionRow *row) {
+    if (row->origin == ORIGIN_DEFAULT && !differs_from_default(row)) return;
+    if (row->type == OPTION_FLAG)
+        printf("-XX:%c%s ", *(const bool *)row->value ? '+' : '-', row->name);
+    else
+        printf("-XX:%s=%s ", row->name, format_value(row, &options));
+}
+
+static void print_as_row(const OptionRow *row) {
     static const char origins[][16] = {[ORIGIN_DEFAULT] = "default",
                                        [ORIGIN_COMMAND_LINE] = "command line",
                                        [ORIGIN_ENVIRONMENT] = "environment",
                                        [ORIGIN_FILE] = "config file"};
+    bool was_chosen = row->origin == ORIGIN_DEFAULT && differs_from_default(row);
+    printf("%9s %-40s = %-41s {product} {%s}\n", option_types[row->type].hotspot_name, row->name,
+           format_value(row, &options), was_chosen ? "ergonomic" : origins[row->origin]);
+}
+
+static void print_sorted(const char *before, void (*print)(const OptionRow *), const char *after) {
     OptionRow sorted[COUNT_OF(option_rows)];
     qsort(memcpy(sorted, option_rows, sizeof sorted), COUNT_OF(sorted), sizeof *sorted, compare_names);
-    puts("[Global flags]");
-    for (const OptionRow *row = sorted; row < sorted + COUNT_OF(sorted); row++) {
-        const char *value = format_value(row, &options);
-        bool was_chosen = row->origin == ORIGIN_DEFAULT && strcmp(value, format_value(row, &defaults)) != 0;
-        printf("%9s %-40s = %-41s {product} {%s}\n", option_types[row->type].hotspot_name, row->name, value,
-               was_chosen ? "ergonomic" : origins[row->origin]);
-    }
+    fputs(before, stdout);
+    for (size_t index = 0; index < COUNT_OF(sorted); index++) print(&sorted[index]);
+    fputs(after, stdout);
     fflush(stdout);
+}
+
+void options_print(void) {
+    if (options.print_chosen_flags) print_sorted("", print_as_argument, "\n");
+    if (options.print_flags) print_sorted("[Global flags]\n", print_as_row, "");
 }
 
 void option_print_table_help(void) {

@@ -74,6 +74,8 @@
     X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \
     \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
+    X(PrintCommandLineFlags,     print_chosen_flags,        FLAG,   false, "Print the options that were given or chosen, in one line") \
+    X(ErrorFile,                 error_file,                STRING, NULL,  "Where a crash report goes; %p is the process id") \
     X(Help,                      print_help,                FLAG,   false, "Print this reference and exit") \
     X(IgnoreUnrecognizedVMOptions, ignore_unrecognized,     FLAG,   false, "Pass over unknown options in silence") \
     \
@@ -138,5 +140,6 @@ OptionRow *option_find(Text name); // or NULL
 // Whether the user set that field: option_was_given(&options.max_heap_size).
 bool option_was_given(const void *field);
 
-// For -XX:+PrintFlagsFinal. Call once the heap has written the sizes that it chose into `options`.
+// Prints what -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags ask for.
+// Call once the heap has written the sizes that it chose into `options`.
 void options_print(void);

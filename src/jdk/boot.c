@@ -99,7 +99,7 @@ static Thread *start_machinery(void) {
     if (!code_space_initialize()) fail("Could not reserve the code space");
     event_log_initialize();
     if (!heap_initialize()) abandon_start();
-    if (options.print_flags) options_print();
+    options_print();
     Thread *thread = thread_attach();
     thread->jni_functions = &jni_function_table;
     crash_abort_hook = vm_hooks.abort;

@@ -253,15 +253,27 @@ void crash_report_recover(void) {
 }
 
 // Only its owner may read it: options and stacks can hold secrets.
+static int create_private(const char *path) {
+    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+}
+
 static int create_report(const char *folder, char *path) {
     snprintf(path, PATH_MAX, "%s/carafe_crash_%d.log", folder, getpid());
-    return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return create_private(path);
+}
+
+static int create_named_report(const char *pattern, char *path) {
+    const char *mark = strstr(pattern, "%p");
+    if (!mark) return create_private(strncpy(path, pattern, PATH_MAX - 1));
+    snprintf(path, PATH_MAX, "%.*s%d%s", (int)(mark - pattern), pattern, getpid(), mark + strlen("%p"));
+    return create_private(path);
 }
 
 static void write_report(void) {
     static char folder[PATH_MAX / 2], path[PATH_MAX];
     print_sections(STDERR_FILENO, SUMMARY_SECTIONS, SUMMARY_FRAMES);
-    int file = getcwd(folder, sizeof folder) ? create_report(folder, path) : -1;
+    int file = options.error_file ? create_named_report(options.error_file, path) : -1;
+    if (file < 0 && getcwd(folder, sizeof folder)) file = create_report(folder, path);
     if (file < 0) file = create_report("/tmp", path);
     if (file < 0) return print("\nNo report could be written.\n");
     print("\nThe full report is in %s\n", path);
