@@ -3,7 +3,6 @@
 
 #include "api/invocation.h"
 #include "base/options.h"
-#include "gc/barrier.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
@@ -36,12 +35,9 @@ jint jni_GetJavaVM(UNUSED JNIEnv *environment, JavaVM **vm) {
 
 static RootSet global_references, weak_references = {.is_weak = true};
 
-// For a new reference, which may be stronger than the one it is made from.
-static Object *referent(jobject reference) { return reference ? heap_load_weak((Ref *)reference) : NULL; }
-
 static jobject add_root(JNIEnv *environment, RootSet *set, jobject reference) {
     JNI_ENTER(environment);
-    Object *object = referent(reference);
+    Object *object = jni_object(reference);
     return object ? (jobject)roots_add(set, object) : NULL;
 }
 
@@ -68,7 +64,7 @@ void jni_DeleteWeakGlobalRef(JNIEnv *environment, jweak reference) {
 
 jobject jni_NewLocalRef(JNIEnv *environment, jobject reference) {
     JNI_ENTER(environment);
-    return jni_result(thread, referent(reference));
+    return jni_result(thread, jni_object(reference));
 }
 
 void jni_DeleteLocalRef(JNIEnv *environment, jobject reference) {
@@ -89,7 +85,7 @@ jint jni_PushLocalFrame(JNIEnv *environment, jint capacity) {
 
 jobject jni_PopLocalFrame(JNIEnv *environment, jobject result) {
     JNI_ENTER(environment);
-    Object *kept = referent(result);
+    Object *kept = jni_object(result);
     local_frame_pop(thread);
     return jni_result(thread, kept);
 }
@@ -104,7 +100,8 @@ jobjectRefType jni_GetObjectRefType(JNIEnv *environment, jobject reference) {
 
 jboolean jni_IsSameObject(JNIEnv *environment, jobject first, jobject second) {
     JNI_ENTER(environment);
-    return jni_object(first) == jni_object(second);
+    // Asking whether a weak reference was cleared must not keep its object alive.
+    return handle_get((Handle){(Ref *)first}) == handle_get((Handle){(Ref *)second});
 }
 
 // ---- Exceptions

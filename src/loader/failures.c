@@ -69,6 +69,10 @@ void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr
     mutex_unlock(&tables_lock);
 }
 
+bool resolution_has_failed(const Class *from, int index, uintptr_t key) {
+    return find_failure(from, index, key) != NULL;
+}
+
 bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key) {
     const FailedResolution *failure = find_failure(from, index, key);
     if (!failure) return false;

@@ -38,6 +38,7 @@ void throw_abstract_method_error(Thread *thread, const Class *receiver, const Me
 // A resolution that failed with a LinkageError fails in the same way ever after (JVMS 5.4.3). `key` tells
 // the instructions of one InvokeDynamic apart, and is otherwise 0.
 void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key);
+bool resolution_has_failed(const Class *from, int index, uintptr_t key); // neither passes a safepoint
 bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key); // true if it threw
 
 // Throws only a VirtualMachineError: a class whose claim does not hold is its own host (JVMS 5.4.4).

@@ -153,15 +153,20 @@ static Object *dynamic_constant(Thread *thread, Class *from, int index) {
 }
 
 // All threads must see one outcome (JVMS 5.4.3), so an attempt counts only if no other has ended before it.
-// `winner` is what the pool holds by now. Returns whether this attempt's own result is to be published.
-static bool settle(Thread *thread, Class *from, int index, uintptr_t key, const void *winner) {
-    if (winner) {
-        if (exception_is(thread, KNOWN_LinkageError)) exception_take(thread);
-        return false;
-    }
-    if (!exception_pending(thread)) return !resolution_repeat_failure(thread, from, index, key);
+static Mutex outcome_lock;
+
+// Under the lock, with nothing in the pool: records this attempt's error, or says whether to publish its
+// result.
+static bool may_publish(Thread *thread, Class *from, int index, uintptr_t key) {
     resolution_remember_failure(thread, from, index, key);
-    return false;
+    return !exception_pending(thread) && !resolution_has_failed(from, index, key);
+}
+
+// Afterwards, makes the attempt end as the first one did. `entry` is what the pool holds.
+static void *shared_outcome(Thread *thread, Class *from, int index, uintptr_t key, void *entry) {
+    if (entry && exception_is(thread, KNOWN_LinkageError)) exception_take(thread);
+    if (!entry && !exception_pending(thread)) resolution_repeat_failure(thread, from, index, key);
+    return exception_pending(thread) ? NULL : entry;
 }
 
 static Object *make_constant(Thread *thread, Class *from, int index) {
@@ -176,15 +181,13 @@ static Object *make_constant(Thread *thread, Class *from, int index) {
 static Ref *link_constant_slot(Thread *thread, Class *from, int index) {
     Ref *slot = pool_entry(from, index);
     if (slot || resolution_repeat_failure(thread, from, index, 0)) return slot;
-    HANDLE_SCOPE(thread);
-    Handle constant = handle_new(thread, make_constant(thread, from, index));
-    Ref *winner = pool_entry(from, index);
-    if (settle(thread, from, index, 0, winner)) {
-        slot = roots_add(&from->loader->roots, handle_get(constant));
-        winner = pool_publish(from, index, slot);
-        if (winner != slot) roots_remove(&from->loader->roots, slot);
-    }
-    return exception_pending(thread) ? NULL : winner;
+    Object *constant = make_constant(thread, from, index);
+    mutex_lock(&outcome_lock);
+    slot = pool_entry(from, index);
+    if (!slot && may_publish(thread, from, index, 0))
+        slot = pool_publish(from, index, roots_add(&from->loader->roots, constant));
+    mutex_unlock(&outcome_lock);
+    return shared_outcome(thread, from, index, 0, slot);
 }
 
 // The pool's entry for any loadable constant but a number.
@@ -256,10 +259,12 @@ static CallLink *link_call_site(Thread *thread, Class *from, int index, const ui
     if (resolution_repeat_failure(thread, from, index, key)) return NULL;
     HANDLE_SCOPE(thread);
     Adapter adapter = call_site_adapter(thread, from, index);
-    CallLink *winner = pool_call_link(from, index, key);
-    if (settle(thread, from, index, key, winner))
-        return publish_call(from, index, instruction, DISPATCH_STATIC, adapter);
-    return exception_pending(thread) ? NULL : winner;
+    mutex_lock(&outcome_lock);
+    CallLink *link = pool_call_link(from, index, key);
+    if (!link && may_publish(thread, from, index, key))
+        link = publish_call(from, index, instruction, DISPATCH_STATIC, adapter);
+    mutex_unlock(&outcome_lock);
+    return shared_outcome(thread, from, index, key, link);
 }
 
 static Adapter polymorphic_adapter(Thread *thread, Class *from, Class *owner, MemberReference member) {
