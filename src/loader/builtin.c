@@ -1,4 +1,4 @@
-// Shortcuts past the Java code of the platform and application loaders, which takes ten times as long as
+// Shortcuts past the Java code of the platform and application loaders, which takes many times as long as
 // defining the class.
 //
 // All three built-in loaders leave a package of a named module to the loader of that module, and the

@@ -1,4 +1,4 @@
-// Which file of the class path a class comes from, also after others of its package have been loaded.
+// Which file of the class path, the boot path or a module's patches a class comes from, also after others of its package have been loaded.
 import static support.Check.*;
 
 import module java.base;
@@ -43,6 +43,8 @@ public class ClassPath {
         for (String name : List.of("p/InFolder", "p/AlsoInFolder", "p/Everywhere")) Files.write(Path.of("folder", name + ".class"), file(name, 0));
         Files.createDirectories(Path.of("boot/p"));
         Files.write(Path.of("boot/p/OnBootPath.class"), file("p/OnBootPath", 9));
+        Files.write(Path.of("base.jar"), jar(7, "", false, "java/util/Added", "java/util/Stack"));
+        Files.write(Path.of("sql.jar"), jar(8, "", false, "java/sql/Added", "java/sql/Time"));
         Files.write(Path.of("1.jar"), jar(1, "Multi-Release: true\nClass-Path: 2.jar\n", false, "p/A1", "p/B1", "p/Everywhere", "p/InJars", "p/Versioned",
             "META-INF/versions/11/p/Versioned", "META-INF/versions/9/p/OnlyVersioned", "META-INF/versions/99/p/Future", "p/OnBootPath"));
         Files.write(Path.of("2.jar"), jar(2, "Sealed: true\n", true, "s/A2", "s/B2", "s/C2", "META-INF/versions/11/s/C2"));
@@ -64,6 +66,8 @@ public class ClassPath {
                     type.getPackage().isSealed(), type.getPackage().getImplementationTitle(), type.getClassLoader() == loader);
             });
         }
+        for (String name : "java.util.Added java.util.Stack java.util.Vector java.sql.Date java.sql.Time java.sql.Added java.sql.Types".split(" "))
+            say(name, Class.forName(name).getModule(), outcome(() -> Class.forName(name).getMethod("run").invoke(null)));
         Method findLoaded = ClassLoader.class.getDeclaredMethod("findLoadedClass", String.class);
         Method define = ClassLoader.class.getDeclaredMethod("defineClass", String.class, byte[].class, int.class, int.class, ProtectionDomain.class);
         AccessibleObject.setAccessible(new Method[] {findLoaded, define}, true);
@@ -82,6 +86,7 @@ public class ClassPath {
         }
         prepare();
         say(new ProcessBuilder(System.getProperty("java.home") + "/bin/java", "--add-opens=java.base/java.lang=ALL-UNNAMED", "-Xbootclasspath/a:boot",
+            "--patch-module=java.base=nowhere:base.jar", "--patch-module=java.sql=sql.jar",
             "-cp", System.getProperty("java.class.path") + ":folder:nowhere.jar:1.jar:3.jar", "ClassPath", "child").inheritIO().start().waitFor());
     }
 }
