@@ -77,8 +77,9 @@ static bool parse_lines(const char *text) {
 static bool parse_file(const char *path) {
     FILE *file = fopen(path, "re");
     if (!file) {
-        fprintf(stderr, "Could not open the compile command file '%s': %s\n", path, strerror(errno));
-        return false;
+        // Launch scripts name files that their installation may not have.
+        fprintf(stderr, "Carafe: ignoring the compile command file '%s': %s\n", path, strerror(errno));
+        return true;
     }
     char *content = NULL;
     size_t capacity = 0;

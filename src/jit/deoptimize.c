@@ -25,7 +25,8 @@ static Value read_value(Reader *reader) {
     case VALUE_NARROW: return value_int(details_location(reader->sp, payload)->as_int);
     case VALUE_WIDE: return *details_location(reader->sp, payload);
     case VALUE_ROOT: return value_object(ref_decode(((Ref *)ROOT_SLOTS_START)[payload]));
-    case VALUE_VIRTUAL: return value_object(handle_get(reader->objects[payload]));
+    case VALUE_VIRTUAL:
+        return reader->objects ? value_object(handle_get(reader->objects[payload])) : NO_VALUE;
     case VALUE_CONSTANT: {
         uint64_t low = read_number(reader);
         return (Value){.bits = low | (uint64_t)read_number(reader) << 32};
@@ -152,6 +153,31 @@ static Reader open_site(Thread *thread, const StackWalk *walk) {
 bool can_deoptimize(const StackWalk *walk) {
     Reader reader = open_site(NULL, walk);
     return read_number(&reader) != RESUME_IN_PLACE;
+}
+
+static void skip_virtual_objects(Reader *reader) {
+    for (uint32_t count = read_number(reader); count > 0; count--) {
+        read_number(reader);
+        if (read_number(reader))
+            read_value(reader);
+        else
+            read_number(reader);
+        read_number(reader);
+    }
+}
+
+Ref reference_in_compiled_frame(const StackWalk *walk, int local) {
+    Reader reader = open_site(NULL, walk);
+    if (read_number(&reader) < RESUME_BEFORE) return (Ref){0};
+    read_number(&reader);
+    skip_virtual_objects(&reader);
+    for (int scope = walk->site->scope;; scope = walk->code->scopes[scope].caller) {
+        for (int slot = METHOD_LOCK, end = (int)read_number(&reader) - 1; slot < end; slot++) {
+            Value value = read_value(&reader);
+            if (scope == walk->scope && slot == local) return value.as_ref;
+        }
+        read_number(&reader);
+    }
 }
 
 Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {

@@ -77,6 +77,33 @@ const Field *box_cache_field(const Class *box) {
 
 const Field *box_value_field(const Class *box) { return class_find_field(box, TEXT("value"), (Text){0}); }
 
+static bool assigns_static_final(const Class *type, const Method *method) {
+    if (!method->shape->code || method->is_initializer) return false;
+    Bytecode bytecode = bytecode_of(type->shape, method->shape);
+    Instruction instruction;
+    for (int bci = 0; bci < bytecode.length; bci += instruction.length) {
+        instruction = instruction_decode(bytecode.code, bci);
+        if (instruction.opcode != OP_putstatic) continue;
+        MemberReference member = shape_member_reference(type->shape, instruction.operand);
+        const Field *field = class_find_field(type, member.name, member.descriptor);
+        if (field && field->access & ACC_FINAL) return true;
+    }
+    return false;
+}
+
+// Before Java 9, any method of a class could assign its final fields (JVMS 6.5, putstatic).
+static bool has_constant_static_finals(Class *type) {
+    enum { UNKNOWN, CONSTANT, REASSIGNED, FIRST_STRICT_VERSION = 53 };
+    if (type->shape->major_version >= FIRST_STRICT_VERSION) return true;
+    if (type->static_finals_memo == UNKNOWN) {
+        bool is_reassigned = false;
+        for (int i = 0; i < type->method_count && !is_reassigned; i++)
+            is_reassigned = assigns_static_final(type, &type->methods[i]);
+        type->static_finals_memo = is_reassigned ? REASSIGNED : CONSTANT;
+    }
+    return type->static_finals_memo == CONSTANT;
+}
+
 // Reflection can write any other final instance field.
 static bool class_has_trusted_finals(const Class *type) {
     if (type->is_hidden || type->is_record) return true;
@@ -98,9 +125,9 @@ static bool class_has_trusted_finals(const Class *type) {
 static bool field_is_trusted(const Field *field) {
     const Class *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder == known_classes[KNOWN_CallSite]) return false;
-    // System.setOut and its kin assign final fields, and before Java 9 so could any method of the holder.
+    // System.setOut and its kin assign final fields.
     if (field->access & ACC_STATIC)
-        return holder != known_classes[KNOWN_System] || field->kind != KIND_REFERENCE;
+        return holder != known_classes[KNOWN_System] && has_constant_static_finals(field->holder);
     return holder != known_classes[KNOWN_Class] && class_has_trusted_finals(holder);
 }
 
@@ -111,6 +138,12 @@ bool field_is_immutable(const Field *field) {
     return holder->is_record || (holder->is_hidden && !holder->must_be_verified) ||
            holder == known_classes[KNOWN_String] || holder == known_classes[KNOWN_Integer] ||
            holder == known_classes[KNOWN_Long] || holder == known_classes[KNOWN_Double];
+}
+
+// Closing a shared arena waits only for the threads that are between this check and their access.
+bool field_is_checked_at_each_use(const Field *field) {
+    return text_equal(field->holder->name, TEXT("jdk/internal/foreign/MemorySessionImpl")) &&
+           text_equal(field_name(field), TEXT("state"));
 }
 
 static Value read_value(const void *address, Kind kind) {

@@ -78,6 +78,7 @@ struct Class {
     uint16_t access;
     bool is_hidden, is_privileged, is_record, has_finalizer, is_cloneable;
     bool must_be_verified;
+    uint8_t static_finals_memo; // the compiler's; zero until it has looked
 
     _Atomic uint64_t interface_table; // see model/dispatch.h
     Thread *_Atomic initializer;      // while CLASS_INITIALIZING

@@ -53,7 +53,7 @@ bool stack_next_method(StackWalk *walk) {
 Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
 
 Ref stack_reference(const StackWalk *walk, int local) {
-    if (walk->site) return stack_compiled_reference ? stack_compiled_reference(walk, local) : (Ref){0};
+    if (walk->site) return stack_compiled_reference(walk, local);
     const InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
     return local == METHOD_LOCK ? frame->lock : frame->slots[local].as_ref;
 }

@@ -91,7 +91,7 @@ Edge *branch(Builder *builder, Test test, float probability);
 void begin_loop(Builder *builder, Target *target, const uint64_t *stored, bool is_reducible);
 void close_loop(Builder *builder, const Target *target);
 
-#define COLD_PROBABILITY 0.02F // below this, a branch's successor goes out of line
+#define COLD_PROBABILITY 0.04F // below this, a branch's successor goes out of line
 #define UNLIKELY_PROBABILITY 0.001F
 #define LIKELY_PROBABILITY (1 - UNLIKELY_PROBABILITY)
 
