@@ -133,9 +133,10 @@ bool verify_class(Thread *thread, Class *type) {
         .may_fail_over = type->shape->major_version == JAVA(6), // stack maps were optional then
     };
     bool is_sound = check_methods(&checker);
-    if (checker.message && checker.may_fail_over)
-        is_sound = verify_old_class(thread, type);
-    else if (checker.message)
+    if (checker.message && checker.may_fail_over) is_sound = verify_old_class(thread, type);
+    // If both verifiers object, the first says more.
+    bool has_other_error = exception_pending(thread) && !exception_is(thread, KNOWN_VerifyError);
+    if (!is_sound && checker.message && !has_other_error)
         throw_new(thread, checker.error, "%s", checker.message);
     arena_release(&checker.method_arena);
     arena_release(&checker.class_arena);

@@ -244,10 +244,7 @@ void frames_arrive(TypeChecker *checker, bool flows_here) {
 }
 
 void frames_check_jump(TypeChecker *checker, int target) {
-    CHECK(checker, target >= 0 && target < checker->bytecode.length,
-          "Illegal target of jump or branch (bci %d + offset %d)", checker->bci,
-          (int)((unsigned)target - checker->bci));
-    const TypeFrame *frame = frame_at(checker, target);
+    const TypeFrame *frame = (unsigned)target < checker->bytecode.length ? frame_at(checker, target) : NULL;
     CHECK(checker, frame, "Expecting a stackmap frame at branch target %d", target);
     const char *fault = match_frame(checker, frame, checker->current.stack, checker->current.depth);
     if (fault)

@@ -55,7 +55,9 @@ static void check_ldc(TypeChecker *checker, int index) {
 // ---- Locals ----
 
 static inline Type check_local(TypeChecker *checker, uint32_t local, char letter) {
-    CHECK(checker, local < checker->bytecode.max_locals, "Illegal local variable number");
+    bool is_wide = letter == 'J' || letter == 'D';
+    CHECK(checker, local + is_wide < checker->bytecode.max_locals,
+          is_wide ? "get long/double overflows locals" : "Local variable table overflow");
     Type type = checker->current.locals[local];
     if (letter == 'A' ? !type_is_reference(type) : type.bits != letter_type(letter).bits)
         checker_mismatch(checker, "Bad local variable type", type,
