@@ -113,8 +113,15 @@ static bool subroutines_fit(Thread *thread, const Class *type) {
     return true;
 }
 
-static bool verify_old_class(Thread *thread, Class *type) {
-    return verify_by_inference(thread, type) && subroutines_fit(thread, type);
+// If both verifiers object, the second chooses the error and the first the message.
+static bool fail_over(Thread *thread, Class *type, const char *message) {
+    if (!verify_by_inference(thread, type)) {
+        KnownClass error =
+            exception_is(thread, KNOWN_VerifyError) ? KNOWN_VerifyError : KNOWN_ClassFormatError;
+        if (exception_is(thread, error)) throw_new(thread, error, "%s", message);
+        return false;
+    }
+    return subroutines_fit(thread, type);
 }
 
 // The hidden classes that the VM writes for itself have no stack maps.
@@ -125,7 +132,8 @@ static bool is_exempt(const Class *type) {
 
 bool verify_class(Thread *thread, Class *type) {
     if (is_exempt(type)) return true;
-    if (type->shape->major_version < JAVA(6)) return verify_old_class(thread, type);
+    if (type->shape->major_version < JAVA(6))
+        return verify_by_inference(thread, type) && subroutines_fit(thread, type);
     TypeChecker checker = {
         .thread = thread,
         .type = type,
@@ -133,10 +141,9 @@ bool verify_class(Thread *thread, Class *type) {
         .may_fail_over = type->shape->major_version == JAVA(6), // stack maps were optional then
     };
     bool is_sound = check_methods(&checker);
-    if (checker.message && checker.may_fail_over) is_sound = verify_old_class(thread, type);
-    // If both verifiers object, the first says more.
-    bool has_other_error = exception_pending(thread) && !exception_is(thread, KNOWN_VerifyError);
-    if (!is_sound && checker.message && !has_other_error)
+    if (checker.message && checker.may_fail_over)
+        is_sound = fail_over(thread, type, checker.message);
+    else if (checker.message)
         throw_new(thread, checker.error, "%s", checker.message);
     arena_release(&checker.method_arena);
     arena_release(&checker.class_arena);

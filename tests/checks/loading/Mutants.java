@@ -47,7 +47,7 @@ public class Mutants {
             } finally {
                 sum *= things[2] instanceof char[] ? 3 : 5;
             }
-            return (int) (sum + a.grid[1][2]) + a.compareTo(b) + a.size();
+            return (int) (sum % 9973 + a.grid[1][2] % 97) + a.compareTo(b) + a.size();
         }
     }
 
