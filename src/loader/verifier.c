@@ -7,6 +7,26 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#define SLOTS_SHOWN 32
+
+static const char *describe_slots(TypeChecker *checker, const Type *slots, uint32_t count) {
+    const char *list = "";
+    for (uint32_t slot = 0; slot < MINIMUM(count, SLOTS_SHOWN); slot++)
+        if (!type_is(slots[slot], TYPE_SECOND_HALF))
+            list = arena_format(&checker->class_arena, "%s%s %s", list, slot ? "," : "",
+                                type_describe(checker, slots[slot]));
+    return arena_format(&checker->class_arena, "{%s%s }", list, count > SLOTS_SHOWN ? ", ..." : "");
+}
+
+// What the instruction has popped is still there: it pushes only once its operands have passed.
+static const char *describe_frame(TypeChecker *checker) {
+    const TypeFrame *frame = &checker->current;
+    if (!checker->has_frame) return "";
+    return arena_format(&checker->class_arena, "  Current Frame:\n    locals: %s\n    stack: %s\n",
+                        describe_slots(checker, frame->locals, frame->local_count),
+                        describe_slots(checker, frame->stack, checker->depth_before));
+}
+
 void checker_fail(TypeChecker *checker, KnownClass error, const char *reason, const char *format, ...) {
     char summary[512];
     va_list arguments;
@@ -14,13 +34,14 @@ void checker_fail(TypeChecker *checker, KnownClass error, const char *reason, co
     vsnprintf(summary, sizeof summary, format, arguments);
     va_end(arguments);
     Arena *arena = &checker->class_arena;
-    int bci = MAXIMUM(checker->bci, 0), opcode = checker->bytecode.code[bci];
+    int bci = checker->bci, opcode = checker->bytecode.code[bci];
     checker->error = error;
     checker->message = arena_format(
-        arena, "%s\nException Details:\n  Location:\n    %s.%.*s%.*s @%d: %s\n  Reason:\n    %s\n", summary,
+        arena, "%s\nException Details:\n  Location:\n    %s.%.*s%.*s @%d: %s\n  Reason:\n    %s\n%s", summary,
         checker->type->name.bytes, TEXT_ARGUMENTS(shape_utf8(checker->shape, checker->method->name)),
         TEXT_ARGUMENTS(shape_utf8(checker->shape, checker->method->descriptor)), bci,
-        opcode < OPCODE_COUNT ? opcode_info[opcode].name : "<illegal>", reason ? reason : summary);
+        opcode < OPCODE_COUNT ? opcode_info[opcode].name : "<illegal>", reason ? reason : summary,
+        describe_frame(checker));
     longjmp(checker->failure, 1);
 }
 
@@ -89,7 +110,8 @@ static bool check_methods(TypeChecker *checker) {
         checker->method = &shape_methods(shape)[number];
         if (!checker->method->code) continue;
         checker->bytecode = bytecode_of(shape, checker->method);
-        checker->bci = -1;
+        checker->bci = 0;
+        checker->has_frame = false;
         mark_instructions(checker);
         check_variable_ranges(checker);
         frames_start(checker);

@@ -238,7 +238,7 @@ void frames_arrive(TypeChecker *checker, bool flows_here) {
         current->locals[local] = local < target->local_count ? target->locals[local] : plain_type(TYPE_TOP);
     for (uint32_t slot = 0; slot < target->depth; slot++) current->stack[slot] = target->stack[slot];
     current->local_count = target->local_count;
-    current->depth = target->depth;
+    current->depth = checker->depth_before = target->depth;
     current->is_this_uninitialized = target->is_this_uninitialized;
     frames_note_change(checker, 0, UINT32_MAX);
 }

@@ -240,10 +240,11 @@ static inline void check_instruction(TypeChecker *checker, Instruction instructi
 }
 
 void check_instructions(TypeChecker *checker) {
-    bool flows_here = true;
+    bool flows_here = checker->has_frame = true;
     for (int bci = 0; bci < checker->bytecode.length;) {
         unsigned marks = checker->marks[bci];
         checker->bci = bci;
+        checker->depth_before = checker->current.depth;
         if (marks & MARK_HAS_FRAME)
             frames_arrive(checker, flows_here);
         else

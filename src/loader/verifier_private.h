@@ -73,12 +73,14 @@ typedef struct {
     const MemberShape *method;
     Bytecode bytecode;
     Type result;
-    int bci;                  // -1 before the instructions
+    int bci;
     uint8_t *marks;           // for each bci
     const TypeFrame **frames; // for each bci that has MARK_HAS_FRAME
     Protection **starting;    // for each bci that has MARK_RANGE_STARTS, a list
     Protection *active;       // those that have started; ones that have ended are dropped when next seen
     TypeFrame current;
+    bool has_frame;                      // `current` is that of `bci`
+    uint32_t depth_before;               // the instruction
     uint32_t changed_start, changed_end; // the locals that the handlers have not yet been checked against
 
     KnownClass error; // with `message`, which is NULL if an exception is pending instead
