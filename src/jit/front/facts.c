@@ -135,7 +135,8 @@ static Outcome decide_type_test(Builder *builder, Test *test) {
     }
     bool are_unrelated = known.type->shape && wanted->shape && !class_is_interface(known.type) &&
                          !class_is_interface(wanted) && !class_is_subtype(wanted, known.type);
-    return (known.is_exact || are_unrelated) && test->comparison == IS_INSTANCE ? NEVER : MAYBE;
+    bool needs_object = test->comparison == IS_INSTANCE || is_non_null(builder, test->left);
+    return (known.is_exact || are_unrelated) && needs_object ? NEVER : MAYBE;
 }
 
 static bool holds_for_numbers(Comparison comparison, int64_t left, int64_t right) {

@@ -153,7 +153,8 @@ static int field_alias(const Frame *frame, const Field *field, bool writes) {
 }
 
 static Node *read_field(Builder *builder, const Field *field, Address address) {
-    if (address.base->operation == IR_BOX) return address.base->inputs[1];
+    if (address.base->operation == IR_BOX && field->holder == node_pointer(address.base->inputs[0]))
+        return address.base->inputs[1];
     Value value;
     if (node_object(address.base) &&
         query_constant_field(builder->compilation, field, address.base->slot, &value)) {

@@ -39,6 +39,10 @@ public class Surprises {
         return count;
     }
 
+    static int lengthOf(Object key, boolean isText) { return isText ? ((String) key).compareTo("b") : 1; }
+    /** The profile of lengthOf says that the cast happens, though never to a box. */
+    static int boxedKey(long key, boolean isText) { return lengthOf(key, isText); }
+
     static int swapped(int turns) {
         Cell a = new Cell(), b = new Cell();
         for (int i = 0; i < turns; i++) { Cell old = a; a = b; b = old; a.value += i; }
@@ -58,7 +62,7 @@ public class Surprises {
             sums[2] += sameBoxes(round % 256);
             sums[3] += cycle(round) + ((Cell) escaped).other.value;
             sums[4] += new Cell().quietBump(round) + new Cell().bump(round);
-            sums[5] += filtered(cells) + swapped(round % 7);
+            sums[5] += lengthOf("a", true) + boxedKey(round, round < 0) + filtered(cells) + swapped(round % 7);
             sums[1] += boxAtFailure(5, round) == Long.valueOf(5) ? 1 : 0;
         }
         say(sums, Thread.holdsLock(escaped));
