@@ -203,6 +203,9 @@ void emit_entries(Generator *generator, CodeAddress (*prepare)(Method *)) {
     entries->first_call = code->size;
     emit_first_call_entry(code, prepare);
 
+    entries->empty = code->size;
+    asm_plain(code, PLAIN_RET);
+
     entries->abstract = code->size;
     asm_move(code, BITS_64, SCRATCH, METHOD_REGISTER);
     asm_move(code, BITS_32, SCRATCH_2, argument_registers[0]);

@@ -7,10 +7,17 @@
 static CodeAddress start;
 static EntryPoints entries;
 
+// Above all Object's constructor.
+static bool does_nothing(const MethodBody *body) {
+    return !body->builtin && body->bytecode.length == 1 && body->bytecode.code[0] == OP_return &&
+           !(body->method->access & ACC_SYNCHRONIZED);
+}
+
 CodeAddress interpreter_entry(const MethodBody *body) {
     const Method *method = body->method;
     if (method->access & ACC_ABSTRACT) return start + entries.abstract;
     if (method->linker != LINKER_NONE && !body->builtin) return linker_entry(method);
+    if (does_nothing(body)) return start + entries.empty;
     bool is_general = method->argument_slots > ARGUMENT_REGISTER_COUNT ||
                       (method->access & ACC_SYNCHRONIZED && !body->builtin);
     return start + (body->builtin ? entries.builtin
