@@ -12,7 +12,7 @@ import jdk
 SOURCES = jdk.ROOT / "tests/logs"
 STOPPING = ["Serial", "Parallel"]
 ALL = [*STOPPING, "ConcMarkSweep", "G1"]
-# The reader needs the details of concurrent collectors' classic logs, and of every unified log: HotSpot's too.
+# The reader needs details in concurrent collectors' classic logs, and in every unified log, HotSpot's too.
 CASES = [
     (collector, options)
     for collectors, options in [
