@@ -332,8 +332,10 @@ static Adapter constant_adapter(Thread *thread, Class *type) {
 }
 
 static Adapter link_to_class(Lambda *lambda) {
-    // Whoever asks for the class files gets the library's.
-    if (options_property("jdk.invoke.LambdaMetafactory.dumpProxyClassFiles")) return DECLINED;
+    // These properties change what the library does.
+    if (options_property("jdk.invoke.LambdaMetafactory.dumpProxyClassFiles") ||
+        options_property("jdk.internal.lambda.disableEagerInitialization"))
+        return DECLINED;
     Class *type = is_valid(lambda) ? define_class(lambda) : NULL;
     if (!type) return DECLINED;
     if (lambda->site->type.count == 0) return constant_adapter(lambda->site->thread, type);
