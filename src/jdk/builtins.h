@@ -10,7 +10,9 @@
     X(array_loops) \
     X(arrays) \
     X(assertions) \
+    X(big_integers) \
     X(class_queries) \
+    X(cold_fields) \
     X(cold_reflection) \
     X(math) \
     X(method_handles) \

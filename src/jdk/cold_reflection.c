@@ -5,13 +5,27 @@
 #include "loader/invoke.h"
 #include "runtime/backtrace.h"
 
-#define COLD_CALL_LIMIT 1000
 #define GIVES_METHOD_ACCESSOR "()Ljdk/internal/reflect/MethodAccessor;"
 #define GIVES_CONSTRUCTOR_ACCESSOR "()Ljdk/internal/reflect/ConstructorAccessor;"
 
+// A member's method handle costs about as much as so many cold uses. The first one costs far more, since it
+// loads and warms up the library's bytecode generator.
+#define USES_PER_HANDLE 1000
+#define USES_FOR_FIRST_HANDLE 50000
+
+bool count_cold_use(int32_t *uses) {
+    static _Atomic int32_t total;
+    int32_t own = *uses, all = total;
+    if (all < USES_FOR_FIRST_HANDLE) atomic_store_explicit(&total, all + 1, memory_order_relaxed);
+    if (own == WARM) return false;
+    bool stays_cold = own < USES_PER_HANDLE || all < USES_FOR_FIRST_HANDLE;
+    *uses = stays_cold ? own + 1 : WARM;
+    return stays_cold;
+}
+
 // What differs between methods and constructors.
 typedef struct {
-    KnownClass member, native_accessor, handle_accessor;
+    KnownClass native_accessor, handle_accessor;
     KnownField root, calls, accessor_member;
     const char *acquire, *acquire_descriptor; // of the member
     const char *call, *call_descriptor;       // of an accessor
@@ -19,7 +33,6 @@ typedef struct {
 } CallKind;
 
 static const CallKind method_calls = {
-    .member = KNOWN_ReflectMethod,
     .native_accessor = KNOWN_NativeMethodAccessor,
     .handle_accessor = KNOWN_HandleMethodAccessor,
     .root = FIELD_ReflectMethod_root,
@@ -33,7 +46,6 @@ static const CallKind method_calls = {
 };
 
 static const CallKind constructor_calls = {
-    .member = KNOWN_ReflectConstructor,
     .native_accessor = KNOWN_NativeConstructorAccessor,
     .handle_accessor = KNOWN_HandleConstructorAccessor,
     .root = FIELD_ReflectConstructor_root,
@@ -50,7 +62,7 @@ static const CallKind *call_kind(const Object *member) {
     return object_class(member) == known_classes[KNOWN_ReflectMethod] ? &method_calls : &constructor_calls;
 }
 
-// Programs get copies of a member. The original, which they share, has the count. Races only lose calls.
+// Programs get copies of a member. The original, which they share, has the count.
 static Object *member_root(const Object *member) {
     Object *root = object_get_reference(member, known_offsets[call_kind(member)->root]);
     return root ? root : (Object *)member;
@@ -60,13 +72,11 @@ static int32_t *cold_calls(const Object *member) {
     return &OBJECT_FIELD(int32_t, member_root(member), known_offsets[call_kind(member)->calls]);
 }
 
-bool member_is_cold(const Object *member) {
-    return *cold_calls(member) > 0 && *cold_calls(member) < COLD_CALL_LIMIT;
-}
+bool member_is_cold(const Object *member) { return *cold_calls(member) != 0 && *cold_calls(member) != WARM; }
 
 Object *member_call_warm(Thread *thread, Handle member, Handle receiver, Handle arguments) {
     const CallKind *kind = call_kind(handle_get(member));
-    *cold_calls(handle_get(member)) = COLD_CALL_LIMIT;
+    *cold_calls(handle_get(member)) = WARM;
     Handle accessor = handle_new(
         thread, value_get_object(invoke_virtual(thread, member, kind->acquire, kind->acquire_descriptor)));
     if (exception_pending(thread)) return NULL;
@@ -94,9 +104,6 @@ static bool disguise_frames(Thread *thread, const CallKind *kind) {
     if (!usual || !class_link(thread, usual) || !class_link(thread, native)) return false;
     Text name = text_of(kind->call), descriptor = text_of(kind->call_descriptor);
     class_find_method(native, text_of(kind->native_call), (Text){0})->hints |= HINT_HIDDEN;
-    // The compiler would inline the method's bytecode, and so end the cold calls of every member.
-    class_find_method(known_classes[kind->member], text_of(kind->acquire), (Text){0})->hints |=
-        HINT_DONT_INLINE;
     trace_disguise(class_find_method(native, name, descriptor),
                    handle_call_site(class_find_method(usual, name, descriptor)));
     return true;
@@ -114,8 +121,7 @@ static Value acquire_accessor(Thread *thread, Value *arguments) {
     static _Atomic bool is_disguised[2];
     const Object *member = value_get_object(arguments[0]);
     const CallKind *kind = call_kind(member);
-    int32_t *calls = cold_calls(member);
-    if (*calls >= COLD_CALL_LIMIT || !is_ordinary(reflection_method(member)) || ++*calls >= COLD_CALL_LIMIT)
+    if (!is_ordinary(reflection_method(member)) || !count_cold_use(cold_calls(member)))
         return builtin_run_bytecode(thread, arguments);
     _Atomic bool *disguised = &is_disguised[kind == &method_calls];
     if (!*disguised && !(*disguised = disguise_frames(thread, kind))) return NO_VALUE;

@@ -25,7 +25,9 @@ Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t l
 Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name);
 Object *reflection_signature(Thread *thread, const Class *type, uint32_t attributes);
 
-// Applies a widening primitive conversion (JLS 5.1.2), or none; else throws IllegalArgumentException.
+// Apply a widening primitive conversion (JLS 5.1.2), or none. The second throws IllegalArgumentException
+// where the first returns false.
+bool value_widen(Kind from, Kind to, Value *value);
 bool reflection_widen(Thread *thread, Kind from, Kind to, Value *value);
 
 // These store the result of a call that may have moved the target or thrown, and say whether it succeeded.

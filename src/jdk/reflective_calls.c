@@ -14,14 +14,18 @@ static bool throw_mismatch(Thread *thread) {
     return false;
 }
 
-bool reflection_widen(Thread *thread, Kind from, Kind to, Value *value) {
+bool value_widen(Kind from, Kind to, Value *value) {
     if (from == to) return true;
-    if (!kind_widens(from, to)) return throw_mismatch(thread);
+    if (!kind_widens(from, to)) return false;
     int64_t whole = from == KIND_LONG ? value->as_long : value->as_int;
     if (to == KIND_LONG) *value = value_long(whole);
     if (to == KIND_FLOAT) *value = value_float((float)whole);
     if (to == KIND_DOUBLE) *value = value_double(from == KIND_FLOAT ? value->as_float : (double)whole);
     return true;
+}
+
+bool reflection_widen(Thread *thread, Kind from, Kind to, Value *value) {
+    return value_widen(from, to, value) || throw_mismatch(thread);
 }
 
 // Checks and unboxes the elements of `given`, which may be null, into slots. Passes no safepoint unless it

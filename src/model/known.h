@@ -68,6 +68,8 @@
     X(ReflectMethod, "java/lang/reflect/Method") \
     X(ReflectConstructor, "java/lang/reflect/Constructor") \
     X(ReflectField, "java/lang/reflect/Field") \
+    X(AccessibleObject, "java/lang/reflect/AccessibleObject") \
+    X(FieldAccessor, "jdk/internal/reflect/FieldAccessor") \
     X(HandleMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAccessor") \
     X(NativeMethodAccessor, "jdk/internal/reflect/DirectMethodHandleAccessor$NativeAccessor") \
     X(HandleConstructorAccessor, "jdk/internal/reflect/DirectConstructorHandleAccessor") \
@@ -281,6 +283,9 @@
     X(ReflectConstructor, vmColdCalls, KIND_INT) \
     X(NativeMethodAccessor, method, DECLARED) \
     X(NativeConstructorAccessor, ctor, DECLARED) \
+    X(AccessibleObject, override, DECLARED) \
+    X(ReflectField, root, DECLARED) \
+    X(ReflectField, vmColdCalls, KIND_INT) \
     X(ReflectField, clazz, DECLARED) \
     X(ReflectField, slot, DECLARED) \
     X(ReflectField, modifiers, DECLARED) \

@@ -52,7 +52,9 @@ static bool spells(const char *string, Text text) {
 static BuiltinFunction *find_builtin(const Method *method) {
     const Class *holder = method->holder;
     if (holder->loader != boot_loader || method->is_twin) return NULL;
-    const BuiltinGroup *group = table_find(&builtin_groups, holder->hash, group_is_for, &holder->name);
+    Text declared = holder->is_hidden ? shape_text(holder->shape, holder->shape->this_class) : holder->name;
+    uint32_t hash = holder->is_hidden ? text_hash(declared) : holder->hash;
+    const BuiltinGroup *group = table_find(&builtin_groups, hash, group_is_for, &declared);
     if (!group) return NULL;
     Text name = method_name(method), descriptor = method_descriptor(method);
     for (; group; group = group->next)

@@ -28,6 +28,11 @@ void natives_add_builtins(const char *class_name, const Builtin *builtins, size_
 // Passes no safepoint.
 BuiltinFunction *native_implementation(const Method *method);
 
+// The method that the running built-in stands for.
+static inline Method *builtin_method(const Thread *thread) {
+    return ((const InterpretedFrame *)thread->java_sp)->body->method;
+}
+
 // From a built-in that replaces an ordinary method: runs that method's own bytecode after all.
 Value builtin_run_bytecode(Thread *thread, Value *arguments);
 bool native_is_built_in(const Method *method);

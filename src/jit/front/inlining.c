@@ -69,6 +69,7 @@ static Verdict judge_for_quick_gear(const Builder *builder, const MethodBody *bo
 Verdict judge_inlining(Builder *builder, const Call *call) {
     Method *method = call->method;
     if (method->access & (ACC_NATIVE | ACC_ABSTRACT)) return refuse("has no bytecode");
+    if (method->body && method->body->builtin) return refuse("replaced by a built-in");
     if (method->hints & HINT_DONT_INLINE) return refuse("don't inline by annotation");
     if (command_applies(COMMAND_DONT_INLINE, method) || command_applies(COMMAND_EXCLUDE, method))
         return refuse("disallowed by CompileCommand");

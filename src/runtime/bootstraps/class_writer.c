@@ -94,6 +94,11 @@ uint16_t writer_add_field(ClassWriter *writer, Text name, Text descriptor) {
     return writer_member(writer, CONSTANT_Fieldref, writer->this_class, name, descriptor);
 }
 
+void writer_add_native_method(ClassWriter *writer, Text name, Text descriptor) {
+    put_member(writer, &writer->methods, ACC_PUBLIC | ACC_NATIVE, name, descriptor, 0);
+    writer->method_count++;
+}
+
 void writer_add_method(ClassWriter *writer, MethodHeader header) {
     enum { CODE_OVERHEAD = 12, ONE_EXCEPTION_SIZE = 4 };
     Buffer *methods = &writer->methods;

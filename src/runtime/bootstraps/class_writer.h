@@ -46,6 +46,7 @@ typedef struct {
 
 // A method of the instructions that were written since the last one.
 void writer_add_method(ClassWriter *writer, MethodHeader header);
+void writer_add_native_method(ClassWriter *writer, Text name, Text descriptor); // a public one
 
 // ---- Instructions
 

@@ -53,9 +53,9 @@ public class ReflectiveCalls {
             show("boxes are shared", () -> truth.invoke(null) == Boolean.TRUE);
             show("constructed", () -> pair.newInstance('a', "b"));
             show("callee throws", () -> fail.invoke(null));
-            for (int i = 0; i < 20_000; i++) {
+            for (int i = 0; i < 30_000; i++) {
                 require(name.invoke(new Base()).equals("base") && pair.newInstance(i, "").first() == i && (Boolean) truth.invoke(null), "results");
-                if (i < 3000) thrown(() -> fail.invoke(null));
+                if (i > 28_000) thrown(() -> fail.invoke(null));
             }
         }
         Object[] values = {true, (byte) -1, 'a', (short) -2, -3, Long.MAX_VALUE, 0.5f, 0.25, "text", null};
