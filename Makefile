@@ -4,6 +4,7 @@
 # make test-programs  runs real programs from Debian, and compares their results with HotSpot's
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
+# make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS
 # make clean
 #
 # JDK=HOME names the stock JDK 25. VARIANT=debug (assertions) and VARIANT=sanitize (assertions,
@@ -12,7 +13,7 @@
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all run test test-binaries test-programs unit lint lint-tools tidy format docs bench clean
+.PHONY: all fuzz run test test-binaries test-programs unit lint lint-tools tidy format docs bench clean
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
@@ -52,6 +53,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 # Debian packages, by what needs them.
 PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10 libdeflate0
 PACKAGES_test = libcmocka-dev python3
+PACKAGES_fuzz = clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
 
@@ -103,6 +105,38 @@ test: test-binaries
 
 test-programs: all | $(BUILD)/settings/test-packages-installed
 	$Qharness/suite.py $(BUILD) programs
+
+# Fuzzing: see docs/class-files.md. A finding is written to build/fuzz.
+
+FUZZ_CC = clang
+FUZZ_SECONDS = 60
+FUZZERS = $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*.c))
+FUZZED_OBJECTS = $(patsubst %.c,build/fuzz/objects/%.o,$(wildcard src/classfile/*.c src/loader/verifier*.c) \
+	$(addprefix src/base/,arena.c common.c container.c os.c table.c text.c))
+FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-strict-aliasing
+
+build/fuzz/objects/%.o: %.c | $(BUILD)/settings/fuzz-packages-installed
+	@echo "compile $<"
+	$Qmkdir -p $(@D)
+	$Q$(FUZZ_CC) $(LANGUAGE_FLAGS) -w $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
+
+build/fuzz/class_files: $(FUZZED_OBJECTS)
+build/fuzz/descriptors: build/fuzz/objects/src/classfile/descriptor.o
+$(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
+	$Q$(FUZZ_CC) $(FUZZ_FLAGS) -o $@ $^
+
+build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java
+	$Q$(JDK)/bin/javac -g -parameters -d $@ -sourcepath tests/checks $<
+
+build/fuzz/descriptors-corpus:
+	$Qmkdir -p $@ && printf '(I[[JLa/b;)[La;' >$@/seed
+
+fuzz: $(FUZZERS) $(FUZZERS:=-corpus)
+	$Qfor fuzzer in $(FUZZERS); do \
+		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
+	done
+
+-include $(FUZZED_OBJECTS:.o=.d) $(wildcard build/fuzz/objects/tests/fuzz/*.d)
 
 # Linters.
 

@@ -94,12 +94,15 @@ static bool check_method_tag(Thread *thread, Class *from, int index, Class *owne
 }
 
 // A missing member is reported before any missing class of its descriptor (JVMS 5.4.3.5).
-static bool check_member_exists(Thread *thread, Class *owner, MemberReference member) {
+static bool check_member_exists(Thread *thread, Class *owner, MemberReference member, bool is_static) {
     if (member.descriptor.bytes[0] != '(')
         return resolve_named_field(thread, NULL, owner, member.name, member.descriptor);
-    if (lookup_polymorphic_method(owner, member.name) || lookup_method(owner, member.name, member.descriptor))
-        return true;
-    Opcode opcode = class_is_interface(owner) ? OP_invokeinterface : OP_invokevirtual;
+    if (lookup_polymorphic_method(owner, member.name)) return true;
+    const Method *method = lookup_method(owner, member.name, member.descriptor);
+    if (method && method_is_static(method) == is_static) return true;
+    Opcode opcode = is_static                   ? OP_invokestatic
+                    : class_is_interface(owner) ? OP_invokeinterface
+                                                : OP_invokevirtual;
     return resolve_named_call(thread, NULL, owner, member.name, member.descriptor, opcode, &(CallLink){0});
 }
 
@@ -110,7 +113,8 @@ static Object *method_handle(Thread *thread, Class *from, int index) {
     Class *owner = resolve_class(thread, from, member.owner);
     NameAndType kept;
     if (!owner || !check_method_tag(thread, from, constant.member, owner) ||
-        !check_member_exists(thread, owner, member) || !keep_name_and_type(thread, from, member, &kept))
+        !check_member_exists(thread, owner, member, constant.kind == REF_invokeStatic) ||
+        !keep_name_and_type(thread, from, member, &kept))
         return NULL;
     return result_object(thread, invoke_static(thread, KNOWN_MethodHandleNatives, "linkMethodHandleConstant",
                                                "(" CLASS "I" CLASS STRING OBJECT ")" INVOKE("MethodHandle"),

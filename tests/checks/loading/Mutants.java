@@ -110,15 +110,16 @@ public class Mutants {
     /** Only code that never goes backwards is sure to end. Monitors are left out: VMs may differ on unbalanced ones. */
     static boolean isSafeToRun(byte[] file) {
         for (MethodModel method : ClassFile.of(ClassFile.DebugElementsOption.DROP_DEBUG).parse(file).methods()) {
-            var passed = new HashSet<Label>();
-            for (CodeElement element : method.code().map(CodeModel::elementList).orElse(List.of())) {
+            var code = (java.lang.classfile.attribute.CodeAttribute) method.code().orElse(null);
+            int end = 0;
+            for (CodeElement element : code == null ? List.<CodeElement>of() : code.elementList()) {
+                int next = end += element instanceof Instruction instruction ? instruction.sizeInBytes() : 0;
+                Predicate<Label> isBehind = label -> code.labelToBci(label) < next;
                 boolean isUnsafe = switch (element) {
-                    case LabelTarget target -> !passed.add(target.label());
-                    case BranchInstruction branch -> passed.contains(branch.target());
-                    case TableSwitchInstruction table -> passed.contains(table.defaultTarget()) || table.cases().stream().anyMatch(c -> passed.contains(c.target()));
-                    case LookupSwitchInstruction lookup -> passed.contains(lookup.defaultTarget()) || lookup.cases().stream().anyMatch(c -> passed.contains(c.target()));
+                    case BranchInstruction branch -> isBehind.test(branch.target());
+                    case TableSwitchInstruction table -> isBehind.test(table.defaultTarget()) || table.cases().stream().map(SwitchCase::target).anyMatch(isBehind);
+                    case LookupSwitchInstruction lookup -> isBehind.test(lookup.defaultTarget()) || lookup.cases().stream().map(SwitchCase::target).anyMatch(isBehind);
                     case ExceptionCatch handler -> {
-                        var code = (java.lang.classfile.attribute.CodeAttribute) method.code().get();
                         int target = code.labelToBci(handler.handler()), overlap = code.labelToBci(handler.tryEnd()) - target;
                         yield overlap > 0 && !(overlap == 2 && code.codeArray()[target] == Opcode.ASTORE.bytecode());
                     }
