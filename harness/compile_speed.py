@@ -11,16 +11,16 @@ from pathlib import Path
 import jdk
 
 RUNS = 3
-# Tier 3 is C1 with full profiling, which is the work that the quick gear does.
-C1_OPTIONS = ["-XX:TieredStopAtLevel=3"]
+# On HotSpot tier 3 is C1 with full profiling; here it is the quick gear, which does the same work.
+OPTIONS = ["-XX:+CITime", "-XX:TieredStopAtLevel=3"]
 C1_SPEED = re.compile(r"C1 \{speed: *([\d.]+) bytes/s")
-CARAFE_SPEED = re.compile(r"^Compiled \d+ methods, \d+ bytecodes in [\d.]+ s: ([\d.]+) bytecodes/s", re.M)
+CARAFE_SPEED = re.compile(r"Quick gear: Compiled \d+ methods, \d+ bytecodes in [\d.]+ s: ([\d.]+) bytecodes/s")
 
 
 def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
     sources = sorted((jdk.ROOT / "bench/kernels").rglob("*.java"))
     with tempfile.TemporaryDirectory(dir=jdk.scratch("compile-speed")) as folder:
-        flags = [f"-J{option}" for option in ["-XX:+CITime", *options]]
+        flags = [f"-J{option}" for option in [*OPTIONS, *options]]
         output = subprocess.check_output(
             jdk.as_words([home / "bin/javac", *flags, "-d", folder, *sources]),
             env=jdk.clean_environment(home, Path(folder)),
@@ -35,7 +35,7 @@ def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
 
 def main() -> None:
     arguments = jdk.parse_arguments(jdk.argument_parser(__doc__))
-    reference = statistics.median(speed(jdk.reference_home(), C1_OPTIONS, C1_SPEED) for _ in range(RUNS))
+    reference = statistics.median(speed(jdk.reference_home(), [], C1_SPEED) for _ in range(RUNS))
     vm = statistics.median(speed(arguments.vm_home, arguments.vm_options, CARAFE_SPEED) for _ in range(RUNS))
     print(f"bytecodes a second: C1 {reference:,.0f}, VM {vm:,.0f}, ratio {vm / reference:.2f}")
 
