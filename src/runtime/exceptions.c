@@ -88,9 +88,10 @@ void throw_instance_of(Thread *thread, Class *type, const char *message, Handle 
         fatal("%s while the VM starts: %s", type->name.bytes, message ? message : "no message");
     Handle exception = handle_new(thread, construct(thread, type, message));
     if (is_early) making_at_start--;
-    if (!exception_pending(thread) && handle_get(cause))
-        invoke_virtual(thread, exception, "initCause", "(Ljava/lang/Throwable;)Ljava/lang/Throwable;", cause);
-    if (!exception_pending(thread)) throw_object(thread, handle_get(exception));
+    if (exception_pending(thread)) return;
+    // Not with initCause, which ExceptionInInitializerError and ClassNotFoundException refuse.
+    if (handle_get(cause)) SET_KNOWN_REFERENCE(handle_get(exception), Throwable, cause, handle_get(cause));
+    throw_object(thread, handle_get(exception));
 }
 
 static void throw_known(Thread *thread, KnownClass known, const char *message, Handle cause) {

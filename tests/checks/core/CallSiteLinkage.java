@@ -23,6 +23,7 @@ public class CallSiteLinkage {
         int call = calls.incrementAndGet();
         if (name.startsWith("race")) inside.await();
         if (name.equals("fails") || name.equals("raceToFail") && call % 2 == 0) throw new IllegalStateException("call " + call);
+        if (name.equals("initializerFails")) throw new ExceptionInInitializerError(new IllegalStateException());
         if (name.equals("overflowsOnce") && call == 1) throw new StackOverflowError();
         return name.equals("nothing") ? null : arguments.length > 0 ? List.of(arguments) : call;
     }
@@ -88,7 +89,7 @@ public class CallSiteLinkage {
     }
 
     public static void main(String[] args) throws Exception {
-        for (String name : List.of("works", "fails", "overflowsOnce", "nothing")) {
+        for (String name : List.of("works", "fails", "initializerFails", "overflowsOnce", "nothing")) {
             twice("site " + name, call(SITE, name, MethodTypeDesc.of(CD_Object)));
             twice("constant " + name, load(name));
         }
@@ -96,6 +97,8 @@ public class CallSiteLinkage {
         twice("arguments", load("works", 1, 2L, 3f, 4d, "five", CD_int.arrayType(), type("(J)V"), DynamicConstantDesc.ofNamed(CONSTANT, "inner", CD_long)));
         twice("missing type", load("works", type("(LMissing;)V")));
         twice("inaccessible type", load("works", type("(Ljava/lang/Shutdown;)V")));
+        twice("missing method and type", load("works", MethodHandleDesc.of(STATIC, SELF, "missing", "(LMissing;)V")));
+        twice("missing field and type", load("works", MethodHandleDesc.of(GETTER, SELF, "missing", "LMissing;")));
         race(load("race"));
         for (String name : List.of("race", "raceToFail")) race(call(SITE, name, MethodTypeDesc.of(CD_Object)));
 
