@@ -51,7 +51,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file)
 
 # Debian packages, by what needs them.
-PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10 libdeflate0
+PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10
 PACKAGES_test = libcmocka-dev python3
 PACKAGES_fuzz = clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv

@@ -1,11 +1,12 @@
 // Message digests from OpenSSL's libcrypto, and checksums from libdeflate.
 #include "jit/leaves/groups.h"
 
+#include <libdeflate.h>
+
 enum { MD5, SHA1, SHA256, SHA512, DIGEST_COUNT };
 
 // Each of these takes a context that starts with the state's words, and touches no more of it.
 static void (*transforms[DIGEST_COUNT])(void *state, const uint8_t *block);
-static uint32_t (*checksums[2])(uint32_t sum, const void *start, size_t count);
 
 static int64_t compress(int digest, Object *state, Ref input, int32_t offset) {
     const uint8_t *block = bytes(input, offset, digest == SHA512 ? 128 : 64);
@@ -30,20 +31,14 @@ void install_digest_leaves(void) {
     DIGEST_LEAVES(INSTALL_LEAF)
 }
 
-static int64_t add_up(int checksum, uint32_t sum, Ref input, int32_t offset, int32_t count) {
-    const uint8_t *start = bytes(input, offset, count);
-    return start ? (int64_t)checksums[checksum](sum, start, (size_t)count) : LEAF_DECLINED;
-}
-
 static int64_t leaf_crc32(uint32_t sum, Ref input, int32_t offset, int32_t count) {
-    return add_up(0, sum, input, offset, count);
-}
-static int64_t leaf_adler32(uint32_t sum, Ref input, int32_t offset, int32_t count) {
-    return add_up(1, sum, input, offset, count);
+    const uint8_t *start = bytes(input, offset, count);
+    return start ? (int64_t)libdeflate_crc32(sum, start, (size_t)count) : LEAF_DECLINED;
 }
 
-void install_checksum_leaves(void) {
-    static const char *const names[] = {"libdeflate_crc32", "libdeflate_adler32"};
-    if (!load_functions("libdeflate.so.0", names, (void **)checksums, COUNT_OF(names))) return;
-    CHECKSUM_LEAVES(INSTALL_LEAF)
+static int64_t leaf_adler32(uint32_t sum, Ref input, int32_t offset, int32_t count) {
+    const uint8_t *start = bytes(input, offset, count);
+    return start ? (int64_t)libdeflate_adler32(sum, start, (size_t)count) : LEAF_DECLINED;
 }
+
+void install_checksum_leaves(void) { CHECKSUM_LEAVES(INSTALL_LEAF) }
