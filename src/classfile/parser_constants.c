@@ -139,7 +139,8 @@ static void check_class_name(Parser *parser, int index) {
     Text name = shape_utf8(parser->shape, index);
     bool is_valid = text_starts_with(name, TEXT("["))
                         ? is_well_formed(parser, descriptor_check_field(name, wants_identifiers(parser)))
-                        : name_is_valid(name, NAME_OF_CLASS, wants_identifiers(parser));
+                        : name_is_valid(name, NAME_OF_CLASS, wants_identifiers(parser)) &&
+                              name.bytes[name.length - 1] != '/';
     REQUIRE(parser, is_valid, "Illegal class name \"%.*s\"", TEXT_ARGUMENTS(name));
 }
 
