@@ -16,10 +16,11 @@ enum { VERDICT_UNSOUND, VERDICT_SOUND, VERDICT_OUT_OF_MEMORY, VERDICT_MALFORMED 
 static __thread Arena *strings;
 
 static VerifyFunction *find_verifier(void) {
-    static VerifyFunction *_Atomic found;
-    if (found) return found;
-    void *library = library_open_from_jdk("verify");
-    return found = library ? (VerifyFunction *)dlsym(library, "VerifyClassForMajorVersion") : NULL;
+    static VerifyFunction *_Atomic known;
+    VerifyFunction *verify = atomic_load(&known);
+    void *library = verify ? NULL : library_open_from_jdk("verify");
+    if (library) known = verify = (VerifyFunction *)dlsym(library, "VerifyClassForMajorVersion");
+    return verify;
 }
 
 bool verify_by_inference(Thread *thread, Class *type) {
