@@ -7,6 +7,7 @@
 // C says that 1 to any power, and -1 to an infinite one, is 1; Java says NaN.
 static inline double java_pow(double base, double exponent) {
     if (exponent == 2) return base * base;
+    if (exponent == 0.5 && base > 0) return sqrt(base);
     return fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent);
 }
 

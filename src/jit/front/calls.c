@@ -187,7 +187,7 @@ static bool call_through_linker(Builder *builder, Call *call) {
     call->method = target;
     call->slot_count = slot_count;
     if (linker > LINKER_TO_STATIC && !check_not_null(builder, call->arguments[0])) return true;
-    if (linker == LINKER_TO_INTERFACE)
+    if (linker == LINKER_TO_INTERFACE || (linker == LINKER_TO_VIRTUAL && index >= (int32_t)METASPACE_START))
         call_virtually(builder, call, (Selection){.selector = widen_pointer((uint32_t)index)});
     else if (linker == LINKER_TO_VIRTUAL && index != NO_VTABLE_INDEX)
         call_virtually(builder, call, (Selection){.vtable_index = index});

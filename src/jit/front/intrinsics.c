@@ -125,11 +125,48 @@ static void build_total_leaf(Builder *builder, Call *call, int leaf) {
     finish(builder, call, result);
 }
 
+// A few bytes, as in appending a literal, are two overlapping moves. Both are read before either is written.
+static void build_short_copy(Builder *builder, Call *call) {
+    static const uint8_t kinds[] = {KIND_BYTE, KIND_SHORT, KIND_INT, KIND_LONG};
+    Node **arguments = call->arguments, *parts[2];
+    int count = (int)arguments[4]->number, shift = MINIMUM(31 - __builtin_clz((unsigned)count), 3);
+    Edge *unusual = NULL;
+    for (int array = 0; array <= 2; array += 2) {
+        if (!usually_not_null(builder, arguments[array], &unusual)) break;
+        Node *length = load_length(builder, arguments[array]);
+        if (usually(builder, test_of(IS_BELOW, arguments[array + 1], length), &unusual))
+            usually(builder,
+                    test_of(IS_BELOW,
+                            binary(builder, IR_ADD, arguments[array + 1], int_constant(builder, count - 1)),
+                            length),
+                    &unusual);
+    }
+    for (int array = 0; array <= 2 && builder->block; array += 2) {
+        Address address = element_address(arguments[array], arguments[array + 1], KIND_BYTE);
+        address.alias = ALIAS_ARRAYS;
+        address.kind = kinds[shift];
+        for (int part = 0; part < (count == 1 << shift ? 1 : 2);
+             part++, address.offset += count - (1 << shift)) {
+            if (array == 0)
+                parts[part] = load(builder, address);
+            else
+                store(builder, address, parts[part]);
+        }
+    }
+    finish(builder, call, NULL);
+    join(builder, unusual, NULL);
+}
+
 static void build_array_copy(Builder *builder, Call *call, UNUSED int parameter) {
     const Class *bytes = array_classes[KIND_BYTE];
     bool copies_bytes = type_of(builder, call->arguments[0]).type == bytes &&
                         type_of(builder, call->arguments[2]).type == bytes;
-    build_declining_leaf(builder, call, copies_bytes ? LEAF_copy_bytes : LEAF_copy_array);
+    const Node *count = call->arguments[4];
+    if (copies_bytes && node_is_constant(count) && count->number > 0 &&
+        count->number <= 2 * (int64_t)sizeof(int64_t))
+        build_short_copy(builder, call);
+    else
+        build_declining_leaf(builder, call, copies_bytes ? LEAF_copy_bytes : LEAF_copy_array);
 }
 
 // --- Objects and classes

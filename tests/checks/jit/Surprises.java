@@ -43,6 +43,19 @@ public class Surprises {
     /** The profile of lengthOf says that the cast happens, though never to a box. */
     static int boxedKey(long key, boolean isText) { return lengthOf(key, isText); }
 
+    interface Greeter { default int greet() { return 1; } }
+    static class Plain implements Greeter {}
+    static class Loud extends Plain { public int greet() { return 100; } }
+    static final MethodHandle GREET = (MethodHandle) outcome(() -> MethodHandles.lookup().findVirtual(Plain.class, "greet", MethodType.methodType(int.class)));
+
+    static int shortCopies(byte[] bytes, int at) {
+        System.arraycopy(bytes, 0, bytes, 1, 1);
+        System.arraycopy(bytes, 1, bytes, 2, 7);
+        System.arraycopy(bytes, 3, bytes, 0, 16);
+        try { System.arraycopy(bytes, 2, bytes, at, 11); } catch (ArrayIndexOutOfBoundsException e) { bytes[0]++; }
+        return Arrays.hashCode(bytes);
+    }
+
     static int swapped(int turns) {
         Cell a = new Cell(), b = new Cell();
         for (int i = 0; i < turns; i++) { Cell old = a; a = b; b = old; a.value += i; }
@@ -59,7 +72,9 @@ public class Surprises {
         for (int round = 0; round <= HOT; round++) {
             if (round % 5000 == 0) old.getMethod("set", int.class).invoke(null, round);
             sums[0] += (int) get.invokeExact();
-            sums[2] += sameBoxes(round % 256);
+            sums[2] += sameBoxes(round % 256) + (int) GREET.invokeExact(round % 3 == 0 ? new Loud() : new Plain());
+            sums[2] += shortCopies(("the quick brown fox " + round).getBytes(), round < HOT - 50 ? round % 9 : round % 30 - 5);
+            sums[2] += Math.pow(round / 7.0, 0.5) == Math.sqrt(round / 7.0) ? 1 : 0;
             sums[3] += cycle(round) + ((Cell) escaped).other.value;
             sums[4] += new Cell().quietBump(round) + new Cell().bump(round);
             sums[5] += lengthOf("a", true) + boxedKey(round, round < 0) + filtered(cells) + swapped(round % 7);
