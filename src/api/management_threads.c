@@ -3,7 +3,7 @@
 
 #include "gc/heap.h"
 #include "jdk/reflection.h"
-#include "jdk/thread_stacks.h"
+#include "jdk/threads/thread_stacks.h"
 #include "objects/objects.h"
 #include "thread/throw.h"
 

@@ -1,6 +1,6 @@
 // The parts of threads that Java cannot reach, or not often enough. There is no heap and no class here.
 #include "runtime/faults.h"
-#include "runtime/monitor_table.h"
+#include "runtime/monitors/monitor_table.h"
 #include "runtime/x64/sequences.h"
 #include "thread/handles.h"
 #include "thread/safepoint.h"

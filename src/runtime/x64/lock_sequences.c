@@ -1,6 +1,6 @@
 // Locking costs one atomic instruction and unlocking none: a thread that wants to inflate a lock that
 // another holds pays for the race instead (monitor_table.c).
-#include "runtime/monitor_fast.h"
+#include "runtime/monitors/monitor_fast.h"
 #include "runtime/x64/sequences.h"
 
 // Looking one entry below an empty stack, or two below a single entry, finds the count, 0 or 1, which is no

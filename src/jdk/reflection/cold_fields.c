@@ -2,7 +2,7 @@
 // so the VM defines one: a hidden class whose methods are all one built-in.
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
-#include "jdk/reflective_calls.h"
+#include "jdk/reflection/reflective_calls.h"
 #include "loader/invoke.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"

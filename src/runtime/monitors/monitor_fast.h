@@ -2,7 +2,7 @@
 // having saved only the general registers. Nothing here passes a safepoint. Private to the monitor code.
 #pragma once
 
-#include "runtime/monitor_table.h"
+#include "runtime/monitors/monitor_table.h"
 
 // Each returns false, having changed nothing that matters, if monitor_enter or monitor_exit has to do it.
 bool monitor_try_enter(Thread *thread, Ref reference);

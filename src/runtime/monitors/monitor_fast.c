@@ -3,7 +3,7 @@
 #pragma GCC target("general-regs-only")
 #pragma GCC optimize("no-tree-loop-distribute-patterns")
 
-#include "runtime/monitor_fast.h"
+#include "runtime/monitors/monitor_fast.h"
 
 #include "cpu/x64/spin.h"
 #include "thread/safepoint.h"

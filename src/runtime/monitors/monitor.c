@@ -6,7 +6,7 @@
 
 #include "gc/barrier.h"
 #include "runtime/java_thread.h"
-#include "runtime/monitor_fast.h"
+#include "runtime/monitors/monitor_fast.h"
 #include "thread/safepoint.h"
 #include "thread/throw.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/monitor_table.h"
+#include "runtime/monitors/monitor_table.h"
 
 #include "base/events.h"
 #include "gc/heap.h"

@@ -1,5 +1,5 @@
 // The natives that list threads and look at the stacks of others.
-#include "jdk/thread_stacks.h"
+#include "jdk/threads/thread_stacks.h"
 
 #include "base/options.h"
 #include "jdk/reflection.h"

@@ -1,7 +1,7 @@
 // Decides which accessor a reflective call gets: see reflective_calls.h.
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
-#include "jdk/reflective_calls.h"
+#include "jdk/reflection/reflective_calls.h"
 #include "loader/invoke.h"
 #include "runtime/backtrace.h"
 

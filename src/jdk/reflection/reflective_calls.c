@@ -1,4 +1,4 @@
-#include "jdk/reflective_calls.h"
+#include "jdk/reflection/reflective_calls.h"
 
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
