@@ -72,7 +72,7 @@ public class Surprises {
         for (int round = 0; round <= HOT; round++) {
             if (round % 5000 == 0) old.getMethod("set", int.class).invoke(null, round);
             sums[0] += (int) get.invokeExact();
-            sums[2] += sameBoxes(round % 256) + (int) GREET.invokeExact(round % 3 == 0 ? new Loud() : new Plain());
+            sums[2] += sameBoxes(round % 256) + (int) GREET.invokeExact((Plain) (round % 3 == 0 ? new Loud() : new Plain()));
             sums[2] += shortCopies(("the quick brown fox " + round).getBytes(), round < HOT - 50 ? round % 9 : round % 30 - 5);
             sums[2] += Math.pow(round / 7.0, 0.5) == Math.sqrt(round / 7.0) ? 1 : 0;
             sums[3] += cycle(round) + ((Cell) escaped).other.value;
