@@ -57,7 +57,7 @@ static jlong number(JNIEnv *environment, jobject bean, int attribute) {
     JNI_ENTER(environment);
     switch ((NumberAttribute)attribute) {
     case NUMBER_CLASSES_LOADED: return (jlong)loader_class_count();
-    case NUMBER_CLASSES_UNLOADED: return 0; // classes stay
+    case NUMBER_CLASSES_UNLOADED: return (jlong)loader_unloaded_class_count();
     case NUMBER_THREADS_STARTED: return java_thread_counts().started;
     case NUMBER_THREADS_LIVE: return java_thread_counts().live;
     case NUMBER_THREADS_PEAK: return java_thread_counts().peak;

@@ -39,12 +39,15 @@ static PoolUsage code_usage(void) {
     return (PoolUsage){0, used, align_up(used, 4 * KIB), METASPACE_START - CODE_SPACE_START};
 }
 
-// The pools outside the heap never shrink, so they are always at their peak.
+// The peak of a pool outside the heap is the most that was seen of it.
 static PoolStatistics pool_statistics(int pool) {
     if (pool < POOL_COUNT) return statistics_of_pool(pool);
     PoolUsage now =
         pool == POOL_CODE ? code_usage() : metaspace_usage((Usage){metaspace_used(), metaspace_committed()});
-    return (PoolStatistics){.name = pool == POOL_CODE ? "CodeCache" : "Metaspace", .now = now, .peak = now};
+    static PoolUsage peaks[ALL_POOL_COUNT];
+    if (now.used > peaks[pool].used) peaks[pool] = now;
+    return (PoolStatistics){
+        .name = pool == POOL_CODE ? "CodeCache" : "Metaspace", .now = now, .peak = peaks[pool]};
 }
 
 static const char *manager_name(int manager) {

@@ -160,7 +160,7 @@ static bool set_gc_log_path(Match match) {
 static bool set_verbose(Match match) {
     if (!*match.value || strcmp(match.value, ":class") == 0) {
         options.verbose_class = true;
-        return configure_log("class+load", match.argument);
+        return configure_log("class+load,class+unload", match.argument);
     }
     if (strcmp(match.value, ":jni") == 0) return configure_log("jni+resolve=debug", match.argument);
     if (strcmp(match.value, ":gc") == 0) return options.verbose_gc = true;
@@ -217,7 +217,7 @@ static const Form forms[] = {
     {"-da[:<name>] -disableassertions[:<name>]", set_assertions,        NULL,                                   "Disable them likewise"},
     {"-esa -enablesystemassertions",            set_system_assertions,  NULL,                                   "Enable assertions in system classes"},
     {"-dsa -disablesystemassertions",           set_system_assertions,  NULL,                                   "Disable them"},
-    {"-verbose[:<topic>]",                      set_verbose,            NULL,                                   "Log each loaded `class` (the default), each `gc`, or each native method bound by `jni`"},
+    {"-verbose[:<topic>]",                      set_verbose,            NULL,                                   "Log each loaded or unloaded `class` (the default), each `gc`, or each native method bound by `jni`"},
     {"-Xloggc:<file>",                          set_gc_log_path,        NULL,                                   "Write the classic log of collections to a file, with time stamps"},
     {"-Xlog[:<what>:<where>:<decorators>:<rotation>]", request_log,     NULL,                                   "The unified log, as in `-Xlog:gc*:file=gc.log`: see garbage-collection.md"},
     {"--module-path=<path>",                    set_detail_property,    "jdk.module.path",                      "Where to find modules"},

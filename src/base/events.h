@@ -18,6 +18,7 @@ struct PhaseRecord;
     X(ClassLoaded,       const struct Class *type; const char *source;) \
     X(ClassLinked,       const struct Class *type;) \
     X(ClassInitialized,  const struct Class *type; bool failed;) \
+    X(ClassUnloaded,     const struct Class *type;) \
     \
     X(ThreadStarted,     uint64_t id;) \
     X(ThreadEnded,       uint64_t id;) \

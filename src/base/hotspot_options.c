@@ -29,7 +29,7 @@ static const struct {
         "GCHeapFreeLimit UseGCOverheadLimit GCPauseIntervalMillis GCLocker* ScavengeBeforeFullGC "
         "ExplicitGCInvokesConcurrentAndUnloadsClasses InitialSurvivorRatio InitialTenuringThreshold "
         "AlwaysTenure NeverTenure OldSize ResizeTLAB TLAB* MinTLABSize *PLAB* UseDynamicNumberOf* "
-        "ClassUnloading ClassUnloadingWithConcurrentMark MarkStackSize* ShrinkHeapInSteps "
+        "ClassUnloadingWithConcurrentMark MarkStackSize* ShrinkHeapInSteps "
         "BindGCTaskThreadsToCPUs UseGCTaskAffinity PrintHeapAtGC PrintGCCause PrintGCApplicationStoppedTime "
         "PrintGCApplicationConcurrentTime PrintPromotionFailure PrintFLSStatistics PrintAdaptiveSizePolicy "
         "PrintReferenceGC PrintTLAB PrintClassHistogram* PrintStringDeduplicationStatistics "
@@ -41,7 +41,7 @@ static const struct {
         // Compilers.
         "TieredCompilation Tier[0-4]* CICompilerCount CompileThreshold CompileThresholdScaling "
         "CompilationMode CompilerDirectivesFile "
-        "ReservedCodeCacheSize InitialCodeCacheSize *CodeHeapSize CodeCache* UseCodeCacheFlushing "
+        "InitialCodeCacheSize *CodeHeapSize CodeCache* UseCodeCacheFlushing "
         "SegmentedCodeCache AggressiveOpts UseFastAccessorMethods OptimizeStringConcat OptimizeFill "
         "DoEscapeAnalysis Eliminate* Inline* Max*Inline* FreqInlineSize MaxTrivialSize MaxNodeLimit "
         "NodeLimitFudgeFactor Per*RecompilationCutoff Per*TrapLimit TypeProfile* LoopUnroll* UseLoopPredicate "
@@ -58,7 +58,7 @@ static const struct {
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
         "OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
-        "CheckJNICalls PreserveFramePointer MetaspaceSize "
+        "CheckJNICalls PreserveFramePointer "
         "ShowHiddenFrames StackTraceInThrowable"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
         "UseZGC UseShenandoahGC UseEpsilonGC"},

@@ -50,6 +50,8 @@
     X(MaxRAM,                    max_ram,                   SIZE,   0,     "The machine's memory, for choosing sizes; 0 asks the system") \
     X(UseContainerSupport,       use_container_support,     FLAG,   true,  "Follow the memory and processor limits of control groups") \
     \
+    X(ClassUnloading,            class_unloading,           FLAG,   true,  "Free the classes of unreachable loaders (-Xnoclassgc turns it off)") \
+    X(MetaspaceSize,             metaspace_size,            SIZE,   22020096, "How much metadata that could be unloaded starts the first collection") \
     X(MaxMetaspaceSize,          max_metaspace_size,        SIZE,   0,     "The limit of class metadata; 0 is all the room there is") \
     X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
@@ -63,6 +65,7 @@
     X(UseInterpreter,            use_interpreter,           FLAG,   true,  "Interpret cold methods (-Xcomp turns it off)") \
     X(BackgroundCompilation,     background_compilation,    FLAG,   true,  "Run on while a method is compiled (-Xbatch turns it off)") \
     X(TieredStopAtLevel,         top_tier,                  NUMBER, 4,     "0 interprets; 1 is the quick gear alone, 2 and 3 with profiles; 4 adds the full gear") \
+    X(ReservedCodeCacheSize,     code_space_size,           SIZE,   197132288, "The limit of compiled code, at most 188m") \
     X(CompileCommand,            compile_commands,          STRING, NULL,  "COMMAND,Class::method, with * for any text; may be repeated") \
     X(CompileCommandFile,        compile_command_file,      STRING, NULL,  "A file with one such command on each line") \
     X(CompileOnly,               compile_only,              STRING, NULL,  "Compile only these methods, separated by commas") \

@@ -9,6 +9,7 @@
 #include "gc/sizing.h"
 #include "gc/spaces.h"
 #include "gc/sweeper.h"
+#include "gc/unloading.h"
 #include "thread/safepoint.h"
 
 // Until a cycle has shown how much is promoted meanwhile, one starts at this share of the heap.
@@ -27,10 +28,10 @@ static size_t promoted_in_cycle, room_for_cycle;
 bool cycle_is_running(void) { return launched != ended; }
 uint32_t cycle_id(void) { return current.id; }
 
-static bool can_start(void) { return is_available && !cycle_is_running(); }
+bool cycle_can_start(void) { return is_available && !cycle_is_running(); }
 
 bool cycle_is_due(size_t old_bytes, int64_t percent, size_t of_bytes) {
-    if (!can_start()) return false;
+    if (!cycle_can_start()) return false;
     if (stress_strikes(STRESS_GC, STRESS_CYCLE_PERIOD)) return true;
     if (percent >= 0) return old_bytes >= of_bytes / 100 * (size_t)percent;
     if (old_bytes > sizing.old_regions * heap.region_size) return true;
@@ -116,6 +117,7 @@ void cycle_finish_marking(Pause *pause) {
 
 bool cycle_reset(Cycle *cycle) {
     marks_reset();
+    unloading_purge();
     release_unused_regions(cycle->thread, sizing_budget());
     return true;
 }
@@ -140,13 +142,15 @@ static void await_cycle(Thread *thread, uint32_t number) {
     thread_become_running(thread);
 }
 
+void cycle_await(Thread *thread) { await_cycle(thread, launched); }
+
 void cycle_collect(Thread *thread, const char *cause) {
     for (uint32_t wanted = launched + 1;;) {
         safepoint_begin(thread);
         uint32_t full_pauses = full_pause_count;
         if (!is_available || !collection_has_room())
             collect_full(cause, false);
-        else if (launched < wanted && can_start())
+        else if (launched < wanted && cycle_can_start())
             collector->start_cycle(cause);
         bool is_done = full_pauses != full_pause_count;
         uint32_t latest = launched;

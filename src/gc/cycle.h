@@ -43,7 +43,9 @@ void background_start(Thread *thread);
 bool cycle_is_due(size_t old_bytes, int64_t percent, size_t of_bytes);
 // In the pause that begins the marking: the background thread takes over.
 void cycle_launch(void);
+bool cycle_can_start(void);
 bool cycle_is_running(void);
+void cycle_await(Thread *thread); // the one that is running, if any
 uint32_t cycle_id(void);
 // Runs a whole cycle that starts after this call, and waits for it.
 void cycle_collect(Thread *thread, const char *cause);

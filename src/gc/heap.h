@@ -20,6 +20,10 @@ bool heap_allocates_in_eden(size_t size);
 // A full collection, as System.gc asks for.
 void heap_collect(Thread *thread, const char *cause);
 
+// Before classes are defined: collects if metaspace has grown or is full. False if `size` bytes still do not
+// fit.
+bool heap_make_metaspace_room(Thread *thread, size_t size);
+
 // Keeps an object where it is, for JNI's critical sections. Pins nest. Pinning may pass a safepoint first.
 void heap_pin(Thread *thread, Handle object);
 void heap_unpin(Thread *thread, Handle object);

@@ -2,6 +2,7 @@
 
 #include "gc/root_scan.h"
 #include "gc/scan.h"
+#include "gc/unloading.h"
 
 #include <stdlib.h>
 
@@ -57,6 +58,7 @@ INLINED void blacken(Worker *worker, uintptr_t item, bool atomically) {
         if (UNLIKELY(size_is_humongous(size))) size = OBJECT_ALIGNMENT;
         marks_set_extent(object, size, atomically);
         worker->live_bytes[region_of(object) - heap.regions] += (uint32_t)size;
+        if (UNLIKELY(type->leads_to_realm)) unloading_follow_object(object, shade_root, worker);
     }
     RefVisitor *visit = atomically ? shade_shared : shade_alone;
     if (type->layout != LAYOUT_REFERENCE_ARRAY) {
@@ -130,11 +132,15 @@ bool marker_trace(int workers, const Thread *yielding) {
 
 // A young reference may move before the marking ends, so it is not discovered.
 static void scan_survivors(const Region *region, Worker *worker) {
-    for (char *cursor = region->start; cursor < region->top; cursor += object_size((Object *)cursor))
-        scan_object((Object *)cursor, object_class((Object *)cursor), shade_root, NULL, worker);
+    for (char *cursor = region->start; cursor < region->top; cursor += object_size((Object *)cursor)) {
+        const Class *type = object_class((Object *)cursor);
+        if (type->leads_to_realm) unloading_follow_object((Object *)cursor, shade_root, worker);
+        scan_object((Object *)cursor, type, shade_root, NULL, worker);
+    }
 }
 
 static void root_task(int index) {
+    if (index == 0) unloading_follow_roots(shade_root, &workers[index]);
     root_scan_run(&roots, shade_root, &workers[index]);
     for (Region *region; marks.phase != MARKS_STOPPED && (region = region_claim_next(&region_cursor));)
         if (region->kind == REGION_SURVIVOR) scan_survivors(region, &workers[index]);
@@ -145,6 +151,7 @@ void marker_scan_roots(int workers) {
     is_shared = workers > 1;
     region_cursor = 0;
     root_scan_start(&roots);
+    roots.is_for_marking = true;
     workers_run(workers, root_task);
 }
 
@@ -166,6 +173,7 @@ static void set_snapshot_barrier(bool is_on) {
 }
 
 void marker_begin(MarksPhase phase, SoftPolicy policy) {
+    unloading_begin();
     marks.phase = phase;
     soft_policy = policy;
     log_cursor = 0;
@@ -181,7 +189,18 @@ size_t marker_backlog(void) { return (pool.item_count + marks.log_count - log_cu
 bool marker_is_alive(Ref *slot) { return !marks_is_white(*slot); }
 
 static void keep_referent(Ref *slot, UNUSED void *context) { shade_root(slot, &workers[0]); }
-static void finish_tracing(void) { marker_trace(worker_count, NULL); }
+
+static void finish_tracing(void) {
+    do marker_trace(worker_count, NULL);
+    while (unloading_follow_code(shade_root, &workers[0]));
+}
+
+// Since the snapshot, threads may have entered compiled code, and the compiler may have read weak pointers.
+static void finish_snapshot(void) {
+    unloading_follow_roots(shade_root, &workers[0]);
+    finish_tracing();
+    unloading_doom_realms();
+}
 
 static void release_workers(void) {
     for (Worker *worker = workers; worker < workers + WORKER_LIMIT; worker++) {
@@ -197,6 +216,7 @@ static void release_workers(void) {
 
 void marker_finish(int workers) {
     worker_count = workers;
+    if (marks.phase == MARKS_SNAPSHOT) finish_snapshot();
     finish_tracing();
     tracer.update = marker_is_alive;
     tracer.keep = keep_referent;
@@ -208,6 +228,7 @@ void marker_finish(int workers) {
     }
     release_workers();
     marks.phase = MARKS_FINAL;
+    realms_unload();
 }
 
 void marker_abandon(void) {

@@ -11,6 +11,7 @@
 #include "gc/references.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
+#include "gc/unloading.h"
 
 #include <sys/resource.h>
 
@@ -122,6 +123,7 @@ void collect_full(const char *cause, bool is_thorough) {
     Pause pause;
     pause_begin(&pause, PAUSE_FULL, cause);
     compact(pause_workers(pause.before.old.used + sizing_expected_survivors()), is_thorough);
+    unloading_purge();
     allocation_has_reopened_region = false;
     full_pause_count++;
     whole_heap_marked_at = pause.start.real;

@@ -70,6 +70,8 @@ static bool set_method(Thread *thread, Handle member, Class *owner, CallLink lin
     if (!resolved) return false;
     Object *object = handle_get(member);
     SET_KNOWN_REFERENCE(object, MemberName, method, resolved);
+    // A selector lies in the realm of the type that it names, which keeps the method's too.
+    if (link.selector) SET_KNOWN_REFERENCE(resolved, ResolvedMethodName, vmholder, class_mirror(owner));
     int32_t flags = member_flags_of_method(method);
     if (link.dispatch == DISPATCH_VIRTUAL)
         set_member(object, method->holder, flags, REF_invokeVirtual, method->vtable_index);

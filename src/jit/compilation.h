@@ -31,6 +31,8 @@ typedef struct {
     uintptr_t detail;
 } Assumption;
 
+typedef VECTOR(Realm *) RealmList;
+
 typedef struct {
     Arena arena;
     Thread *thread;
@@ -43,7 +45,12 @@ typedef struct {
     VECTOR(Assumption) assumptions;
     VECTOR(InliningDecidedEvent) decisions; // if anybody listens
     uint32_t bytecode_count;                // with what was inlined
+    // What goes with the code, or is freed if there is none: see jit/lease.c.
+    MetaArena metaspace;
+    RealmList conditions, realms;
+    VECTOR(uint32_t) slots;
     const char *failure;
+    bool may_try_again; // in spite of the failure
     jmp_buf on_failure;
 } Compilation;
 
@@ -62,6 +69,19 @@ void print_assembly(const CompiledMethod *compiled);
 void build_graph(Compilation *compilation);
 void optimize_graph(Compilation *compilation);
 CompiledMethod *generate_code(Compilation *compilation);
+
+// The code gets memory and root slots that are freed with it.
+void *lease_allocate(Compilation *compilation, size_t size);
+Ref *lease_slot(Compilation *compilation, Object *object);
+// The code may point into the realm of a class that a constant has led to, and keeps it alive.
+void lease_class(Compilation *compilation, const Class *type);
+void lease_object(Compilation *compilation, const Object *object);
+// The same for a class that a weak pointer has led to, such as a profile's. The code goes when that dies.
+void lease_guessed_class(Compilation *compilation, const Class *type);
+Lease lease_draw_up(Compilation *compilation);
+// At the end of a compilation, whether it has made code or not.
+void lease_close(Compilation *compilation, CompiledMethod *compiled);
+void lease_release_slots(const Lease *lease);
 
 // NULL if the constant or call is not resolved yet.
 void *query_pool(Compilation *compilation, const Class *holder, int index);

@@ -1,5 +1,7 @@
 #include "jit/history.h"
 
+static _Atomic uint32_t all_profiles;
+
 MethodHistory *history_of(MethodBody *body) {
     MethodHistory *history = body->history;
     if (history) return history;
@@ -22,9 +24,26 @@ ReceiverProfile *history_receivers(MethodBody *body, BlockProfile *block, int bc
     if (!create) return NULL;
     // Of two racing compilations one may lose its profile, which only makes the counts lower.
     ReceiverProfile *profile = history_allocate(body, sizeof *profile);
-    *profile = (ReceiverProfile){.bci = (uint32_t)bci, .next = first};
+    *profile = (ReceiverProfile){
+        .bci = (uint32_t)bci, .next = first, .realm = narrow_pointer(body->method->holder->realm)};
+    profile->next_of_all = atomic_exchange(&all_profiles, narrow_pointer(profile));
     __atomic_store_n(&block->receivers, narrow_pointer(profile), __ATOMIC_RELEASE);
     return profile;
+}
+
+void history_forget_realms(void) {
+    ReceiverProfile *profile = widen_pointer(all_profiles), *kept = NULL;
+    for (ReceiverProfile *next; profile; profile = next) {
+        next = widen_pointer(profile->next_of_all);
+        if (((const Realm *)widen_pointer(profile->realm))->is_dead) continue;
+        for (int row = 0; row < RECEIVER_ROWS; row++) {
+            const Class *type = widen_pointer(profile->rows[row].type);
+            if (type && realm_is_going(type->realm)) profile->rows[row].type = profile->rows[row].count = 0;
+        }
+        profile->next_of_all = narrow_pointer(kept);
+        kept = profile;
+    }
+    all_profiles = narrow_pointer(kept);
 }
 
 #define FAILURE_BITS 127 // a prime, so that the regular strides of bytecode spread out

@@ -13,7 +13,13 @@ typedef enum { GEAR_QUICK, GEAR_FULL, GEAR_COUNT } Gear;
 typedef struct CompiledMethod {
     Code code; // first, so that what code_find gives can be cast
     MethodBody *body;
+    MetaArena metaspace;         // where this lies, with all that only this code uses
     struct CompiledMethod *next; // among the method's loop entries
+    // Private to jit/install.c.
+    struct CompiledMethod *next_spare;
+    struct Dependent *dependents;
+    uint32_t dependent_count;
+    bool is_spare, has_frame;
     uint32_t id;
     int32_t entry_bci;
     uint8_t gear;
@@ -32,6 +38,7 @@ typedef struct ReceiverProfile {
     uint32_t other_count;
     uint32_t bci;
     struct ReceiverProfile *next;
+    uint32_t realm, next_of_all; // narrow pointers: to where it lies, and to another method's profile
 } ReceiverProfile;
 
 typedef struct {
@@ -57,9 +64,12 @@ BlockProfile *history_blocks(MethodBody *body, uint32_t block_count);
 // NULL if there is none and `create` is false.
 ReceiverProfile *history_receivers(MethodBody *body, BlockProfile *block, int bci, bool create);
 
+// Clears the rows of dead and doomed classes in all profiles. In a pause.
+void history_forget_realms(void);
+
 void history_note_failure(MethodBody *body, int bci);
 bool history_has_failed(const MethodBody *body, int bci);
 
 static inline void *history_allocate(const MethodBody *body, size_t size) {
-    return metaspace_allocate(&body->method->holder->loader->metaspace, size);
+    return metaspace_allocate(&body->method->holder->realm->metaspace, size);
 }

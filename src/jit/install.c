@@ -1,6 +1,7 @@
 #include "jit/install.h"
 
 #include "base/events.h"
+#include "gc/barrier.h"
 #include "interp/interpreter.h"
 #include "jit/deoptimize.h"
 #include "jit/policy.h"
@@ -19,13 +20,15 @@
 typedef struct Dependent {
     uintptr_t subject;
     CompiledMethod *compiled;
-    struct Dependent *next;
+    struct Dependent *next, *previous; // NULL once it has left the ring of its subject
 } Dependent;
 
 // Whoever changes a fact does so first and takes the lock after; the compiler checks facts under the lock.
 // So either the compiler sees the change, or the change sees the compiled code.
 static Mutex lock;
-static Table dependents; // the first of each subject
+static Table dependents; // one of each ring
+// Code that may be freed: what is retired, and quick code that full code has superseded.
+static CompiledMethod *spare_code;
 
 static bool has_subject(const void *dependent, const void *subject) {
     return ((const Dependent *)dependent)->subject == (uintptr_t)subject;
@@ -44,18 +47,39 @@ static bool holds(const Assumption *assumption) {
     }
 }
 
+static Dependent *find_dependent(uintptr_t subject) {
+    return table_find(&dependents, hash_word(subject), has_subject, (void *)subject);
+}
+
 static void add_dependent(const Assumption *assumption, CompiledMethod *compiled) {
     uintptr_t subject = assumption->kind == ASSUME_CALL_SITE
                             ? call_site_subject(ref_decode(*(const Ref *)assumption->subject))
                             : (uintptr_t)assumption->subject;
-    Dependent *first = table_find(&dependents, hash_word(subject), has_subject, (void *)subject);
-    if (first && (first->compiled == compiled || (first->next && first->next->compiled == compiled))) return;
-    Dependent *dependent = history_allocate(compiled->body, sizeof *dependent);
-    *dependent = (Dependent){subject, compiled, first ? first->next : NULL};
-    if (first)
-        first->next = dependent;
-    else
-        table_insert(&dependents, hash_word(subject), dependent);
+    Dependent *first = find_dependent(subject);
+    if (first && (first->compiled == compiled || first->next->compiled == compiled)) return;
+    Dependent *dependent = &compiled->dependents[compiled->dependent_count++];
+    *dependent = (Dependent){subject, compiled, first ? first->next : dependent, first ? first : dependent};
+    dependent->next->previous = dependent->previous->next = dependent;
+    if (!first) table_insert(&dependents, hash_word(subject), dependent);
+}
+
+static void remove_dependent(Dependent *dependent) {
+    if (!dependent->next) return;
+    uint32_t hash = hash_word(dependent->subject);
+    if (find_dependent(dependent->subject) == dependent) {
+        table_remove(&dependents, hash, dependent);
+        if (dependent->next != dependent) table_insert(&dependents, hash, dependent->next);
+    }
+    dependent->previous->next = dependent->next;
+    dependent->next->previous = dependent->previous;
+    dependent->next = dependent->previous = NULL;
+}
+
+static void add_spare(CompiledMethod *compiled) {
+    if (compiled->is_spare) return;
+    compiled->is_spare = true;
+    compiled->next_spare = spare_code;
+    spare_code = compiled;
 }
 
 static void choose_entry(MethodBody *body) {
@@ -65,18 +89,36 @@ static void choose_entry(MethodBody *body) {
     body->method->entry = best ? best->code.start : interpreter_entry(body);
 }
 
+static void take_out_of_service(CompiledMethod *compiled) {
+    compiled->is_retired = true;
+    add_spare(compiled);
+    MethodBody *body = compiled->body;
+    if (body->history->code[compiled->gear] != compiled) return;
+    body->history->code[compiled->gear] = NULL;
+    choose_entry(body);
+}
+
 bool install_code(Compilation *compilation, CompiledMethod *compiled) {
     const Assumption *assumptions = compilation->assumptions.items;
     uint32_t count = compilation->assumptions.count;
     MethodHistory *history = history_of(compiled->body);
     bool is_valid = true;
     mutex_lock(&lock);
-    for (uint32_t i = 0; i < count; i++) is_valid &= holds(&assumptions[i]);
+    uint32_t fragile_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        is_valid &= holds(&assumptions[i]);
+        fragile_count += assumptions[i].kind <= ASSUME_CALL_SITE;
+    }
     if (is_valid) {
+        if (fragile_count)
+            compiled->dependents = lease_allocate(compilation, fragile_count * sizeof(Dependent));
         for (uint32_t i = 0; i < count; i++)
             if (assumptions[i].kind <= ASSUME_CALL_SITE) add_dependent(&assumptions[i], compiled);
         if (compiled->entry_bci == ORDINARY_ENTRY) {
+            CompiledMethod *replaced = history->code[compiled->gear];
             history->code[compiled->gear] = compiled;
+            if (replaced) take_out_of_service(replaced);
+            if (history->code[GEAR_QUICK] && history->code[GEAR_FULL]) add_spare(history->code[GEAR_QUICK]);
             choose_entry(compiled->body);
         } else {
             compiled->next = history->loop_entries;
@@ -96,16 +138,17 @@ CompiledMethod *find_loop_entry(const MethodHistory *history, int bci, Gear leas
     return best;
 }
 
+void withdraw_code(CompiledMethod *compiled, const char *reason) {
+    if (compiled->is_retired) return;
+    take_out_of_service(compiled);
+    EVENT(CodeInvalidated, compiled->body->method, compiled->id, compiled->gear + 1, compiled->entry_bci,
+          reason);
+}
+
 static void retire_locked(CompiledMethod *compiled, const char *reason) {
     if (compiled->is_retired) return;
-    compiled->is_retired = true;
-    MethodBody *body = compiled->body;
-    if (body->history->code[compiled->gear] == compiled) {
-        body->history->code[compiled->gear] = NULL;
-        choose_entry(body);
-    }
+    withdraw_code(compiled, reason);
     policy_note_retirement(compiled);
-    EVENT(CodeInvalidated, body->method, compiled->id, compiled->gear + 1, compiled->entry_bci, reason);
 }
 
 void retire_code(CompiledMethod *compiled, const char *reason) {
@@ -143,14 +186,14 @@ static void stop_invalid_code(Thread *thread) {
 
 static void invalidate_dependents(Thread *thread, uintptr_t subject, const char *reason) {
     mutex_lock(&lock);
-    Dependent *first = table_find(&dependents, hash_word(subject), has_subject, (void *)subject);
-    if (first) table_remove(&dependents, hash_word(subject), first);
-    for (Dependent *each = first; each; each = each->next) {
+    bool has_any = false;
+    for (Dependent *each; (each = find_dependent(subject)); has_any = true) {
+        remove_dependent(each);
         each->compiled->is_invalid = true;
         retire_locked(each->compiled, reason);
     }
     mutex_unlock(&lock);
-    if (first) stop_invalid_code(thread);
+    if (has_any) stop_invalid_code(thread);
 }
 
 void assumptions_changed(Thread *thread, const void *subject) {
@@ -159,4 +202,59 @@ void assumptions_changed(Thread *thread, const void *subject) {
 
 void assumptions_call_site_changed(Thread *thread, Object *site) {
     invalidate_dependents(thread, call_site_subject(site), "a call site has a new target");
+}
+
+// ---- Freeing, in a pause: so nobody holds the lock, or has an entry word in a register.
+
+// A concurrent marking may not have seen yet what the code has loaded or made instances of.
+static void keep_for_marking(const Lease *lease) {
+    for (uint32_t i = lease->condition_count; i < lease->realm_count; i++)
+        heap_load_weak(lease->realms[i]->anchor);
+    for (uint32_t i = 0; i < lease->slot_count; i++) heap_load_weak(widen_pointer(lease->slots[i]));
+}
+
+static void free_code(CompiledMethod *compiled) {
+    MethodHistory *history = compiled->body->history;
+    if (history->loop_entries == compiled) history->loop_entries = compiled->next;
+    for (CompiledMethod *each = history->loop_entries; each; each = each->next)
+        if (each->next == compiled) each->next = compiled->next;
+    for (uint32_t i = 0; i < compiled->dependent_count; i++) remove_dependent(&compiled->dependents[i]);
+    if (!realm_is_going(compiled->body->method->holder->realm)) keep_for_marking(&compiled->code.lease);
+    lease_release_slots(&compiled->code.lease);
+    code_free(&compiled->code);
+    metaspace_release(&compiled->metaspace);
+}
+
+static void note_frame(const Code *code) {
+    if (code && code->kind == CODE_COMPILED && ((CompiledMethod *)code)->is_spare)
+        ((CompiledMethod *)code)->has_frame = true;
+}
+
+void jit_free_unused_code(void) {
+    if (!spare_code) return;
+    for (const Thread *thread = threads_first(); thread; thread = thread->next) {
+        note_frame(code_find(code_original(thread->transfer.pc)));
+        for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);) note_frame(walk.code);
+    }
+    CompiledMethod *compiled = spare_code;
+    spare_code = NULL;
+    for (CompiledMethod *next; compiled; compiled = next) {
+        next = compiled->next_spare;
+        if (!compiled->is_retired && compiled->body->history->code[GEAR_FULL]) take_out_of_service(compiled);
+        bool has_frame = compiled->has_frame;
+        compiled->is_spare = compiled->has_frame = false;
+        if (compiled->is_retired && has_frame)
+            add_spare(compiled);
+        else if (compiled->is_retired)
+            free_code(compiled);
+    }
+}
+
+void jit_forget_realms(void) {
+    for (Code *code = leased_code; code; code = code->lease.next)
+        for (uint32_t i = 0; i < code->lease.condition_count; i++)
+            if (realm_is_going(code->lease.realms[i]))
+                withdraw_code((CompiledMethod *)code, "a class is unloaded");
+    jit_free_unused_code();
+    history_forget_realms();
 }

@@ -9,6 +9,9 @@ bool install_code(Compilation *compilation, CompiledMethod *compiled);
 // Sends new calls to the tier below. Activations go on, so this passes no safepoint.
 void retire_code(CompiledMethod *compiled, const char *reason);
 
+// The same where the code is not at fault, so that it does not count against the method. In a pause.
+void withdraw_code(CompiledMethod *compiled, const char *reason);
+
 // Makes the activations of invalid code on a stopped thread deoptimize when they go on.
 // False if one cannot until the thread has run a little further.
 bool redirect_invalid_frames(Thread *thread);

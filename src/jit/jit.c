@@ -57,15 +57,17 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
                                .is_profiling = gear == GEAR_QUICK && options.top_tier > 1,
                                .is_speculating = gear == GEAR_FULL && policy_allows_speculation(history)};
     compilation.graph.arena = &compilation.arena;
+    lease_guessed_class(&compilation, body->method->holder);
     CompiledMethod *compiled = run_phases(&compilation);
     if (compiled) {
         *compiled = (CompiledMethod){
             .code = compiled->code, .body = body, .id = id, .entry_bci = entry_bci, .gear = gear};
         if (!install_code(&compilation, compiled)) {
             compilation.failure = "an assumption failed meanwhile";
+            code_free(&compiled->code);
             compiled = NULL;
         }
-    } else {
+    } else if (!compilation.may_try_again) {
         history->is_refused[entry_bci != ORDINARY_ENTRY][gear] = true;
     }
     count(&compilation, compiled, os_monotonic_nanos() - start);
@@ -75,6 +77,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
         event_deliver(EVENT_InliningDecided, &compilation.decisions.items[i]);
     if (compiled && (options.print_assembly || command_applies(COMMAND_PRINT, body->method)))
         print_assembly(compiled);
+    lease_close(&compilation, compiled);
     arena_release(&compilation.arena);
     return compiled;
 }

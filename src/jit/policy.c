@@ -68,7 +68,8 @@ static Value on_hot_loop(Thread *thread, UNUSED Value first, UNUSED Value second
     if (!options.use_compiler) return NO_VALUE;
     MethodHistory *history = history_of(body);
     int bci = (int)(frame->instruction - body->bytecode.code), local_count = body->bytecode.max_locals;
-    if (!history->code[GEAR_QUICK] && !text_equal(method_name(body->method), TEXT("<clinit>")))
+    if (!history->code[GEAR_QUICK] && !history->code[GEAR_FULL] &&
+        !text_equal(method_name(body->method), TEXT("<clinit>")))
         compile_quickly(thread, body, ORDINARY_ENTRY);
     if (frame->stack_depth > 0 || local_count >= ARGUMENT_SLOT_LIMIT) return NO_VALUE;
     if (!find_loop_entry(history, bci, GEAR_QUICK) &&

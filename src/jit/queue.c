@@ -1,6 +1,7 @@
 #include "jit/queue.h"
 
 #include "base/options.h"
+#include "jit/reclaim.h"
 #include "thread/safepoint.h"
 
 #include <stdlib.h>
@@ -25,8 +26,9 @@ static _Atomic bool *queued_flag(MethodBody *body, int entry_bci, Gear gear) {
 }
 
 static void serve(Thread *thread, MethodBody *body, int entry_bci, Gear gear) {
-    compile(thread, body, entry_bci, gear);
+    if (reclaim_before_compiling(thread)) compile(thread, body, entry_bci, gear);
     *queued_flag(body, entry_bci, gear) = false;
+    body->method->holder->realm->holds--;
 }
 
 static void serve_forever(Thread *thread, UNUSED void *argument) {
@@ -46,9 +48,10 @@ void request_compilation(Thread *thread, MethodBody *body, int entry_bci, Gear g
     if (!options.background_compilation &&
         (uintptr_t)__builtin_frame_address(0) < thread->stack_limit + STACK_TO_COMPILE)
         return;
-    if (history_of(body)->is_refused[entry_bci != ORDINARY_ENTRY][gear] ||
+    if (reclaim_is_resting() || history_of(body)->is_refused[entry_bci != ORDINARY_ENTRY][gear] ||
         atomic_exchange(queued_flag(body, entry_bci, gear), true))
         return;
+    body->method->holder->realm->holds++;
     if (!options.background_compilation) {
         serve(thread, body, entry_bci, gear);
         return;

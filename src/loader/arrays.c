@@ -1,21 +1,24 @@
 // The classes that have no class file: arrays (JVMS 5.3.3) and primitive types.
 #include "loader/private.h"
 
-// Such a class is born initialized, with the methods of Object.
-static Class *create_class(Loader *loader, Package *package, Text name, uint16_t visibility) {
+// Such a class is born initialized, with the methods of Object. It lives where its neighbour does.
+static Class *create_class(const Class *neighbour, Text name, uint16_t visibility) {
+    Realm *realm = neighbour->realm;
     Class *object = known_classes[KNOWN_Object];
     size_t vtable_size = object->vtable_length * sizeof(uint32_t);
-    Class *type = loader_allocate(loader, sizeof(Class) + vtable_size);
+    Class *type = metaspace_allocate(&realm->metaspace, sizeof(Class) + vtable_size);
     *type = (Class){
         .hash = text_hash(name),
         .allocation_size = SLOW_ALLOCATION_SIZE,
         .state = CLASS_INITIALIZED,
         .access = visibility | ACC_FINAL | ACC_ABSTRACT,
         .interface_table = dispatch_empty_table(),
-        .mirror = roots_add(&loader->roots, NULL),
-        .name = metaspace_copy_text(&loader->metaspace, name),
-        .loader = loader,
-        .package = package,
+        .mirror = roots_add(&realm->roots, NULL),
+        .name = metaspace_copy_text(&realm->metaspace, name),
+        .loader = neighbour->loader,
+        .realm = realm,
+        .leads_to_realm = realm->is_mortal,
+        .package = neighbour->package,
         .vtable_length = object->vtable_length,
     };
     type->nest_host = type;
@@ -57,8 +60,7 @@ static bool index_supertypes(Thread *thread, Arena *arena, Class *type) {
 static Class **array_interfaces;
 
 static Class *create_array_class(Arena *arena, Class *component) {
-    Class *type = create_class(component->loader, component->package, array_name(arena, component),
-                               component->access & ACC_PUBLIC);
+    Class *type = create_class(component, array_name(arena, component), component->access & ACC_PUBLIC);
     Kind kind = class_kind(component);
     type->layout = kind == KIND_REFERENCE ? LAYOUT_REFERENCE_ARRAY : LAYOUT_PRIMITIVE_ARRAY;
     type->element_kind = kind;
@@ -83,7 +85,7 @@ Class *class_array_of(Thread *thread, Class *component) {
         if (!component->array_class) component->array_class = type;
         mutex_unlock(&tables_lock);
     }
-    if (component->array_class != type) roots_remove(&type->loader->roots, type->mirror);
+    if (component->array_class != type) roots_remove(&type->realm->roots, type->mirror);
     return exception_pending(thread) ? NULL : component->array_class;
 }
 
@@ -100,7 +102,7 @@ bool primitives_initialize(Thread *thread) {
     for (Kind kind = KIND_BOOLEAN; kind < KIND_COUNT; kind++) {
         Class *type = object;
         if (kind != KIND_REFERENCE) {
-            type = create_class(boot_loader, object->package, text_of(kind_info[kind].name), ACC_PUBLIC);
+            type = create_class(object, text_of(kind_info[kind].name), ACC_PUBLIC);
             type->layout = LAYOUT_NONE;
             type->element_kind = kind;
             supertypes_index(type, NULL, true, NULL, 0);

@@ -33,9 +33,10 @@ static void set_precedent(Package *package, int32_t place, const ClassDefinition
     mutex_lock(&tables_lock);
     if (!find_precedent(package, place)) {
         Precedent *precedent = loader_allocate(loader, sizeof *precedent);
-        *precedent = (Precedent){place, roots_add(&loader->roots, handle_get(definition->protection_domain)),
-                                 metaspace_copy_text(&loader->metaspace, text_of(definition->source)).bytes,
-                                 package->precedents};
+        *precedent =
+            (Precedent){place, roots_add(&loader->realm.roots, handle_get(definition->protection_domain)),
+                        metaspace_copy_text(&loader->realm.metaspace, text_of(definition->source)).bytes,
+                        package->precedents};
         package->precedents = precedent;
     }
     mutex_unlock(&tables_lock);

@@ -8,8 +8,8 @@
 
 typedef struct Constraint {
     Text name;
-    Class *required;         // NULL while none of the ring has a class
-    struct Constraint *next; // in the ring
+    Class *required;                    // NULL while none of the ring has a class
+    struct Constraint *next, *previous; // in the ring
 } Constraint;
 
 static bool has_name(const void *constraint, const void *name) {
@@ -21,8 +21,10 @@ static Constraint *constraint_for(Loader *loader, Text name) {
     Constraint *constraint = meta_table_find(table, text_hash(name), has_name, &name);
     if (constraint) return constraint;
     constraint = loader_allocate(loader, sizeof *constraint);
-    *constraint = (Constraint){.name = metaspace_copy_text(&loader->metaspace, name), .next = constraint};
-    meta_table_insert(&loader->metaspace, table, text_hash(name), constraint);
+    *constraint = (Constraint){.name = metaspace_copy_text(&loader->realm.metaspace, name),
+                               .next = constraint,
+                               .previous = constraint};
+    meta_table_insert(&loader->realm.metaspace, table, text_hash(name), constraint);
     return constraint;
 }
 
@@ -31,7 +33,7 @@ static bool require(Constraint *constraint, Class *type) {
     for (Constraint *each = constraint, *next; !each->required; each = next) {
         next = each->next;
         each->required = type;
-        each->next = each;
+        each->next = each->previous = each;
     }
     return constraint->required == type;
 }
@@ -44,13 +46,20 @@ static bool share_ring(const Constraint *one, const Constraint *other) {
     }
 }
 
+// Makes one ring of two, or two of one.
+static void splice(Constraint *one, Constraint *other) {
+    Constraint *next = one->next;
+    one->next = other->next;
+    other->next = next;
+    one->next->previous = one;
+    other->next->previous = other;
+}
+
 static bool join(Constraint *one, Constraint *other) {
     if (one->required) return require(other, one->required);
     if (other->required) return require(one, other->required);
     if (share_ring(one, other)) return true;
-    Constraint *next = one->next;
-    one->next = other->next;
-    other->next = next;
+    splice(one, other);
     return true;
 }
 
@@ -96,4 +105,35 @@ Text constraints_impose(Text descriptor, Loader *one, Loader *other) {
 Class *constraints_settle(Loader *loader, Class *type) {
     Constraint *constraint = meta_table_find(&loader->tables->constraints, type->hash, has_name, &type->name);
     return !constraint || require(constraint, type) ? NULL : constraint->required;
+}
+
+// ---- Unloading ----
+
+static bool has_requirement(const void *constraint, const void *type) {
+    return ((const Constraint *)constraint)->required == type;
+}
+
+// Those that required the same dead class must still agree with each other, so they form a ring again.
+static void regroup(Table *rings, Constraint *constraint) {
+    Class *type = constraint->required;
+    Constraint *first = table_find(rings, hash_word((uintptr_t)type), has_requirement, type);
+    if (!first) {
+        table_insert(rings, hash_word((uintptr_t)type), constraint);
+        return;
+    }
+    constraint->required = NULL;
+    splice(first, constraint);
+}
+
+void constraints_forget(const Loader *dead) {
+    Constraint *each;
+    for (const Loader *loader = dead; loader; loader = loader->next)
+        for (uint32_t position = 0; (each = meta_table_next(&loader->tables->constraints, &position));)
+            splice(each->previous, each);
+    Table rings = {0};
+    for (const Loader *loader = loaders_first(); loader; loader = loader->next)
+        for (uint32_t position = 0; (each = meta_table_next(&loader->tables->constraints, &position));)
+            if (each->required && each->required->realm->is_dead) regroup(&rings, each);
+    for (uint32_t position = 0; (each = table_next(&rings, &position));) each->required = NULL;
+    table_release(&rings);
 }

@@ -4,6 +4,7 @@
 // metaspace.
 #include "base/events.h"
 #include "base/options.h"
+#include "gc/heap.h"
 #include "loader/private.h"
 #include "thread/upcall.h"
 
@@ -80,7 +81,9 @@ static void *take(char **cursor, size_t size) {
 }
 
 //   | Class | vtable | name | interfaces | fields | methods | pool | shape | (class file) |
-static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable_length, bool with_file) {
+static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable_length,
+                             const ClassDefinition *definition) {
+    bool with_file = !definition->is_in_image;
     const Shape *shape = draft->shape;
     enum { HEAD, NAME, INTERFACES, FIELDS, METHODS, POOL, SHAPE, PART_COUNT };
     size_t sizes[PART_COUNT] = {
@@ -95,12 +98,14 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
     size_t total = 0;
     for (int part = 0; part < PART_COUNT; part++) total += align_up(sizes[part], 8);
     // The boot loader may use the reserve: throwing and handling the error takes some of its classes.
-    if (!metaspace_has_room(total) && (draft->loader != boot_loader || draft->is_hidden)) {
-        throw_out_of_memory(thread, "Metaspace");
+    if ((draft->loader != boot_loader || draft->is_hidden) && !heap_make_metaspace_room(thread, total)) {
+        heap_throw_exhausted(thread, "Metaspace");
         return NULL;
     }
-    char *cursor = loader_allocate(draft->loader, total);
+    Realm *realm = definition->is_weak ? realm_create(sizeof *realm, true) : &draft->loader->realm;
+    char *cursor = metaspace_allocate(&realm->metaspace, total);
     Class *type = memcpy(take(&cursor, sizes[HEAD]), draft, sizeof *draft);
+    type->realm = realm;
     char *name = memcpy(take(&cursor, sizes[NAME]), draft->name.bytes, draft->name.length);
     if (type->is_hidden) sprintf(name + draft->name.length, HIDDEN_SUFFIX_FORMAT, narrow_pointer(type));
     type->name = (Text){name, sizes[NAME] - 1};
@@ -122,9 +127,11 @@ static bool has_finalizer(const Class *type) {
     return !method->shape->code || bytecode_of(type->shape, method->shape).code[0] != OP_return;
 }
 
-static void classify(Class *type) {
+static void classify(Class *type, KnownClass known) {
     const Class *cloneable = known_classes[KNOWN_Cloneable], *super = type->super;
     type->is_cloneable = cloneable && class_is_subtype(type, cloneable);
+    type->is_class_loader = known == KNOWN_ClassLoader || (super && super->is_class_loader);
+    type->leads_to_realm = type->realm->is_mortal || type->is_class_loader || known == KNOWN_Class;
     type->has_finalizer = has_finalizer(type);
     type->is_record = super && super == known_classes[KNOWN_Record] && type->access & ACC_FINAL &&
                       shape_attribute(type->shape, type->shape->attributes, TEXT("Record")).bytes;
@@ -138,8 +145,8 @@ static void complete(Arena *arena, Class *type, const VtablePlan *vtable, KnownC
     vtable_fill(type, vtable);
     supertypes_index(type, type->super, !class_is_interface(type), type->interfaces, type->interface_count);
     layout_instance(arena, type, known);
-    classify(type);
-    type->mirror = roots_add(&type->loader->roots, NULL);
+    classify(type, known);
+    type->mirror = roots_add(&type->realm->roots, NULL);
 }
 
 static Class *refuse_duplicate(Thread *thread, const ClassDefinition *definition, Class *present) {
@@ -167,11 +174,21 @@ static Class *publish(Thread *thread, Class *type, const ClassDefinition *defini
                       mirror_create(thread, type, definition->protection_domain, definition->class_data);
     Class *present = has_mirror ? loader_publish(thread, type, known) : NULL;
     if (present != type) {
-        roots_remove(&type->loader->roots, type->mirror);
+        roots_remove(&type->realm->roots, type->mirror);
         return present ? refuse_duplicate(thread, definition, present) : NULL;
     }
     EVENT(ClassLoaded, .type = type, .source = definition->source);
     return type->loader == boot_loader || type->is_hidden || tell_class_loader(thread, type) ? type : NULL;
+}
+
+// Until it has a mirror, no object keeps the class.
+static Class *publish_weak(Thread *thread, Class *type, const ClassDefinition *definition) {
+    type->realm->anchor = type->mirror;
+    type->realm->holds++;
+    Class *published = publish(thread, type, definition, KNOWN_CLASS_COUNT);
+    if (published) handle_new(thread, class_mirror(type));
+    type->realm->holds--;
+    return published;
 }
 
 Class *define_class(Thread *thread, const ClassDefinition *definition) {
@@ -200,9 +217,11 @@ Class *define_class(Thread *thread, const ClassDefinition *definition) {
     Class *present = draft.is_hidden ? NULL : loader_find_loaded(loader, draft.name);
     if (present) return refuse_duplicate(thread, definition, present);
 
-    Class *type = allocate_class(thread, &draft, vtable.length, !definition->is_in_image);
+    Class *type = allocate_class(thread, &draft, vtable.length, definition);
     if (!type) return NULL;
     KnownClass known = loader == boot_loader ? known_class_named(type->name) : KNOWN_CLASS_COUNT;
     complete(&arena, type, &vtable, known);
-    return publish(thread, type, definition, known);
+    if (type->nest_host) realm_keep(type->realm, type->nest_host->realm);
+    return definition->is_weak ? publish_weak(thread, type, definition)
+                               : publish(thread, type, definition, known);
 }

@@ -22,7 +22,7 @@ typedef struct ClassRarities {
 
 // The caller holds tables_lock.
 static ClassRarities *rarities_of(Class *type) {
-    if (!type->rarities) type->rarities = loader_allocate(type->loader, sizeof(ClassRarities));
+    if (!type->rarities) type->rarities = metaspace_allocate(&type->realm->metaspace, sizeof(ClassRarities));
     return type->rarities;
 }
 
@@ -47,24 +47,25 @@ static const char *message_of(Arena *arena, const Object *throwable) {
     return message ? string_text(arena, message).bytes : NULL;
 }
 
-static ErrorRecord record_error(Loader *loader, const Object *throwable) {
+static ErrorRecord record_error(Realm *realm, const Object *throwable) {
     SCOPED_ARENA(arena);
     const char *message = message_of(&arena, throwable);
-    if (message) message = metaspace_copy_text(&loader->metaspace, text_of(message)).bytes;
+    if (message) message = metaspace_copy_text(&realm->metaspace, text_of(message)).bytes;
+    realm_keep(realm, object_class(throwable)->realm);
     return (ErrorRecord){object_class(throwable), message};
 }
 
 void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key) {
     if (!exception_is(thread, KNOWN_LinkageError)) return;
     const Object *error = ref_decode(thread->exception), *cause = KNOWN_REFERENCE(error, Throwable, cause);
-    Loader *loader = from->loader;
+    Realm *realm = from->realm;
     mutex_lock(&tables_lock);
     if (!find_failure(from, index, key)) {
-        FailedResolution *failure = loader_allocate(loader, sizeof *failure);
-        *failure = (FailedResolution){.index = index, .key = key, .error = record_error(loader, error)};
-        if (cause && cause != error) failure->cause = record_error(loader, cause);
-        meta_table_insert(&loader->metaspace, &rarities_of(from)->failed_resolutions,
-                          failure_hash(index, key), failure);
+        FailedResolution *failure = metaspace_allocate(&realm->metaspace, sizeof *failure);
+        *failure = (FailedResolution){.index = index, .key = key, .error = record_error(realm, error)};
+        if (cause && cause != error) failure->cause = record_error(realm, cause);
+        meta_table_insert(&realm->metaspace, &rarities_of(from)->failed_resolutions, failure_hash(index, key),
+                          failure);
     }
     mutex_unlock(&tables_lock);
 }
@@ -117,7 +118,7 @@ void initialization_remember_failure(Thread *thread, Class *type) {
     // Where there was no stack or heap left to tell of it, the error stands for itself.
     if (!summary && is_exhausted) summary = handle_get(original);
     mutex_lock(&tables_lock);
-    rarities_of(type)->initialization_error = roots_add(&type->loader->roots, summary);
+    rarities_of(type)->initialization_error = roots_add(&type->realm->roots, summary);
     mutex_unlock(&tables_lock);
     throw_object(thread, handle_get(original));
 }

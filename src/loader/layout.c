@@ -134,7 +134,9 @@ static void place_fields(InstanceLayout *layout, bool any_contended) {
     if (is_contended || any_contended) type->fields_end += CACHE_LINE;
 
     size_t size = layout->runs.count * sizeof(ReferenceRun);
-    if (size) type->reference_runs = memcpy(loader_allocate(type->loader, size), layout->runs.items, size);
+    if (size)
+        type->reference_runs =
+            memcpy(metaspace_allocate(&type->realm->metaspace, size), layout->runs.items, size);
     type->reference_run_count = (uint16_t)layout->runs.count;
 }
 

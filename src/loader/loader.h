@@ -43,6 +43,7 @@ typedef struct {
     Handle protection_domain, class_data;
     Class *nest_host; // of a hidden nestmate
     bool is_hidden;
+    bool is_weak;       // a hidden class that its loader does not keep: the caller gets a handle that does
     bool is_privileged; // honour the JDK's annotations whatever the loader
     bool is_trusted;    // made by the VM or the JDK's own generators: not verified
     bool is_in_image;   // `file` lies in the JDK's mapped image, and is neither checked again nor copied
@@ -59,6 +60,7 @@ static inline bool class_initialize(Thread *thread, Class *type) {
     return LIKELY(class_is_initialized(type)) || class_initialize_slowly(thread, type);
 }
 
-// Visits every class that has been defined. The visitor must not pass a safepoint.
+// Visits every class that a loader keeps. The visitor must not pass a safepoint.
 void loader_visit_classes(void (*visit)(Class *type, void *context), void *context);
-size_t loader_class_count(void);
+size_t loader_class_count(void); // that were ever defined
+size_t loader_unloaded_class_count(void);

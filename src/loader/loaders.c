@@ -6,23 +6,35 @@ Loader *_Atomic platform_loader, *_Atomic application_loader;
 Mutex tables_lock;
 
 static Loader *_Atomic loaders;
-static _Atomic size_t class_count;
+static _Atomic size_t class_count, unloaded_class_count;
 
-// A loader lies in its own arena, so that it can die with it.
-static Loader *create_loader(Object *object) {
-    MetaArena metaspace = {0};
-    Loader *loader = metaspace_allocate(&metaspace, sizeof(Loader) + sizeof(LoaderTables));
-    *loader = (Loader){.metaspace = metaspace, .tables = (LoaderTables *)(loader + 1), .next = loaders};
-    loader->object = roots_add(&loader->roots, object);
+static Loader *create_loader(Object *object, bool is_builtin) {
+    Loader *loader = (Loader *)realm_create(sizeof(Loader) + sizeof(LoaderTables), !is_builtin);
+    loader->tables = (LoaderTables *)(loader + 1);
+    loader->is_builtin = is_builtin;
+    loader->next = loaders;
+    loader->object = loader->realm.anchor = roots_add(&loader->realm.roots, object);
     Object *unnamed_module = object ? KNOWN_REFERENCE(object, ClassLoader, unnamedModule) : NULL;
     loader->tables->unnamed_module =
-        (Module){.object = roots_add(&loader->roots, unnamed_module), .loader = loader};
+        (Module){.object = roots_add(&loader->realm.roots, unnamed_module), .loader = loader};
     return loaders = loader;
 }
 
-void loaders_initialize(void) {
-    boot_loader = create_loader(NULL);
-    boot_loader->is_builtin = true;
+void loaders_initialize(void) { boot_loader = create_loader(NULL, true); }
+
+Loader *loaders_first(void) { return loaders; }
+
+Loader *loaders_remove_dead(size_t unloaded_classes) {
+    unloaded_class_count += unloaded_classes;
+    Loader *alive = NULL, *dead = NULL;
+    for (Loader *loader = loaders, *next; loader; loader = next) {
+        next = loader->next;
+        Loader **list = loader->realm.is_dead ? &dead : &alive;
+        loader->next = *list;
+        *list = loader;
+    }
+    loaders = alive;
+    return dead;
 }
 
 static bool is_boot_instance(const Object *object, Text class_name) {
@@ -36,12 +48,13 @@ Loader *loader_of(Object *class_loader) {
     if (LIKELY(*field)) return widen_pointer(*field);
     mutex_lock(&tables_lock);
     if (!*field) {
-        Loader *loader = create_loader(class_loader);
-        if (is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$PlatformClassLoader")))
-            platform_loader = loader;
-        if (is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$AppClassLoader")))
-            application_loader = loader;
-        loader->is_builtin = loader == platform_loader || loader == application_loader;
+        bool is_platform =
+            is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$PlatformClassLoader"));
+        bool is_application =
+            is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$AppClassLoader"));
+        Loader *loader = create_loader(class_loader, is_platform || is_application);
+        if (is_platform) platform_loader = loader;
+        if (is_application) application_loader = loader;
         *field = narrow_pointer(loader);
     }
     mutex_unlock(&tables_lock);
@@ -82,10 +95,9 @@ static void throw_constraint_violation(Thread *thread, Loader *loader, const Cla
 
 // Whoever finds the class in a table afterwards finds all this done.
 static void add_defined(Class *type, KnownClass known) {
-    LoaderTables *tables = type->loader->tables;
     mirror_set_module(type);
-    type->next_defined = tables->defined;
-    tables->defined = type;
+    type->next_defined = type->realm->classes;
+    type->realm->classes = type;
     if (known < KNOWN_CLASS_COUNT) known_classes[known] = type;
     class_count++;
 }
@@ -96,7 +108,8 @@ static Class *enter(Thread *thread, Loader *loader, Class *type, bool is_new, Kn
     Class *required = present ? NULL : constraints_settle(loader, type);
     if (!present && !required) {
         if (is_new) add_defined(type, known);
-        meta_table_insert(&loader->metaspace, &loader->tables->classes, type->hash, type);
+        realm_keep(&loader->realm, type->realm);
+        meta_table_insert(&loader->realm.metaspace, &loader->tables->classes, type->hash, type);
         present = type;
     }
     mutex_unlock(&tables_lock);
@@ -118,7 +131,8 @@ Class *loader_record(Thread *thread, Loader *loader, Class *type) {
 
 void loader_visit_classes(void (*visit)(Class *type, void *context), void *context) {
     for (Loader *loader = loaders; loader; loader = loader->next)
-        for (Class *type = loader->tables->defined; type; type = type->next_defined) visit(type, context);
+        for (Class *type = loader->realm.classes; type; type = type->next_defined) visit(type, context);
 }
 
 size_t loader_class_count(void) { return class_count; }
+size_t loader_unloaded_class_count(void) { return unloaded_class_count; }

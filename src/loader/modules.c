@@ -12,10 +12,10 @@ static bool is_same(const void *item, const void *key) { return item == key; }
 
 static Module *create_module(Loader *loader, Text name) {
     Module *module = loader_allocate(loader, sizeof *module);
-    module->object = roots_add(&loader->roots, NULL);
-    module->name = metaspace_copy_text(&loader->metaspace, name).bytes;
+    module->object = roots_add(&loader->realm.roots, NULL);
+    module->name = metaspace_copy_text(&loader->realm.metaspace, name).bytes;
     module->loader = loader;
-    meta_table_insert(&loader->metaspace, &loader->tables->modules, text_hash(name), module);
+    meta_table_insert(&loader->realm.metaspace, &loader->tables->modules, text_hash(name), module);
     return module;
 }
 
@@ -24,7 +24,7 @@ static bool module_is_defined(const Module *module) { return module->object->bit
 // Hundreds of classes of java.base are loaded before the library can define it.
 void modules_initialize(void) {
     java_base = create_module(boot_loader, TEXT("java.base"));
-    java_base->location = metaspace_copy_text(&boot_loader->metaspace, TEXT("jrt:/java.base")).bytes;
+    java_base->location = metaspace_copy_text(&boot_loader->realm.metaspace, TEXT("jrt:/java.base")).bytes;
 }
 
 Module *loader_unnamed_module(Loader *loader) { return &loader->tables->unnamed_module; }
@@ -54,7 +54,7 @@ static Package *find_or_create_package(Module *module, Text name) {
     package = loader_allocate(loader, sizeof *package + name.length + 1);
     package->name = (Text){memcpy(package + 1, name.bytes, name.length), name.length};
     package->module = module;
-    meta_table_insert(&loader->metaspace, &loader->tables->packages, text_hash(name), package);
+    meta_table_insert(&loader->realm.metaspace, &loader->tables->packages, text_hash(name), package);
     return package;
 }
 
@@ -81,7 +81,7 @@ void loader_visit_packages(Loader *loader, void (*visit)(Package *package, void 
 
 // Gives the module to the classes that were loaded before it had an object. The caller holds tables_lock.
 static void adopt_early_classes(const Module *module) {
-    for (Class *type = boot_loader->tables->defined; type; type = type->next_defined)
+    for (Class *type = boot_loader->realm.classes; type; type = type->next_defined)
         if (class_module(type) == module) mirror_set_module(type);
     for (Kind kind = KIND_BOOLEAN; module == java_base && kind < KIND_COUNT; kind++)
         if (primitive_classes[kind]) mirror_set_module(primitive_classes[kind]);
@@ -103,7 +103,7 @@ static const char *find_conflict(Arena *arena, const ModuleDefinition *definitio
 }
 
 static void complete_module(Module *module, const ModuleDefinition *definition) {
-    MetaArena *metaspace = &module->loader->metaspace;
+    MetaArena *metaspace = &module->loader->realm.metaspace;
     module->version = metaspace_copy_text(metaspace, definition->version).bytes;
     module->location = metaspace_copy_text(metaspace, definition->location).bytes;
     module->is_open = definition->is_open;
@@ -160,7 +160,7 @@ static bool set_contains(const MetaTable *set, const Module *module) {
 static void set_add(Loader *owner, MetaTable *set, Module *module) {
     mutex_lock(&tables_lock);
     if (!set_contains(set, module))
-        meta_table_insert(&owner->metaspace, set, hash_word(narrow_pointer(module)), module);
+        meta_table_insert(&owner->realm.metaspace, set, hash_word(narrow_pointer(module)), module);
     mutex_unlock(&tables_lock);
 }
 
@@ -193,4 +193,15 @@ void package_export_widely(Package *package, ExportScope scope) {
     mutex_lock(&tables_lock);
     if (scope > package->export_scope) package->export_scope = scope;
     mutex_unlock(&tables_lock);
+}
+
+static bool is_alive(const void *module) { return !((const Module *)module)->loader->realm.is_dead; }
+
+void modules_forget_dead(Loader *loader) {
+    Module *module;
+    for (uint32_t position = 0; (module = meta_table_next(&loader->tables->modules, &position));)
+        meta_table_filter(&module->reads, is_alive);
+    Package *package;
+    for (uint32_t position = 0; (package = meta_table_next(&loader->tables->packages, &position));)
+        meta_table_filter(&package->friends, is_alive);
 }

@@ -6,11 +6,10 @@
 #include "thread/throw.h"
 
 typedef struct LoaderTables {
-    MetaTable classes;      // by name: those it has defined, and those it has initiated
-    MetaTable packages;     // by name
-    MetaTable modules;      // by name
-    MetaTable constraints;  // by name: see constraints.c
-    Class *_Atomic defined; // the latest, hidden ones too; Class.next_defined leads on
+    MetaTable classes;     // by name: those it has defined, and those it has initiated
+    MetaTable packages;    // by name
+    MetaTable modules;     // by name
+    MetaTable constraints; // by name: see constraints.c
     Module unnamed_module;
 } LoaderTables;
 
@@ -21,7 +20,7 @@ extern Loader *_Atomic platform_loader, *_Atomic application_loader;
 extern Mutex tables_lock;
 
 static inline void *loader_allocate(Loader *loader, size_t size) {
-    return metaspace_allocate(&loader->metaspace, size);
+    return metaspace_allocate(&loader->realm.metaspace, size);
 }
 
 // The boot and platform loaders define the JDK's own classes, and only they may define any in java.*.
@@ -33,6 +32,9 @@ static inline bool name_is_reserved(Text name) { return text_starts_with(name, T
 // ---- loaders.c ----
 
 void loaders_initialize(void);
+Loader *loaders_first(void); // Loader.next leads on
+// Takes the dead loaders off that list, and returns a list of them. In a pause.
+Loader *loaders_remove_dead(size_t unloaded_classes);
 // Enters a new class in its loader's tables. Returns it, or the class that already had its name.
 Class *loader_publish(Thread *thread, Class *type, KnownClass known);
 // Records that `loader` has initiated the loading of `type`. Returns what it now has under that name.
@@ -101,6 +103,8 @@ void modules_initialize(void);
 Text package_name_of(Text class_name);
 // Creates the package if need be.
 Package *loader_package_for(Loader *loader, Text class_name);
+// Takes dead modules out of those that the loader's read and export to. In a pause.
+void modules_forget_dead(Loader *loader);
 
 // ---- constraints.c ----
 
@@ -111,6 +115,8 @@ bool descriptor_needs_constraints(Text descriptor);
 // Notes that `loader` is about to have `type` under its name. Returns the class that it must have instead,
 // or NULL. The caller holds tables_lock.
 Class *constraints_settle(Loader *loader, Class *type);
+// Frees the living loaders of constraints with that list of dead ones, and with their classes. In a pause.
+void constraints_forget(const Loader *dead);
 
 // ---- access.c ----
 

@@ -38,9 +38,9 @@ Ref *resolve_string(Thread *thread, Class *from, int index) {
     if (winner) return winner;
     Object *string = string_intern_text(thread, shape_text(from->shape, index));
     if (!string) return NULL;
-    Ref *slot = roots_add(&from->loader->roots, string);
+    Ref *slot = roots_add(&from->realm->roots, string);
     winner = pool_publish(from, index, slot);
-    if (winner != slot) roots_remove(&from->loader->roots, slot);
+    if (winner != slot) roots_remove(&from->realm->roots, slot);
     return winner;
 }
 

@@ -194,7 +194,7 @@ static void build_secondaries(Class *type, const Class *parent, Class *const *ot
     if (parent) add_secondaries_of(&all, parent);
 
     uint32_t mask = mask_for(all.count);
-    SecondarySet kept = {loader_allocate(type->loader, (mask + 1) * sizeof(uint32_t)), mask, 0};
+    SecondarySet kept = {metaspace_allocate(&type->realm->metaspace, (mask + 1) * sizeof(uint32_t)), mask, 0};
     for (uint32_t position = 0; position <= all.mask; position++)
         if (all.entries[position]) add_secondary(&kept, widen_pointer(all.entries[position]));
     type->secondaries = kept.entries;

@@ -10,3 +10,6 @@ void assumptions_changed(Thread *thread, const void *subject);
 
 // The same after storing a CallSite's target.
 void assumptions_call_site_changed(Thread *thread, Object *site);
+
+// Frees the compiled code that no frame and no entry word uses. Only in a pause.
+void jit_free_unused_code(void);

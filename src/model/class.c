@@ -19,7 +19,7 @@ static const uint16_t *index_members(const Class *type, const MemberShape *membe
                                      const _Atomic uint32_t *memo) {
     uint16_t *index = widen_pointer(*memo);
     if (index) return index;
-    index = metaspace_allocate(&type->loader->metaspace, (member_index_mask(count) + 1) * sizeof *index);
+    index = metaspace_allocate(&type->realm->metaspace, (member_index_mask(count) + 1) * sizeof *index);
     member_index_fill(index, members, count);
     *(_Atomic uint32_t *)memo = narrow_pointer(index);
     return index;

@@ -1,20 +1,17 @@
 // Classes and fields as one loader defined them. What the class file alone decides is in the Shape.
-// All of it lies in the loader's metaspace and points to objects only through root slots.
+// All of it lies in a realm's metaspace and points to objects only through root slots.
 #pragma once
 
 #include "model/members.h"
-#include "model/meta_table.h"
-#include "model/roots.h"
+#include "model/realm.h"
 
 typedef struct Method Method;
 typedef struct Thread Thread;
 
 // The VM's side of a class loader.
 typedef struct Loader {
-    Ref *object; // the ClassLoader; the slot holds null for the boot loader
-    MetaArena metaspace;
-    RootSet roots;
-    MetaTable selectors;         // those that name its classes: private to model/dispatch.c
+    Realm realm;
+    Ref *object;                 // the ClassLoader; the slot holds null for the boot loader
     bool is_builtin;             // boot, platform or application
     struct LoaderTables *tables; // classes, packages and modules: private to loader/
     struct Loader *next;
@@ -78,6 +75,8 @@ struct Class {
     uint16_t access;
     bool is_hidden, is_privileged, is_record, has_finalizer, is_cloneable;
     bool must_be_verified;
+    bool is_class_loader;
+    bool leads_to_realm;        // an instance may keep a mortal realm alive: see gc/unloading.h
     uint8_t static_finals_memo; // the compiler's; zero until it has looked
 
     _Atomic uint64_t interface_table; // see model/dispatch.h
@@ -90,6 +89,7 @@ struct Class {
     const Shape *shape; // NULL for arrays and primitive types
     Text name;          // in internal form, and terminated: "p/A", "[Lp/A;", "int", "p/A+0x..." if hidden
     Loader *loader;
+    Realm *realm; // the loader's, unless it can be unloaded alone
     struct Package *package;
     Class *super; // Object for interfaces and arrays
     Class **interfaces;
@@ -102,7 +102,7 @@ struct Class {
 
     // Private to loader/.
     struct ClassRarities *_Atomic rarities; // resolution errors and the like
-    Class *next_defined;                    // by the same loader
+    Class *next_defined;                    // in the same realm
     uint32_t fields_end;                    // where a subclass's fields may start
     uint32_t gap_start, gap_end;            // unused bytes before that
     _Atomic uint8_t descriptor_reach;       // see loader/link.c

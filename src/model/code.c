@@ -1,20 +1,25 @@
 #include "model/code.h"
 
 #include "base/events.h"
+#include "base/options.h"
+#include "base/range.h"
 
 #include <sys/mman.h>
 
 #define CODE_SPACE_SIZE (METASPACE_START - CODE_SPACE_START)
-#define GRANULE 64
+#define GRANULE RANGE_GRANULE
 // Kept back from compiled methods, for stubs.
 #define PERMANENT_RESERVE (4 * MIB)
 // Pages that were written count as resident once in each mapping, so the writable one lets go of them.
 #define WRITE_WINDOW (64 * KIB)
 
+Code *leased_code;
+
 static Mutex lock;
 static uint8_t *writable;
 static _Atomic uint32_t *owners; // a narrow Code pointer for each granule
-static size_t used, released;
+static Range space = {.size = CODE_SPACE_SIZE};
+static size_t compiled_bytes, recently_written;
 static MetaArena permanent_headers;
 
 bool code_space_initialize(void) {
@@ -28,36 +33,65 @@ bool code_space_initialize(void) {
     return executable != MAP_FAILED && mprotect(executable, CODE_SPACE_SIZE, PROT_READ | PROT_EXEC) == 0;
 }
 
-static bool install_below(size_t limit, Code *code, const uint8_t *instructions, uint32_t size) {
-    // A call may be the last instruction, and its return address must still lie in this code.
-    size_t room = align_up(size + 1, GRANULE);
-    mutex_lock(&lock);
-    bool fits = used + room <= limit;
-    if (fits) {
-        code->start = CODE_SPACE_START + used;
-        code->size = size;
-        memcpy(writable + used, instructions, size);
-        for (size_t granule = used / GRANULE; granule < (used + room) / GRANULE; granule++)
-            atomic_store_explicit(&owners[granule], narrow_pointer(code), memory_order_release);
-        used += room;
-        size_t finished = used & ~(WRITE_WINDOW - 1);
-        if (finished > released) madvise(writable + released, finished - released, MADV_DONTNEED);
-        released = finished;
-    }
-    mutex_unlock(&lock);
-    return fits;
+// A call may be the last instruction, and its return address must still lie in this code.
+static size_t room_for(uint32_t size) { return align_up(size + 1, GRANULE); }
+
+static void set_owner(size_t offset, size_t room, const Code *code) {
+    for (size_t granule = offset / GRANULE; granule < (offset + room) / GRANULE; granule++)
+        atomic_store_explicit(&owners[granule], narrow_pointer(code), memory_order_release);
+}
+
+static void write_code(Code *code, size_t offset, const uint8_t *instructions, uint32_t size) {
+    code->start = CODE_SPACE_START + offset;
+    code->size = size;
+    memcpy(writable + offset, instructions, size);
+    set_owner(offset, room_for(size), code);
+    if ((recently_written += size) < WRITE_WINDOW) return;
+    madvise(writable, space.top & ~(4 * KIB - 1), MADV_DONTNEED);
+    recently_written = 0;
+}
+
+static void begin_lease(Code *code) {
+    code->lease.next = leased_code;
+    if (leased_code) leased_code->lease.previous = code;
+    leased_code = code;
+}
+
+static void end_lease(const Lease *lease) {
+    *(lease->previous ? &lease->previous->lease.next : &leased_code) = lease->next;
+    if (lease->next) lease->next->lease.previous = lease->previous;
 }
 
 bool code_install(Code *code, const uint8_t *instructions, uint32_t size) {
-    return install_below(CODE_SPACE_SIZE - PERMANENT_RESERVE, code, instructions, size);
+    size_t counted = code->kind == CODE_COMPILED ? room_for(size) : 0;
+    mutex_lock(&lock);
+    bool is_allowed = !counted || compiled_bytes + counted <=
+                                      MINIMUM(options.code_space_size, space.size - PERMANENT_RESERVE);
+    size_t offset = is_allowed ? range_take(&space, room_for(size)) : RANGE_FULL;
+    if (offset != RANGE_FULL) {
+        compiled_bytes += counted;
+        write_code(code, offset, instructions, size);
+        if (code->lease.realm_count) begin_lease(code);
+    }
+    mutex_unlock(&lock);
+    return offset != RANGE_FULL;
+}
+
+void code_free(Code *code) {
+    size_t offset = code->start - CODE_SPACE_START, room = room_for(code->size);
+    mutex_lock(&lock);
+    if (code->lease.realm_count) end_lease(&code->lease);
+    set_owner(offset, room, NULL);
+    range_give_back(&space, offset, room);
+    compiled_bytes -= room;
+    mutex_unlock(&lock);
 }
 
 CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_t *instructions,
                                    uint32_t size) {
     Code *code = metaspace_allocate(&permanent_headers, sizeof *code);
     *code = (Code){.kind = kind, .name = name};
-    if (!install_below(CODE_SPACE_SIZE, code, instructions, size))
-        fatal("no room in the code space for %s", name);
+    if (!code_install(code, instructions, size)) fatal("no room in the code space for %s", name);
     EVENT(CodeGenerated, .name = name, .start = code->start, .size = size);
     return code->start;
 }
@@ -77,7 +111,14 @@ const CodeSite *code_site_at(const Code *code, CodeAddress pc) {
     return site->offset == offset ? site : NULL;
 }
 
-size_t code_space_used(void) { return used; }
+const Code *code_after(const Code *code) {
+    size_t offset = code ? code->start - CODE_SPACE_START + room_for(code->size) : 0;
+    while (offset < space.top && !owners[offset / GRANULE]) offset += GRANULE;
+    return code_find(CODE_SPACE_START + offset);
+}
+
+size_t code_space_used(void) { return space.used; }
+size_t code_compiled_bytes(void) { return compiled_bytes; }
 
 void code_visit_references(const Code *code, const CodeSite *site, char *sp, RefVisitor *visit,
                            void *context) {

@@ -34,6 +34,16 @@ typedef struct {
     uint16_t scope, bci;
 } CodeSite;
 
+// What compiled code keeps alive. Code that has to do with a mortal realm is *leased*: it goes as soon as one
+// of its conditions is dead, and only until then, or while it has a frame, does it keep anything.
+typedef struct {
+    Realm **realms;        // the mortal ones that it points into, the conditions first
+    const uint32_t *slots; // narrow pointers to the root slots of its constants
+    uint32_t realm_count, condition_count, slot_count;
+    uint32_t marked; // the last marking that followed it
+    struct Code *next, *previous;
+} Lease;
+
 typedef struct Code {
     CodeAddress start;
     uint32_t size;
@@ -43,7 +53,11 @@ typedef struct Code {
     const CodeSite *sites; // by ascending offset
     const CodeScope *scopes;
     const uint8_t *details;
+    Lease lease;
 } Code;
+
+// Lease.next leads on. Read it only in a pause.
+extern Code *leased_code;
 
 [[nodiscard]] bool code_space_initialize(void);
 
@@ -51,13 +65,19 @@ typedef struct Code {
 // False if the code space is full.
 [[nodiscard]] bool code_install(Code *code, const uint8_t *instructions, uint32_t size);
 
-// The same for the VM's own code, for which there is always room.
+// Nothing may be running it, or be about to.
+void code_free(Code *code);
+
+// Installs the VM's own code, for which there is always room.
 CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_t *instructions,
                                    uint32_t size);
 
 const Code *code_find(CodeAddress pc);                          // NULL outside generated code
 const CodeSite *code_site_at(const Code *code, CodeAddress pc); // NULL if there is none
+// In order of address, starting from NULL and ending with it. Only in a pause.
+const Code *code_after(const Code *code);
 size_t code_space_used(void);
+size_t code_compiled_bytes(void);
 
 // Details are a stream of numbers, seven bits to a byte. A reference map is a list of locations that ends
 // with zero. A location names the word at sp + 8 * (location - LOCATION_OF_SP): saved registers lie below.

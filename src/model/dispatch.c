@@ -10,18 +10,18 @@ static bool is_same_selector(const void *item, const void *key) {
     return selector->named_type == wanted->named_type && selector->method == wanted->method;
 }
 
-// It belongs to the named type's loader: the method's holder is a supertype, and lives at least as long.
+// It belongs to the named type's realm: the method's holder is a supertype, and lives at least as long.
 Selector *selector_for(Class *named_type, Method *method) {
-    Loader *loader = named_type->loader;
+    Realm *realm = named_type->realm;
     Selector wanted = {hash_word((uint64_t)named_type->hash << 32 | method->shape->hash), named_type, method};
-    Selector *selector = meta_table_find(&loader->selectors, wanted.hash, is_same_selector, &wanted);
+    Selector *selector = meta_table_find(&realm->selectors, wanted.hash, is_same_selector, &wanted);
     if (selector) return selector;
     mutex_lock(&lock);
-    selector = meta_table_find(&loader->selectors, wanted.hash, is_same_selector, &wanted);
+    selector = meta_table_find(&realm->selectors, wanted.hash, is_same_selector, &wanted);
     if (!selector) {
-        selector = metaspace_allocate(&loader->metaspace, sizeof *selector);
+        selector = metaspace_allocate(&realm->metaspace, sizeof *selector);
         *selector = wanted;
-        meta_table_insert(&loader->metaspace, &loader->selectors, wanted.hash, selector);
+        meta_table_insert(&realm->metaspace, &realm->selectors, wanted.hash, selector);
     }
     mutex_unlock(&lock);
     return selector;
@@ -64,7 +64,7 @@ static uint64_t table_with_room(Class *receiver) {
     uint64_t old = receiver->interface_table;
     uint32_t capacity = mask_of(old) + 1;
     if (2 * (entries_of(old)[-1] + 1) <= capacity) return old;
-    uint64_t table = new_table(&receiver->loader->metaspace, MAXIMUM(2 * capacity, FIRST_CAPACITY));
+    uint64_t table = new_table(&receiver->realm->metaspace, MAXIMUM(2 * capacity, FIRST_CAPACITY));
     for (uint32_t position = 0; position < capacity; position++)
         if (entries_of(old)[position]) put(table, entries_of(old)[position]);
     return receiver->interface_table = table;

@@ -24,6 +24,21 @@ void meta_table_insert(MetaArena *arena, MetaTable *table, uint32_t hash, void *
     put(slots, (uint64_t)hash << 32 | narrow_pointer(item));
 }
 
+// Starting at a free entry, each is put in again after all that its probe has to pass.
+void meta_table_filter(MetaTable *table, bool (*is_wanted)(const void *item)) {
+    MetaSlots *slots = table->slots;
+    if (!slots) return;
+    uint32_t start = 0;
+    while (slots->entries[start]) start++;
+    for (uint32_t position = start + 1; position <= start + slots->mask; position++) {
+        uint64_t entry = slots->entries[position & slots->mask];
+        if (!entry) continue;
+        atomic_store_explicit(&slots->entries[position & slots->mask], 0, memory_order_relaxed);
+        slots->count--;
+        if (is_wanted(widen_pointer((uint32_t)entry))) put(slots, entry);
+    }
+}
+
 void *meta_table_next(const MetaTable *table, uint32_t *position) {
     const MetaSlots *slots = table->slots;
     while (slots && *position <= slots->mask) {

@@ -1,4 +1,4 @@
-// A hash set of things in metaspace, itself in metaspace, that only grows. A zeroed one is empty.
+// A hash set of things in metaspace, itself in metaspace, that never shrinks. A zeroed one is empty.
 //
 // Threads: finding takes no lock, and sees each item as it was when inserted. The owner keeps writers apart.
 // A table that is outgrown stays where it is, for the readers that are still in it.
@@ -29,6 +29,9 @@ static inline void *meta_table_find(const MetaTable *table, uint32_t hash, Table
 }
 
 void meta_table_insert(MetaArena *arena, MetaTable *table, uint32_t hash, void *item);
+
+// Removes the items that are not wanted. Only in a pause.
+void meta_table_filter(MetaTable *table, bool (*is_wanted)(const void *item));
 
 // Iterates: start with *position at zero; NULL ends it. The table must not change meanwhile.
 void *meta_table_next(const MetaTable *table, uint32_t *position);

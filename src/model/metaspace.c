@@ -2,13 +2,14 @@
 
 #include "base/address_map.h"
 #include "base/options.h"
+#include "base/range.h"
 
 #include <sys/mman.h>
 
 // An arena's chunks grow with it, so that a loader of one small class wastes little and a busy one seldom
 // comes back for more.
-#define SMALLEST_CHUNK (1 * KIB)
-#define LARGEST_CHUNK (64 * KIB)
+#define SMALLEST_ROOM 240
+#define LARGEST_ROOM (64 * KIB)
 
 // Kept back from class definition for method bodies, profiles and the like.
 #define RESERVE (64 * MIB)
@@ -18,27 +19,43 @@ typedef struct MetaspaceChunk {
     size_t size;
 } MetaspaceChunk;
 
-static _Atomic size_t used;
+static Mutex lock;
+static Range space = {.size = METASPACE_END - METASPACE_START};
+static _Atomic size_t mortal_bytes;
 
-static char *add_chunk(MetaArena *arena, size_t room) {
-    size_t size = sizeof(MetaspaceChunk) + room;
-    uintptr_t start = METASPACE_START + atomic_fetch_add(&used, size);
-    if (start + size > METASPACE_END) fatal("metaspace and its reserve are used up");
+static MetaspaceChunk *add_chunk(MetaArena *arena, size_t room) {
+    size_t size = align_up(sizeof(MetaspaceChunk) + room, RANGE_GRANULE);
+    mutex_lock(&lock);
+    size_t untouched = space.top, offset = range_take(&space, size);
+    mutex_unlock(&lock);
+    if (offset == RANGE_FULL) fatal("metaspace and its reserve are used up");
+    MetaspaceChunk *chunk = (MetaspaceChunk *)(METASPACE_START + offset);
     // Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
-    if (start == METASPACE_START) madvise((void *)start, METASPACE_END - METASPACE_START, MADV_HUGEPAGE);
-    MetaspaceChunk *chunk = (MetaspaceChunk *)start;
+    if (untouched == 0) madvise(chunk, space.size, MADV_HUGEPAGE);
+    if (offset < untouched) memset(chunk, 0, size);
+    if (arena->is_mortal) mortal_bytes += size;
     *chunk = (MetaspaceChunk){arena->chunks, size};
-    arena->chunks = chunk;
-    return (char *)(chunk + 1);
+    return arena->chunks = chunk;
 }
 
 static char *allocate_in_new_chunk(MetaArena *arena, size_t size) {
-    size_t room = MINIMUM(align_up(arena->used / 4 + 1, SMALLEST_CHUNK), LARGEST_CHUNK);
-    if (size > room / 8 && size > SMALLEST_CHUNK / 2) return add_chunk(arena, size);
-    char *memory = add_chunk(arena, room);
-    arena->cursor = memory + size;
-    arena->limit = memory + room;
+    size_t room = MINIMUM(MAXIMUM(arena->used / 8, SMALLEST_ROOM), LARGEST_ROOM);
+    MetaspaceChunk *chunk = add_chunk(arena, size > room / 4 && size > SMALLEST_ROOM ? size : room);
+    char *memory = (char *)(chunk + 1), *limit = (char *)chunk + chunk->size;
+    if (limit - (memory + size) > arena->limit - arena->cursor) {
+        arena->cursor = memory + size;
+        arena->limit = limit;
+    }
     return memory;
+}
+
+void metaspace_release(const MetaArena *arena) {
+    mutex_lock(&lock);
+    for (const MetaspaceChunk *chunk = arena->chunks; chunk; chunk = chunk->next) {
+        if (arena->is_mortal) mortal_bytes -= chunk->size;
+        range_give_back(&space, (uintptr_t)chunk - METASPACE_START, chunk->size);
+    }
+    mutex_unlock(&lock);
 }
 
 void *metaspace_allocate(MetaArena *arena, size_t size) {
@@ -62,8 +79,9 @@ Text metaspace_copy_text(MetaArena *arena, Text text) {
 bool metaspace_has_room(size_t size) {
     size_t limit = METASPACE_END - METASPACE_START - RESERVE;
     if (options.max_metaspace_size) limit = MINIMUM(limit, options.max_metaspace_size);
-    return used + size <= limit;
+    return space.used + size <= limit;
 }
 
-size_t metaspace_used(void) { return used; }
-size_t metaspace_committed(void) { return align_up(used, 2 * MIB); }
+size_t metaspace_used(void) { return space.used; }
+size_t metaspace_mortal_bytes(void) { return mortal_bytes; }
+size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB); }

@@ -1,4 +1,4 @@
-// Memory for metadata, below 2 GiB. Each class loader has an arena of it, which dies with the loader.
+// Memory for metadata, below 2 GiB. Each realm and each compiled method has an arena of it.
 // Threads: any; nothing here passes a safepoint.
 #pragma once
 
@@ -11,15 +11,19 @@ typedef struct {
     char *cursor, *limit;
     struct MetaspaceChunk *chunks;
     size_t used;
+    bool is_mortal; // only a collection can tell when it dies
 } MetaArena;
 
 // Zeroed and 8-aligned. Never fails: class definition asks metaspace_has_room first, and leaves a reserve
 // for the small allocations that cannot throw.
 void *metaspace_allocate(MetaArena *arena, size_t size);
 bool metaspace_has_room(size_t size);
+// Frees all of it. The arena may itself lie in that memory, and is not to be used again.
+void metaspace_release(const MetaArena *arena);
 
 // Terminated. Absent text stays absent.
 Text metaspace_copy_text(MetaArena *arena, Text text);
 
 size_t metaspace_used(void); // by all arenas' chunks
+size_t metaspace_mortal_bytes(void);
 size_t metaspace_committed(void);

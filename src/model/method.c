@@ -12,7 +12,7 @@ static void inline_subroutines(const Method *method, Bytecode *bytecode) {
     if (!bytecode_inline_subroutines(&arena, method->holder->shape, bytecode))
         fatal("%s is too large without its subroutines", method_external_name(&arena, method));
     if (!bytecode->origins) return;
-    MetaArena *metaspace = &method->holder->loader->metaspace;
+    MetaArena *metaspace = &method->holder->realm->metaspace;
     bytecode->code = keep(metaspace, bytecode->code, bytecode->length);
     bytecode->handlers = keep(metaspace, bytecode->handlers, 8 * (size_t)bytecode->handler_count);
     bytecode->origins = keep(metaspace, bytecode->origins, bytecode->length * sizeof(uint16_t));
@@ -25,7 +25,7 @@ MethodBody *method_create_body(Method *method) {
         bytecode = bytecode_of(holder->shape, method->shape);
         inline_subroutines(method, &bytecode);
     }
-    MethodBody *body = metaspace_allocate(&holder->loader->metaspace, sizeof *body);
+    MethodBody *body = metaspace_allocate(&holder->realm->metaspace, sizeof *body);
     *body = (MethodBody){
         .method = method,
         .pool = holder->pool,
@@ -84,7 +84,7 @@ static bool is_same_linker(const void *item, const void *key) {
 }
 
 static LinkerMethod *create_linker(const Method *polymorphic, Text descriptor) {
-    MetaArena *metaspace = &polymorphic->holder->loader->metaspace;
+    MetaArena *metaspace = &polymorphic->holder->realm->metaspace;
     LinkerMethod *linker = metaspace_allocate(metaspace, sizeof *linker);
     linker->descriptor = metaspace_copy_text(metaspace, descriptor);
     linker->method = (Method){
@@ -109,7 +109,7 @@ Method *method_linker(Method *polymorphic, Text descriptor) {
     LinkerMethod *linker = meta_table_find(&linkers, hash, is_same_linker, &wanted);
     if (!linker) {
         linker = create_linker(polymorphic, wanted.descriptor);
-        meta_table_insert(&polymorphic->holder->loader->metaspace, &linkers, hash, linker);
+        meta_table_insert(&polymorphic->holder->realm->metaspace, &linkers, hash, linker);
     }
     mutex_unlock(&linkers_lock);
     return &linker->method;

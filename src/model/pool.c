@@ -11,7 +11,7 @@ void *pool_publish(Class *type, int index, void *resolved) {
 }
 
 CallLink *pool_publish_call(Class *type, int index, CallLink link) {
-    CallLink *copy = metaspace_allocate(&type->loader->metaspace, sizeof *copy);
+    CallLink *copy = metaspace_allocate(&type->realm->metaspace, sizeof *copy);
     *copy = link;
     for (;;) {
         uint32_t first = type->pool[index];

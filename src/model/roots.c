@@ -6,6 +6,8 @@
 #define CHUNK_SIZE 256
 #define SLOTS_PER_CHUNK 56
 #define ALL_SLOTS_FREE ((1ULL << SLOTS_PER_CHUNK) - 1)
+// Kept back for constants and compiled code.
+#define RESERVE (8 * MIB)
 
 typedef struct RootChunk {
     RootSet *owner;
@@ -20,23 +22,52 @@ RootSet vm_roots, vm_weak_roots = {.is_weak = true};
 
 static Mutex lock;
 static RootSet *sets;
+static RootChunk *free_chunks;
+static _Atomic size_t used_bytes;
 static _Atomic uintptr_t chunks_end = ROOT_SLOTS_START;
 
 static RootChunk *chunk_of(const Ref *slot) {
     return (RootChunk *)((uintptr_t)slot & -(uintptr_t)CHUNK_SIZE);
 }
 
+static RootChunk *take_chunk(void) {
+    RootChunk *chunk = free_chunks;
+    used_bytes += CHUNK_SIZE;
+    if (chunk) {
+        free_chunks = chunk->next;
+        return chunk;
+    }
+    if (chunks_end == CODE_SPACE_START) fatal("the root slots and their reserve are used up");
+    return (RootChunk *)atomic_fetch_add(&chunks_end, CHUNK_SIZE);
+}
+
 static void add_chunk(RootSet *set) {
-    RootChunk *chunk = (RootChunk *)chunks_end;
-    if ((uintptr_t)chunk == CODE_SPACE_START) fatal("too many global references and heap constants");
+    RootChunk *chunk = take_chunk();
     *chunk = (RootChunk){.owner = set, .next = set->chunks, .free_slots = ALL_SLOTS_FREE};
-    chunks_end += CHUNK_SIZE;
     if (!set->chunks) {
         set->next = sets;
+        if (sets) sets->previous = set;
         sets = set;
     }
     set->chunks = set->chunks_with_room = chunk;
 }
+
+void roots_release(RootSet *set) {
+    if (!set->chunks) return;
+    mutex_lock(&lock);
+    *(set->previous ? &set->previous->next : &sets) = set->next;
+    if (set->next) set->next->previous = set->previous;
+    for (RootChunk *chunk = set->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
+        *chunk = (RootChunk){.next = free_chunks};
+        free_chunks = chunk;
+        used_bytes -= CHUNK_SIZE;
+    }
+    *set = (RootSet){.is_weak = set->is_weak, .is_conditional = set->is_conditional};
+    mutex_unlock(&lock);
+}
+
+bool roots_have_room(void) { return used_bytes < CODE_SPACE_START - ROOT_SLOTS_START - RESERVE; }
 
 Ref *roots_add(RootSet *set, Object *object) {
     mutex_lock(&lock);
@@ -68,11 +99,21 @@ RootSet *roots_owner(const Ref *slot) {
     return chunk_of(slot)->owner;
 }
 
-void roots_visit(bool weak, RefVisitor *visit, void *context) {
-    for (RootSet *set = sets; set; set = set->next) {
-        if (set->is_weak != weak) continue;
-        for (RootChunk *chunk = set->chunks; chunk; chunk = chunk->next)
-            for (Ref *slot = chunk->slots; slot < chunk->slots + SLOTS_PER_CHUNK; slot++)
-                if (slot->bits) visit(slot, context);
+void roots_visit_set(const RootSet *set, RefVisitor *visit, void *context) {
+    for (RootChunk *chunk = set->chunks; chunk; chunk = chunk->next) {
+        for (uint64_t taken = chunk->free_slots ^ ALL_SLOTS_FREE; taken; taken &= taken - 1) {
+            Ref *slot = &chunk->slots[__builtin_ctzll(taken)];
+            if (slot->bits) visit(slot, context);
+        }
     }
+}
+
+void roots_visit(bool weak, RefVisitor *visit, void *context) {
+    for (const RootSet *set = sets; set; set = set->next)
+        if (set->is_weak == weak) roots_visit_set(set, visit, context);
+}
+
+void roots_visit_unconditional(RefVisitor *visit, void *context) {
+    for (const RootSet *set = sets; set; set = set->next)
+        if (!set->is_weak && !set->is_conditional) roots_visit_set(set, visit, context);
 }

@@ -8,17 +8,24 @@
 
 // Slots with one owner, allocated in chunks. A zeroed set is empty and strong.
 typedef struct RootSet {
-    bool is_weak; // cleared, rather than kept alive, by the collector
-    struct RootChunk *chunks, *chunks_with_room;
-    struct RootSet *next; // among the sets that have chunks
+    bool is_weak;        // cleared, rather than kept alive, by the collector
+    bool is_conditional; // a marking follows it only if its owner is alive
+    struct RootChunk *_Atomic chunks, *chunks_with_room;
+    struct RootSet *next, *previous; // among the sets that have chunks
 } RootSet;
 
+// Adding never fails: those who can refuse ask roots_have_room first, which leaves a reserve for the others.
 Ref *roots_add(RootSet *set, Object *object);
+bool roots_have_room(void);
 void roots_remove(RootSet *set, Ref *slot);
+void roots_release(RootSet *set);      // all of them
 RootSet *roots_owner(const Ref *slot); // NULL if it is not a root slot
 
 // Visits the non-null slots of all strong or all weak sets. Only in a pause.
 void roots_visit(bool weak, RefVisitor *visit, void *context);
+void roots_visit_unconditional(RefVisitor *visit, void *context);
+// The same for one set, at any time. Slots that are added meanwhile may be left out.
+void roots_visit_set(const RootSet *set, RefVisitor *visit, void *context);
 
 // For what the VM itself keeps.
 extern RootSet vm_roots, vm_weak_roots;

@@ -1,5 +1,5 @@
 // Throwable.backtrace is a long[] of TraceFrames after one word of flags. If a frame's class could be
-// unloaded, it is instead an Object[] that holds that long[] and then the class loaders to keep alive.
+// unloaded, it is instead an Object[] that holds that long[] and then the anchors of the realms to keep.
 #include "runtime/backtrace.h"
 
 #include "base/options.h"
@@ -50,16 +50,17 @@ static bool capture_for(Arena *arena, const Thread *thread, const Class *type, u
     return has_frame && capture(arena, &walk, limit, trace);
 }
 
-// Counts the loaders that may die, leaving out repeats in a row, and stores them if there is a `keeper`.
-static int32_t keep_loaders(Trace trace, Object *keeper) {
+// Counts the realms that may die, leaving out repeats in a row, and stores their anchors if there is a
+// `keeper`.
+static int32_t keep_realms(Trace trace, Object *keeper) {
     int32_t count = 0;
-    const Loader *previous = NULL;
+    const Realm *previous = NULL;
     for (uint32_t i = 0; i < trace.count; i++) {
-        const Loader *loader = trace_frame_body(trace.items[i])->method->holder->loader;
-        if (loader->is_builtin || loader == previous) continue;
-        previous = loader;
+        const Realm *realm = trace_frame_body(trace.items[i])->method->holder->realm;
+        if (!realm->is_mortal || realm == previous) continue;
+        previous = realm;
         count++;
-        if (keeper) array_set_reference(keeper, count, ref_decode(*loader->object));
+        if (keeper) array_set_reference(keeper, count, ref_decode(*realm->anchor));
     }
     return count;
 }
@@ -73,17 +74,17 @@ static void write_backtrace(Object *throwable, Object *backtrace, Trace trace, b
     int64_t *words = ARRAY_ELEMENTS(int64_t, backtrace_words(backtrace));
     words[0] = has_hidden_top ? HIDDEN_TOP : 0;
     memcpy(words + 1, trace.items, trace.count * sizeof(TraceFrame));
-    if (backtrace != backtrace_words(backtrace)) keep_loaders(trace, backtrace);
+    if (backtrace != backtrace_words(backtrace)) keep_realms(trace, backtrace);
     SET_KNOWN_REFERENCE(throwable, Throwable, backtrace, backtrace);
     KNOWN_FIELD(int32_t, throwable, Throwable, depth) = (int32_t)trace.count;
 }
 
-static Object *allocate_backtrace(Thread *thread, int32_t depth, int32_t loader_count) {
+static Object *allocate_backtrace(Thread *thread, int32_t depth, int32_t realm_count) {
     Object *words = array_new(thread, array_classes[KIND_LONG], 1 + depth);
-    if (!words || loader_count == 0) return words;
+    if (!words || realm_count == 0) return words;
     HANDLE_SCOPE(thread);
     Handle kept_words = handle_new(thread, words);
-    Object *keeper = array_new(thread, array_classes[KIND_REFERENCE], 1 + loader_count);
+    Object *keeper = array_new(thread, array_classes[KIND_REFERENCE], 1 + realm_count);
     if (keeper) array_set_reference(keeper, 0, handle_get(kept_words));
     return keeper;
 }
@@ -94,7 +95,7 @@ void backtrace_fill(Thread *thread, Handle throwable) {
     Trace trace = {.items = frames, .capacity = COMMON_DEPTH};
     bool has_hidden_top = capture_for(&arena, thread, object_class(handle_get(throwable)),
                                       (uint32_t)options.max_stack_trace_depth, &trace);
-    Object *backtrace = allocate_backtrace(thread, (int32_t)trace.count, keep_loaders(trace, NULL));
+    Object *backtrace = allocate_backtrace(thread, (int32_t)trace.count, keep_realms(trace, NULL));
     if (backtrace) {
         write_backtrace(handle_get(throwable), backtrace, trace, has_hidden_top);
         return;
@@ -160,7 +161,7 @@ typedef struct Disguise {
 static Disguise *_Atomic disguises;
 
 void trace_disguise(const Method *method, TraceFrame shown) {
-    Disguise *added = metaspace_allocate(&boot_loader->metaspace, sizeof *added);
+    Disguise *added = metaspace_allocate(&boot_loader->realm.metaspace, sizeof *added);
     *added = (Disguise){method, shown, disguises};
     while (!atomic_compare_exchange_weak(&disguises, &added->next, added)) continue;
 }

@@ -30,6 +30,13 @@ static void log_loaded_class(const void *payload) {
               event->source ? event->source : "__JVM_DefineClass__");
 }
 
+static void log_unloaded_class(const void *payload) {
+    const ClassUnloadedEvent *event = payload;
+    SCOPED_ARENA(arena);
+    log_print(LOG_CLASS_UNLOAD, LEVEL_INFO, "unloading class %s 0x%016x",
+              class_external_name(&arena, event->type), narrow_pointer(event->type));
+}
+
 static void log_bound_native(const void *payload) {
     const NativeBoundEvent *event = payload;
     SCOPED_ARENA(arena);
@@ -92,14 +99,15 @@ static void start_perf_map(void) {
 }
 
 static void follow_classes(void) {
-    static bool is_following;
-    if (is_following || !log_is_enabled(LOG_CLASS_LOAD, LEVEL_INFO)) return;
-    is_following = true;
-    event_listen(EVENT_ClassLoaded, log_loaded_class);
+    static bool follows_loading, follows_unloading;
+    if (!follows_loading && (follows_loading = log_is_enabled(LOG_CLASS_LOAD, LEVEL_INFO)))
+        event_listen(EVENT_ClassLoaded, log_loaded_class);
+    if (!follows_unloading && (follows_unloading = log_is_enabled(LOG_CLASS_UNLOAD, LEVEL_INFO)))
+        event_listen(EVENT_ClassUnloaded, log_unloaded_class);
 }
 
 void event_log_switch_classes(bool is_on) {
-    log_configure(is_on ? "class+load" : "class+load=off");
+    log_configure(is_on ? "class+load,class+unload" : "class+load=off,class+unload=off");
     options.verbose_class = is_on;
     follow_classes();
 }

@@ -199,7 +199,7 @@ static Ref *link_constant_slot(Thread *thread, Class *from, int index) {
     mutex_lock(&outcome_lock);
     slot = pool_entry(from, index);
     if (!slot && may_publish(thread, from, index, 0))
-        slot = pool_publish(from, index, roots_add(&from->loader->roots, constant));
+        slot = pool_publish(from, index, roots_add(&from->realm->roots, constant));
     mutex_unlock(&outcome_lock);
     return shared_outcome(thread, from, index, 0, slot);
 }
@@ -243,14 +243,15 @@ static CallLink *publish_call(Class *from, int index, const uint8_t *instruction
     Text descriptor = shape_member_reference(from->shape, index).descriptor;
     bool has_receiver = *instruction != OP_invokestatic && *instruction != OP_invokedynamic;
     Object *appendix = handle_get(adapter.appendix);
+    realm_keep(from->realm, adapter.method->holder->realm);
     CallLink link = {.key = call_link_key(instruction),
                      .method = adapter.method,
-                     .appendix = appendix ? roots_add(&from->loader->roots, appendix) : NULL,
+                     .appendix = appendix ? roots_add(&from->realm->roots, appendix) : NULL,
                      .dispatch = dispatch,
                      .argument_slots = (uint8_t)(descriptor_parameter_slots(descriptor) + has_receiver),
                      .result_slots = kind_info[descriptor_kind(descriptor_result(descriptor))].slots};
     CallLink *winner = pool_publish_call(from, index, link);
-    if (link.appendix && winner->appendix != link.appendix) roots_remove(&from->loader->roots, link.appendix);
+    if (link.appendix && winner->appendix != link.appendix) roots_remove(&from->realm->roots, link.appendix);
     return winner;
 }
 

@@ -68,7 +68,7 @@ static BuiltinFunction *find_builtin(const Method *method) {
 
 // A Method has one entry word, so the bytecode needs a Method of its own. Stack traces show only that one.
 static Method *create_twin(Method *method) {
-    Method *twin = metaspace_allocate(&boot_loader->metaspace, sizeof *twin);
+    Method *twin = metaspace_allocate(&boot_loader->realm.metaspace, sizeof *twin);
     *twin = *method;
     twin->entry = method_first_entry;
     twin->body = NULL;

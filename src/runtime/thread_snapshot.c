@@ -113,6 +113,11 @@ static void describe(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest r
     if (request.frames > 0)
         snapshot->trace =
             trace_capture(taking->arena, target, request.frames == ALL_FRAMES ? 0 : request.frames);
+    // The thread goes on, and its methods could be unloaded before anybody has described them.
+    for (uint32_t i = 0; i < snapshot->trace.count; i++) {
+        const Realm *realm = trace_frame_body(snapshot->trace.items[i])->method->holder->realm;
+        if (realm->is_mortal) handle_new(taking->thread, ref_decode(*realm->anchor));
+    }
 
     Object *blocker = ref_decode(target->blocker), *owner = NULL;
     if (blocker) {

@@ -91,7 +91,7 @@ static const uint64_t *reference_map(MethodBody *body, int bci) {
     const Method *method = body->method;
     size_t words = bit_words((size_t)body->bytecode.max_locals + body->bytecode.max_stack + 1);
     ReferenceMap *map =
-        metaspace_allocate(&method->holder->loader->metaspace, sizeof *map + words * sizeof(uint64_t));
+        metaspace_allocate(&method->holder->realm->metaspace, sizeof *map + words * sizeof(uint64_t));
     if (body->bytecode.code && !body->builtin)
         bytecode_reference_map(body->shape, &body->bytecode, bci, map->bits);
     else

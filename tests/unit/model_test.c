@@ -63,9 +63,9 @@ static void meta_table_keeps_colliding_items_as_it_grows(UNUSED void **state) {
 
 static void interface_tables_grow_and_leave_the_shared_one_empty(UNUSED void **state) {
     enum { COUNT = 100 };
-    Loader loader = {0};
-    Class type = {.loader = &loader, .interface_table = dispatch_empty_table()}, other = type;
-    Method *methods = metaspace_allocate(&loader.metaspace, COUNT * sizeof(Method));
+    Realm realm = {0};
+    Class type = {.realm = &realm, .interface_table = dispatch_empty_table()}, other = type;
+    Method *methods = metaspace_allocate(&realm.metaspace, COUNT * sizeof(Method));
     MemberShape shapes[COUNT];
     for (uint32_t index = 0; index < COUNT; index++) {
         shapes[index].hash = index % 9;

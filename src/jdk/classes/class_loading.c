@@ -1,4 +1,5 @@
 // The JVM_ functions that define and find classes, and those about nests.
+#include "gc/heap.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
 #include "objects/strings.h"
@@ -8,7 +9,7 @@
 #define NAME_LENGTH_LIMIT 65535
 
 // The flags of ClassLoader.defineClass0.
-enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, ACCESS_VM_ANNOTATIONS = 8 };
+enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4, ACCESS_VM_ANNOTATIONS = 8 };
 
 static Text optional_text(const char *string) { return string ? text_of(string) : (Text){0}; }
 
@@ -53,6 +54,7 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *environment, jclass lookup_class,
         .protection_domain = jni_handle(protection_domain),
         .class_data = jni_handle(class_data),
         .is_hidden = flags & HIDDEN_CLASS,
+        .is_weak = (flags & (HIDDEN_CLASS | STRONG_LOADER_LINK)) == HIDDEN_CLASS,
         .is_privileged = flags & ACCESS_VM_ANNOTATIONS,
     };
     if (flags & NESTMATE_CLASS) {
@@ -100,6 +102,12 @@ JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *environment, const char *name, j
 JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *environment, jobject loader, jstring name) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
+    // Even a loader that defines nothing takes metaspace.
+    if (!KNOWN_FIELD(uint32_t, jni_object(loader), ClassLoader, vmLoader) &&
+        !heap_make_metaspace_room(thread, 0)) {
+        heap_throw_exhausted(thread, "Metaspace");
+        return NULL;
+    }
     Text internal_name = string_internal_name(&arena, jni_object(name));
     return jni_local_class(thread,
                            loader_find_for_library(thread, loader_of(jni_object(loader)), internal_name));

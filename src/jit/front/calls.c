@@ -91,6 +91,8 @@ static void call_profiled_classes(Builder *builder, Call *call, Selection select
         // The profile also counts the method's other callers, whose classes may be impossible here.
         if (!profile.rows[i].type || !class_is_subtype(widen_pointer(profile.rows[i].type), bound))
             profile.rows[i].count = 0;
+        else
+            lease_guessed_class(builder->compilation, widen_pointer(profile.rows[i].type));
         total += (float)profile.rows[i].count;
     }
     int first = profile.rows[1].count > profile.rows[0].count;
@@ -132,13 +134,14 @@ static void dispatch(Builder *builder, Call *call, Selection selection) {
 // While one class stands for all that implement an interface, a cheap test makes the call a virtual one.
 static bool narrow_to_implementor(Builder *builder, Call *call, const Selector *selector, ObjectType *known) {
     Class *implementor = selector->named_type->implementor;
-    if (!implementor || class_is_interface(implementor) ||
+    if (!implementor || class_is_interface(implementor) || implementor->realm->is_doomed ||
         history_has_failed(builder->frame->body, builder->frame->bci))
         return true;
     const Method *target = select_in(implementor, (Selection){.selector = selector});
     if (!target || target->is_overridden || target->access & ACC_ABSTRACT ||
         (class_is_interface(target->holder) && implementor->has_subclass))
         return true;
+    lease_guessed_class(builder->compilation, implementor);
     *known = (ObjectType){implementor, false};
     return check(builder, test_of(IS_INSTANCE, call->arguments[0], pointer_constant(builder, implementor)),
                  REASON_RECEIVER);
@@ -184,6 +187,9 @@ static bool call_through_linker(Builder *builder, Call *call) {
         kind_on_stack(target->result_kind) != kind_on_stack(call->result))
         return false;
     int32_t index = linker == LINKER_INVOKE_BASIC ? 0 : KNOWN_FIELD(int32_t, object, MemberName, vmIndex);
+    lease_class(builder->compilation, linker == LINKER_TO_INTERFACE
+                                          ? ((Selector *)widen_pointer((uint32_t)index))->named_type
+                                          : target->holder);
     call->method = target;
     call->slot_count = slot_count;
     if (linker > LINKER_TO_STATIC && !check_not_null(builder, call->arguments[0])) return true;

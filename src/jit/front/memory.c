@@ -113,7 +113,7 @@ Node *link_at_run_time(Builder *builder) {
     }
     Node *link = append(builder, IR_LINK, KIND_INT, NULL, NULL);
     link->state = state_before(builder);
-    link->number = narrow_pointer(history_allocate(frame->body, sizeof(uint32_t)));
+    link->number = narrow_pointer(lease_allocate(builder->compilation, sizeof(uint32_t)));
     return link;
 }
 

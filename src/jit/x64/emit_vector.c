@@ -137,7 +137,7 @@ static void emit_store(const VectorLoop *loop, const VectorStep *step) {
 }
 
 static Operand sequence(const VectorLoop *loop) {
-    int32_t *numbers = history_allocate(loop->emitter->compilation->body, VECTOR_BYTES);
+    int32_t *numbers = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
     for (int i = 0; i < loop->lane_count; i++) numbers[i] = i;
     return at_address(numbers);
 }

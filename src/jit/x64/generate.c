@@ -2,6 +2,7 @@
 #include "jit/x64/backend.h"
 
 #include "gc/heap.h"
+#include "jit/reclaim.h"
 #include "thread/safepoint.h"
 
 // The stack check comes after the first stores to the frame, so that must fit in the room below the limit.
@@ -153,8 +154,8 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
     for (uint32_t i = 0; i < scope_count; i++) needed += numbers[i];
 
     CompiledMethod *compiled =
-        history_allocate(compilation->body, sizeof *compiled + needed * sizeof(CodeScope) +
-                                                site_count * sizeof(CodeSite) + emitter->details.count);
+        lease_allocate(emitter->compilation, sizeof *compiled + needed * sizeof(CodeScope) +
+                                                 site_count * sizeof(CodeSite) + emitter->details.count);
     CodeScope *scopes = (CodeScope *)(compiled + 1);
     CodeSite *sites = (CodeSite *)(scopes + needed);
     uint8_t *details = (uint8_t *)(sites + site_count);
@@ -178,7 +179,8 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
                             .site_count = site_count,
                             .sites = sites,
                             .scopes = scopes,
-                            .details = details};
+                            .details = details,
+                            .lease = lease_draw_up(emitter->compilation)};
     return compiled;
 }
 
@@ -194,7 +196,9 @@ CompiledMethod *generate_code(Compilation *compilation) {
     emit_blocks(&emitter);
     emit_slow_paths_and_tables(&emitter);
     CompiledMethod *compiled = describe_code(&emitter, fix_frame_size(&emitter));
-    if (!code_install(&compiled->code, emitter.code->bytes, emitter.code->size))
+    if (!code_install(&compiled->code, emitter.code->bytes, emitter.code->size)) {
+        compilation->may_try_again = reclaim_note_full(emitter.code->size);
         compilation_fail(compilation, "the code space is full");
+    }
     return compiled;
 }

@@ -8,15 +8,14 @@ Operand operand_at(Location location) {
 
 Ref *permanent_slot(Emitter *emitter, Node *object) {
     if (object->flags & NODE_TEMPORARY) {
-        object->slot =
-            roots_add(&emitter->compilation->body->method->holder->loader->roots, ref_decode(*object->slot));
+        object->slot = lease_slot(emitter->compilation, ref_decode(*object->slot));
         object->flags &= (uint16_t)~NODE_TEMPORARY;
     }
     return object->slot;
 }
 
 Operand literal(Emitter *emitter, int64_t bits) {
-    int64_t *word = history_allocate(emitter->compilation->body, sizeof *word);
+    int64_t *word = lease_allocate(emitter->compilation, sizeof *word);
     *word = bits;
     return at_address(word);
 }

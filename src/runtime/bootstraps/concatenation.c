@@ -227,7 +227,7 @@ static Class *class_for(Site *site, Text pattern) {
     if (shared) return shared->type;
     Class *type = define_class(site, pattern);
     if (!type) return NULL;
-    MetaArena *metaspace = &boot_loader->metaspace;
+    MetaArena *metaspace = &boot_loader->realm.metaspace;
     shared = metaspace_allocate(metaspace, sizeof *shared);
     *shared = (SharedClass){metaspace_copy_text(metaspace, pattern), type};
     mutex_lock(&shared_classes_lock);
