@@ -11,6 +11,10 @@
 # AddressSanitizer and UndefinedBehaviorSanitizer) build into build/VARIANT/jdk. V=1 shows the commands.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+# Use every processor, unless an outer make shares its own, or "clean" must finish first.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += --jobs=$(shell nproc)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all fuzz run test test-binaries test-programs unit lint lint-tools tidy format docs bench clean
