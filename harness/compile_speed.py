@@ -14,7 +14,9 @@ RUNS = 3
 # On HotSpot tier 3 is C1 with full profiling; here it is the quick gear, which does the same work.
 OPTIONS = ["-XX:+CITime", "-XX:TieredStopAtLevel=3"]
 C1_SPEED = re.compile(r"C1 \{speed: *([\d.]+) bytes/s")
-CARAFE_SPEED = re.compile(r"Quick gear: Compiled \d+ methods, \d+ bytecodes in [\d.]+ s: ([\d.]+) bytecodes/s")
+CARAFE_SPEED = re.compile(
+    r"Quick gear: Compiled \d+ methods, \d+ bytecodes in [\d.]+ s: ([\d.]+) bytecodes/s"
+)
 
 
 def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
