@@ -17,7 +17,7 @@
 #include <unistd.h>
 
 #define SMALLEST_BUFFER (2 * KIB)
-#define LARGEST_BUFFER (32 * KIB)
+
 // A buffer with more left than this is kept, and the object that does not fit gets memory of its own.
 #define BUFFER_WASTE_LIMIT KIB
 // When so many full collections in a row leave less than a fiftieth of the heap, the program is told that
@@ -76,7 +76,8 @@ static Span claim_from_eden(size_t needed, size_t wanted, bool has_collected) {
 // than any object that is to be pretenured.
 static size_t next_buffer_size(const Thread *thread) {
     if (!options.use_tlab) return 0;
-    size_t size = stress_enabled[STRESS_GC] ? 0 : MINIMUM(thread->allocated_bytes / 4, LARGEST_BUFFER);
+    size_t size =
+        stress_enabled[STRESS_GC] ? 0 : MINIMUM(thread->allocated_bytes / 4, ALLOCATION_BUFFER_SIZE);
     size = MAXIMUM(size, SMALLEST_BUFFER);
     if (options.pretenure_size_threshold) size = MINIMUM(size, options.pretenure_size_threshold);
     return size & ~(size_t)(OBJECT_ALIGNMENT - 1);

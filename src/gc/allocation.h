@@ -1,7 +1,10 @@
-// What pauses need from the allocator.
+// What pauses and generated code need from the allocator.
 #pragma once
 
 #include "base/common.h"
+
+// Of a thread that allocates much.
+#define ALLOCATION_BUFFER_SIZE (16 * KIB)
 
 // Ends all threads' buffers, before Eden is emptied.
 void allocation_retire_buffers(void);

@@ -10,7 +10,7 @@
 const Collector *collector;
 
 static bool choose_collector(void) {
-    const Collector *const all[] = {&serial_collector, &g1_collector, &parallel_collector, &cms_collector};
+    const Collector *const all[] = {&g1_collector, &serial_collector, &parallel_collector, &cms_collector};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         if (*all[i]->option && collector) return sizing_refuse("Multiple garbage collectors selected");
         if (*all[i]->option) collector = all[i];

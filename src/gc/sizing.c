@@ -7,6 +7,8 @@
 
 #define SMALLEST_HEAP (2 * MIB)
 #define LARGEST_REQUEST (32 * GIB)
+// Up to this, the heap may take half of a small machine, as in HotSpot.
+#define SMALL_MACHINE_HEAP (126 * MIB)
 #define FIRST_YOUNG_SIZE (10 * MIB)
 // Between collections the old generation may grow by this, or double; a large one, by less.
 #define OLD_HEADROOM (64 * MIB)
@@ -59,7 +61,10 @@ static void choose_heap_size(void) {
     size_t size = options.max_heap_size, largest = HEAP_END_LIMIT - HEAP_START;
     if (size > largest) fprintf(stderr, "The heap is limited to %zu MiB\n", largest / MIB);
     if (size == 0) {
-        size = (size_t)((double)os_memory_size() * options.max_ram_percentage / 100);
+        size_t memory = os_memory_size();
+        size = (size_t)((double)memory * options.max_ram_percentage / 100);
+        if (!option_was_given(&options.max_ram_percentage))
+            size = MAXIMUM(size, MINIMUM(memory / 2, SMALL_MACHINE_HEAP));
         size = MAXIMUM(MAXIMUM(size, 4 * SMALLEST_HEAP),
                        MAXIMUM(options.initial_heap_size, options.new_size * 3 / 2));
     }

@@ -41,6 +41,11 @@ ACCESSORS(char, uint16_t, NARROW)
 ACCESSORS(int, int32_t, NARROW)
 ACCESSORS(long, int64_t, WIDE)
 
+// It may be a referent.
+static Value get_reference(UNUSED Thread *thread, Value *arguments) {
+    return value_object(heap_load_weak(place_at(arguments, PLACE)));
+}
+
 static Value put_reference(UNUSED Thread *thread, Value *arguments) {
     heap_store(place_at(arguments, PLACE), value_get_object(arguments[OPERAND]));
     return NO_VALUE;
@@ -111,24 +116,24 @@ static Value copy_swap_memory(Thread *thread, Value *arguments) {
     return NO_VALUE;
 }
 
-// Floats, doubles and loaded references are just bits.
-#define ACCESSOR_ROWS(Name, get, put)                                          \
-    {"get" #Name, NULL, get_##get}, {"get" #Name "Volatile", NULL, get_##get}, \
-        {"put" #Name, NULL, put_##put}, {                                      \
-        "put" #Name "Volatile", NULL, put_##put##_volatile                     \
+// Floats and doubles are just bits.
+#define ACCESSOR_ROWS(Name, name)                                                \
+    {"get" #Name, NULL, get_##name}, {"get" #Name "Volatile", NULL, get_##name}, \
+        {"put" #Name, NULL, put_##name}, {                                       \
+        "put" #Name "Volatile", NULL, put_##name##_volatile                      \
     }
 
 void unsafe_access_add_builtins(void) {
     static const Builtin builtins[] = {
-        ACCESSOR_ROWS(Reference, int, reference),
-        ACCESSOR_ROWS(Int, int, int),
-        ACCESSOR_ROWS(Long, long, long),
-        ACCESSOR_ROWS(Boolean, boolean, boolean),
-        ACCESSOR_ROWS(Byte, byte, byte),
-        ACCESSOR_ROWS(Short, short, short),
-        ACCESSOR_ROWS(Char, char, char),
-        ACCESSOR_ROWS(Float, int, int),
-        ACCESSOR_ROWS(Double, long, long),
+        ACCESSOR_ROWS(Reference, reference),
+        ACCESSOR_ROWS(Int, int),
+        ACCESSOR_ROWS(Long, long),
+        ACCESSOR_ROWS(Boolean, boolean),
+        ACCESSOR_ROWS(Byte, byte),
+        ACCESSOR_ROWS(Short, short),
+        ACCESSOR_ROWS(Char, char),
+        ACCESSOR_ROWS(Float, int),
+        ACCESSOR_ROWS(Double, long),
         {"compareAndSetReference", NULL, set_reference},
         {"compareAndSetInt", NULL, set_int},
         {"compareAndSetLong", NULL, set_long},

@@ -174,6 +174,7 @@ static void the_remaining_instructions(UNUSED void **state) {
     asm_bit(&code, BIT_COMPLEMENT, BITS_64, in_register(RDX), 63), expect(0, "btc rdx, 0x3F");
     asm_pop(&code, place), expect(0, "pop qword ptr [r8]");
     asm_jump_indirect(&code, in_register(R11)), expect(3, "jmp r11");
+    asm_prefetch(&code, at(R11, 0x4000)), expect(8, "prefetcht1 byte ptr [r11+0x4000]");
     asm_full_fence(&code), expect(0, "lock add dword ptr [rsp-0x40], 0x00");
     asm_plain(&code, PLAIN_CQO), expect(2, "cqo");
     asm_plain(&code, PLAIN_REP_STOSB), expect(2, "rep stosb");

@@ -326,6 +326,8 @@ void asm_set_if(Assembler *code, Condition condition, Register to) {
     emit(code, MAP_0F | (0x90 + condition) | BYTE_OPERAND, 0, in_register(to));
 }
 
+void asm_prefetch(Assembler *code, Operand memory) { emit(code, MAP_0F | 0x18, 2, memory); }
+
 void asm_push(Assembler *code, Operand from) {
     if (from.is_memory)
         emit(code, 0xFF, 6, from);

@@ -87,6 +87,7 @@ void asm_store_immediate(Assembler *code, Width width, Operand to, int32_t value
 void asm_move(Assembler *code, Width width, Register to, Register from);
 void asm_move_if(Assembler *code, Condition condition, Width width, Register to, Operand from);
 void asm_set_if(Assembler *code, Condition condition, Register to); // the low byte only
+void asm_prefetch(Assembler *code, Operand memory); // into the second-level cache; never faults
 void asm_push(Assembler *code, Operand from);
 void asm_pop(Assembler *code, Operand to);
 

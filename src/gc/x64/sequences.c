@@ -1,5 +1,6 @@
 #include "gc/x64/sequences.h"
 
+#include "gc/allocation.h"
 #include "gc/cards.h"
 #include "gc/collector.h"
 #include "gc/marks.h"
@@ -21,6 +22,8 @@ static void emit_claim(Assembler *code, ClassOperand type, Label *slow) {
     asm_alu(code, ALU_CMP, BITS_64, SCRATCH_2, ALLOCATION_END);
     asm_jump(code, IF_ABOVE, slow);
     asm_store(code, BITS_64, ALLOCATION_TOP, SCRATCH_2);
+    // Zeroing the next buffer would wait for memory; fetched from here, it comes while the program computes.
+    asm_prefetch(code, at(SCRATCH_2, ALLOCATION_BUFFER_SIZE));
     if (type.constant)
         asm_store_immediate(code, BITS_32, at(SCRATCH, 0), (int32_t)narrow_pointer(type.constant));
     else

@@ -273,8 +273,9 @@ static void build_referent(Builder *builder, Call *call, int only_compares) {
                        .offset = (int32_t)OFFSET_OF(Reference, referent),
                        .alias = ALIAS_ANY,
                        .kind = KIND_REFERENCE};
-    Node *referent = load(builder, address);
+    // In this order, since another thread may clear the reference between the two.
     if (!only_compares) append_node(builder, access_node(builder, IR_KEEP_REFERENT, KIND_VOID, address, 2));
+    Node *referent = load(builder, address);
     finish(builder, call,
            only_compares ? test_value(builder, test_of(IS_EQUAL, referent, call->arguments[1])) : referent);
 }
