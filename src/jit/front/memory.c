@@ -208,6 +208,9 @@ void parse_field_access(Builder *builder, Instruction instruction) {
     } else if (!check_not_null(builder, address.base = pop(frame))) {
         return;
     }
+    // Reference.get is an intrinsic only where it is inlined. Its class reads few other references.
+    if (!writes && address.kind == KIND_REFERENCE && frame->holder == known_classes[KNOWN_Reference])
+        append_node(builder, access_node(builder, IR_KEEP_REFERENT, KIND_VOID, address, 2));
     access_field(builder, field, address, value);
 }
 

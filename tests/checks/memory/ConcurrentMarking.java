@@ -13,6 +13,17 @@ public class ConcurrentMarking {
         (VarHandle) outcome(() -> MethodHandles.lookup().findVarHandle(Node.class, "child", Node.class));
     static final AtomicInteger markings = new AtomicInteger(), running = new AtomicInteger(THREADS);
 
+    static MethodHandle get = (MethodHandle) outcome(
+        () -> MethodHandles.lookup().findVirtual(Reference.class, "get", MethodType.methodType(Object.class)));
+
+    static Object getWithoutInlining(Reference<?> reference) {
+        try {
+            return (Object) get.invokeExact(reference);
+        } catch (Throwable e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static final class Node {
         final int id;
         final int[] payload;
@@ -44,7 +55,7 @@ public class ConcurrentMarking {
         Node take(int index) {
             Node holder = holders[index], node = holder.child;
             if (parked[index] != null) {
-                node = (Node) parked[index].get();
+                node = (Node) (random.nextBoolean() ? parked[index].get() : getWithoutInlining(parked[index]));
                 parked[index] = null;
                 return node != null ? node : new Node(model[index]);
             }
