@@ -14,7 +14,7 @@
 jclass jni_DefineClass(JNIEnv *environment, const char *name, jobject loader, const jbyte *file, jsize size) {
     JNI_ENTER_THROWING(environment);
     ClassDefinition definition = {.loader = loader_of(jni_object(loader)),
-                                  .name = name ? text_of(name) : (Text){0},
+                                  .name = optional_text(name),
                                   .file = (const uint8_t *)file,
                                   .size = (size_t)MAXIMUM(size, 0)};
     return jni_class_result(thread, loader_define(thread, &definition));

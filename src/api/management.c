@@ -8,7 +8,6 @@
 #include "runtime/java_thread.h"
 #include "thread/throw.h"
 
-#include <time.h>
 #include <unistd.h>
 
 #define MANAGEMENT_VERSION 0x20040000
@@ -126,9 +125,7 @@ REFUSAL(diagnostic_command, "Carafe has no diagnostic commands")
 static ManagementTable table;
 
 static void initialize(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    management_start_millis = now.tv_sec * 1000 + (now.tv_nsec - os_uptime_nanos()) / NANOS_PER_MILLI;
+    management_start_millis = (os_epoch_nanos() - os_uptime_nanos()) / NANOS_PER_MILLI;
 
     table = (ManagementTable){.version = version,
                               .optional_support = optional_support,

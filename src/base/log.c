@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <time.h>
 #include <unistd.h>
 
 #define DEFAULT_FILE_COUNT 5
@@ -196,15 +195,12 @@ bool log_is_enabled(LogTags tags, LogLevel level) {
 
 static const char *decoration(Arena *arena, Decorator decorator, LogTags tags, LogLevel level) {
     int64_t uptime = os_uptime_nanos();
-    struct timespec now;
     char host[256] = "";
     switch (decorator) {
     case DECORATOR_time:
     case DECORATOR_utctime: return log_format_date(arena, uptime, decorator == DECORATOR_utctime);
     case DECORATOR_uptime: return arena_format(arena, "%ss", log_format_seconds(arena, uptime, 3));
-    case DECORATOR_timemillis:
-        clock_gettime(CLOCK_REALTIME, &now);
-        return arena_format(arena, "%ldms", now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    case DECORATOR_timemillis: return arena_format(arena, "%" PRId64 "ms", os_epoch_nanos() / 1000000);
     case DECORATOR_uptimemillis: return arena_format(arena, "%" PRId64 "ms", uptime / 1000000);
     case DECORATOR_timenanos: return arena_format(arena, "%" PRId64 "ns", os_monotonic_nanos());
     case DECORATOR_uptimenanos: return arena_format(arena, "%" PRId64 "ns", uptime);

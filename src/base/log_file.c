@@ -103,9 +103,7 @@ void log_file_write(LogFile *file, Text text) {
 }
 
 char *log_format_date(Arena *arena, int64_t uptime_nanos, bool in_utc) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t nanos = now.tv_sec * BILLION + now.tv_nsec - (os_uptime_nanos() - uptime_nanos);
+    int64_t nanos = os_epoch_nanos() - (os_uptime_nanos() - uptime_nanos);
     struct tm fields;
     (in_utc ? gmtime_r : localtime_r)(&(time_t){nanos / BILLION}, &fields);
     char date[32], zone[8];

@@ -17,11 +17,15 @@
 static int64_t load_time;
 static ContainerLimits container = {NO_CONTAINER_LIMIT, NO_CONTAINER_LIMIT};
 
-int64_t os_monotonic_nanos(void) {
+static int64_t read_clock(clockid_t clock) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * BILLION + now.tv_nsec;
 }
+
+int64_t os_monotonic_nanos(void) { return read_clock(CLOCK_MONOTONIC); }
+
+int64_t os_epoch_nanos(void) { return read_clock(CLOCK_REALTIME); }
 
 __attribute__((constructor)) static void note_load_time(void) { load_time = os_monotonic_nanos(); }
 

@@ -14,6 +14,7 @@ static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(mutex); }
 
 int64_t os_monotonic_nanos(void);
 int64_t os_uptime_nanos(void); // since the VM was loaded
+int64_t os_epoch_nanos(void);  // since 1970
 
 // Both follow affinity, container limits and the options that override them.
 int os_processor_count(void);

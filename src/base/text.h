@@ -14,6 +14,7 @@ typedef struct {
 #define TEXT_ARGUMENTS(text) (int)(text).length, (text).bytes
 
 static inline Text text_of(const char *string) { return (Text){string, strlen(string)}; }
+static inline Text optional_text(const char *string) { return string ? text_of(string) : (Text){0}; }
 static inline Text text_slice(Text text, size_t start, size_t end) {
     return (Text){text.bytes + start, end - start};
 }

@@ -10,7 +10,9 @@ static inline Value call_leaf(Thread *thread, Value *arguments, Leaf leaf, int c
     uint64_t bits[5] = {0};
     for (int slot = 0; slot < count; slot++) bits[slot] = arguments[slot].bits;
     int64_t result = ((LeafFunction *)*leaf_slot(leaf))(bits[0], bits[1], bits[2], bits[3], bits[4]);
-    return result == LEAF_DECLINED ? builtin_run_bytecode(thread, arguments) : value_int((int32_t)result);
+    if (result == LEAF_DECLINED) return builtin_run_bytecode(thread, arguments);
+    if (leaf == LEAF_multiply) return arguments[4];
+    return leaf == LEAF_square ? arguments[2] : value_int((int32_t)result);
 }
 
 #define AS_BUILTIN(name, result, count, effect)                              \
@@ -34,6 +36,9 @@ void array_loops_add_builtins(void) {
     };
     static const Builtin of_arrays[] = {
         {"vectorizedHashCode", "(Ljava/lang/Object;IIII)I", run_hash_elements}};
+    static const Builtin of_big_integer[] = {{"implMultiplyToLen", "([II[II[I)[I", run_multiply},
+                                             {"implSquareToLen", "([II[II)[I", run_square}};
+    ADD_BUILTINS("java/math/BigInteger", of_big_integer);
     ADD_BUILTINS("java/lang/StringLatin1", of_latin1);
     ADD_BUILTINS("java/lang/StringUTF16", of_utf16);
     ADD_BUILTINS("java/lang/StringCoding", of_coding);

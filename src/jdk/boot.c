@@ -9,7 +9,6 @@
 #include "jdk/libraries.h"
 #include "jit/jit.h"
 #include "loader/invoke.h"
-#include "loader/modules.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
 #include "runtime/crash_report.h"
@@ -44,22 +43,6 @@ static _Noreturn void fail(const char *reason) {
     abandon_start();
 }
 
-static void print_frame(Arena *arena, TraceFrame frame) {
-    const MethodBody *body = trace_frame_body(frame);
-    const Method *method = body->method;
-    const Module *module = class_module(method->holder);
-    const uint8_t *file = shape_attribute(body->shape, body->shape->attributes, TEXT("SourceFile")).bytes;
-    const char *place = method->access & ACC_NATIVE ? "Native Method" : "Unknown Source";
-    if (file && !(method->access & ACC_NATIVE))
-        place = arena_format(arena, "%.*s:%d", TEXT_ARGUMENTS(shape_utf8(body->shape, read_u2(file))),
-                             bytecode_line_number(body->shape, &body->bytecode, frame.bci));
-    if (module->name)
-        place = arena_format(arena, "%s%s%s/%s", module->name, module->version ? "@" : "",
-                             module->version ? module->version : "", place);
-    jio_fprintf(stdout, "\tat %s.%.*s(%s)\n", class_external_name(arena, method->holder),
-                TEXT_ARGUMENTS(method_name(method)), place);
-}
-
 // Runs no Java code, since the library may not be able to print yet.
 static _Noreturn void fail_with_exception(Thread *thread) {
     enum { CAUSE_LIMIT = 8 };
@@ -74,7 +57,7 @@ static _Noreturn void fail_with_exception(Thread *thread) {
         const Object *backtrace = KNOWN_REFERENCE(exception, Throwable, backtrace);
         for (int32_t index = 0; backtrace && index < KNOWN_FIELD(int32_t, exception, Throwable, depth);
              index++)
-            print_frame(&arena, backtrace_frame(backtrace, index));
+            jio_fprintf(stdout, "\tat %s\n", trace_frame_text(&arena, backtrace_frame(backtrace, index)));
         effect = exception;
         exception = KNOWN_REFERENCE(effect, Throwable, cause);
     }
@@ -208,7 +191,8 @@ void vm_destroy(Thread *thread) {
     current_thread = NULL;
 }
 
-_Noreturn void vm_halt(Thread *thread, int status) {
+// With no shutdown hooks.
+static _Noreturn void halt(Thread *thread, int status) {
     stop_for_good(thread, status);
     if (vm_hooks.exit) vm_hooks.exit(status);
     exit(status);
@@ -217,4 +201,4 @@ _Noreturn void vm_halt(Thread *thread, int status) {
 // HotSpot's flight recorder writes its last events here.
 JNIEXPORT void JVM_BeforeHalt(void) {}
 
-JNIEXPORT void JVM_Halt(jint status) { vm_halt(jni_enter(jni_environment(current_thread)), status); }
+JNIEXPORT void JVM_Halt(jint status) { halt(jni_enter(jni_environment(current_thread)), status); }

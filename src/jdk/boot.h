@@ -25,6 +25,3 @@ void vm_destroy(Thread *thread);
 
 // Whether the world has been stopped for good, by either way of ending.
 bool vm_has_ended(void);
-
-// Ends the process at once, with no shutdown hooks. Other threads are stopped first.
-_Noreturn void vm_halt(Thread *thread, int status);

@@ -10,25 +10,21 @@
     X(array_loops) \
     X(arrays) \
     X(assertions) \
-    X(big_integers) \
     X(class_queries) \
     X(cold_fields) \
     X(cold_reflection) \
     X(math) \
+    X(memory) \
     X(method_handles) \
     X(object) \
     X(perf) \
-    \
-    X(memory) \
     X(reflective_calls) \
+    X(scoped_memory) \
     X(stack_traces) \
     X(system) \
     X(threads) \
-    X(scoped_memory) \
-    \
     X(unsafe) \
     X(unsafe_access) \
-    \
     X(vector)
 // clang-format on
 

@@ -88,8 +88,7 @@ static bool set_method(Thread *thread, Handle member, Class *owner, CallLink lin
 
 static void set_field(Object *member, const Field *field, bool is_setter) {
     bool is_static = field->access & ACC_STATIC;
-    bool is_trusted =
-        field->access & ACC_FINAL && (is_static || field->holder->is_hidden || field->holder->is_record);
+    bool is_trusted = field_is_trusted_final(field);
     ReferenceKind kind =
         is_setter ? (is_static ? REF_putStatic : REF_putField) : (is_static ? REF_getStatic : REF_getField);
     set_member(member, field->holder, field->access | MN_IS_FIELD | (is_trusted ? MN_TRUSTED_FINAL : 0), kind,
@@ -294,7 +293,7 @@ static Value set_call_site_target(Thread *thread, Value *arguments) {
 
 // Only reflection and JNI reach a signature-polymorphic method itself.
 static Value refuse_reflective_call(Thread *thread, UNUSED Value *arguments) {
-    const Method *method = ((InterpretedFrame *)thread->java_sp)->body->method;
+    const Method *method = builtin_method(thread);
     if (method->holder == known_classes[KNOWN_VarHandle])
         throw_new(thread, KNOWN_UnsupportedOperationException,
                   "VarHandle access mode methods cannot be invoked reflectively");

@@ -19,6 +19,9 @@ Object *reflection_allocate_instance(Thread *thread, Class *type);
 // An instance of a known class, on which no constructor has run; an array of such. Null on failure.
 Handle reflection_allocate(Thread *thread, KnownClass known);
 Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t length);
+// A Class[] and a String[].
+Object *reflection_mirrors(Thread *thread, Class *const *classes, size_t count);
+Object *reflection_strings(Thread *thread, const Text *texts, size_t count);
 
 // From the attribute list at `attributes`: the bytes of an attribute, and the generic signature.
 // NULL if there is none.

@@ -4,19 +4,10 @@
 #include "jdk/builtins.h"
 #include "runtime/jni_bridge.h"
 
-#include <time.h>
-
 #define NANOS_PER_SECOND 1000000000
 
-static struct timespec time_of_day(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now;
-}
-
 JNIEXPORT jlong JVM_CurrentTimeMillis(UNUSED JNIEnv *environment, UNUSED jclass system) {
-    struct timespec now = time_of_day();
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return os_epoch_nanos() / 1000000;
 }
 
 JNIEXPORT jlong JVM_NanoTime(UNUSED JNIEnv *environment, UNUSED jclass system) {
@@ -25,9 +16,9 @@ JNIEXPORT jlong JVM_NanoTime(UNUSED JNIEnv *environment, UNUSED jclass system) {
 
 // Nanoseconds since that second of the epoch, or -1 if it is too far away for them to fit.
 JNIEXPORT jlong JVM_GetNanoTimeAdjustment(UNUSED JNIEnv *environment, UNUSED jclass vm, jlong since) {
-    struct timespec now = time_of_day();
-    if (since <= now.tv_sec - (1LL << 32) || since >= now.tv_sec + (1LL << 32)) return -1;
-    return (now.tv_sec - since) * NANOS_PER_SECOND + now.tv_nsec;
+    int64_t now = os_epoch_nanos(), seconds = now / NANOS_PER_SECOND;
+    if (since <= seconds - (1LL << 32) || since >= seconds + (1LL << 32)) return -1;
+    return (seconds - since) * NANOS_PER_SECOND + now % NANOS_PER_SECOND;
 }
 
 JNIEXPORT jint JVM_ActiveProcessorCount(void) { return os_processor_count(); }

@@ -57,12 +57,14 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
 #define CHECKSUM_LEAVES(X) \
     X(crc32,                 LONG,   4, READS_ARRAYS) \
     X(adler32,               LONG,   4, READS_ARRAYS)
-#define BIG_INTEGER_LEAVES(X) \
+#define PRODUCT_LEAVES(X) \
     X(multiply,              LONG,   5, WRITES_ARRAYS) \
-    X(square,                LONG,   4, WRITES_ARRAYS) \
+    X(square,                LONG,   4, WRITES_ARRAYS)
+#define MONTGOMERY_LEAVES(X) \
     X(montgomery_multiply,   LONG,   6, WRITES_ARRAYS) \
     X(montgomery_square,     LONG,   5, WRITES_ARRAYS)
-#define LEAVES(X) SCALAR_LEAVES(X) ARRAY_LEAVES(X) CIPHER_LEAVES(X) DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) BIG_INTEGER_LEAVES(X)
+#define LEAVES(X) SCALAR_LEAVES(X) ARRAY_LEAVES(X) CIPHER_LEAVES(X) DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) \
+    PRODUCT_LEAVES(X) MONTGOMERY_LEAVES(X)
 // clang-format on
 
 typedef enum {
@@ -72,7 +74,7 @@ typedef enum {
         LEAF_COUNT
 } Leaf;
 
-// Makes the scalar and array leaves ready.
+// Makes the scalar, array and product leaves ready.
 void leaves_initialize(void);
 
 // The others need a feature of the processor, or a library that is loaded at the first question. Without it

@@ -166,6 +166,11 @@ static inline Text field_name(const Field *field) {
 static inline Text field_descriptor(const Field *field) {
     return shape_utf8(field->holder->shape, field->shape->descriptor);
 }
+// Whether not even reflection may set it.
+static inline bool field_is_trusted_final(const Field *field) {
+    return field->access & ACC_FINAL &&
+           (field->access & ACC_STATIC || field->holder->is_hidden || field->holder->is_record);
+}
 static inline bool field_has_hint(const Field *field, int hint) {
     return field->holder->is_privileged && field->shape->hints & hint;
 }

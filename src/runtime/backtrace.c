@@ -143,8 +143,6 @@ static Text source_file(const Shape *shape) {
     return attribute.bytes ? shape_utf8(shape, read_u2(attribute.bytes)) : (Text){0};
 }
 
-static Text optional_text(const char *string) { return string ? text_of(string) : (Text){0}; }
-
 static bool ensure_class_name(Thread *thread, const Class *type) {
     if (KNOWN_REFERENCE(class_mirror(type), Class, name)) return true;
     SCOPED_ARENA(arena);
@@ -216,6 +214,10 @@ char *trace_frame_text(Arena *arena, TraceFrame frame) {
                         : !file.bytes              ? "Unknown Source"
                         : line < 0                 ? arena_copy_text(arena, file)
                                    : arena_format(arena, "%.*s:%d", TEXT_ARGUMENTS(file), line);
+    const Module *module = class_module(body->method->holder);
+    if (module->name)
+        place = arena_format(arena, "%s%s%s/%s", module->name, module->version ? "@" : "",
+                             module->version ? module->version : "", place);
     return arena_format(arena, "%s.%.*s(%s)", class_external_name(arena, body->method->holder),
                         TEXT_ARGUMENTS(method_name(body->method)), place);
 }

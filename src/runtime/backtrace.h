@@ -23,7 +23,7 @@ Object *trace_elements(Thread *thread, Trace trace);
 // Fills in one StackTraceElement. May collect and throw.
 bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame);
 
-// For reports: "p.A.f(A.java:12)".
+// For reports: "p.A.f(module@1/A.java:12)".
 char *trace_frame_text(Arena *arena, TraceFrame frame);
 
 // From now on, frames of that boot method are described as if they were `shown`.

@@ -34,14 +34,11 @@ bool java_thread_is_daemon(const Object *object) {
     return KNOWN_FIELD(bool, field_holder(object), ThreadFieldHolder, daemon);
 }
 
-bool java_thread_is_virtual(const Object *object) {
-    const Class *virtual = known_classes[KNOWN_BaseVirtualThread];
-    return virtual && class_is_subtype(object_class(object), virtual);
-}
+static bool is_virtual(const Object *object) { return object_is_known(object, KNOWN_BaseVirtualThread); }
 
 bool java_thread_is_listed(const Object *object) {
     ThreadStatus status = java_thread_status(object);
-    return status != STATUS_NEW && status != STATUS_TERMINATED && !java_thread_is_virtual(object);
+    return status != STATUS_NEW && status != STATUS_TERMINATED && !is_virtual(object);
 }
 
 static void update_statistics(WaitStatistics *statistics, bool begins, int64_t now) {
@@ -81,7 +78,7 @@ void java_threads_reset_peak(void) {
 
 // Virtual threads are daemons, and are not counted at all.
 static void count_platform_thread(const Thread *thread, int change) {
-    if (java_thread_is_virtual(java_thread_object(thread))) return;
+    if (is_virtual(java_thread_object(thread))) return;
     mutex_lock(&counts_lock);
     counts.started += change > 0;
     counts.live += change;

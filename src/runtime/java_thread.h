@@ -50,7 +50,6 @@ static inline Object *java_thread_object(const Thread *thread) { return ref_deco
 ThreadStatus java_thread_status(const Object *object);
 void java_thread_set_status(Thread *thread, ThreadStatus status); // also keeps the WaitStatistics
 bool java_thread_is_daemon(const Object *object);
-bool java_thread_is_virtual(const Object *object);
 // Whether the library lists it: a constructed, living platform thread. The object may be null.
 bool java_thread_is_listed(const Object *object);
 

@@ -81,6 +81,9 @@ static bool keep_name_and_type(Thread *thread, Class *from, MemberReference memb
 
 // ---- Constants
 
+// Any loadable constant as an object: numbers are boxed, a Class gives its mirror. It may be null.
+static Object *link_constant(Thread *thread, Class *from, int index);
+
 // JVMS 5.4.3.3 and 5.4.3.4, first step. The library, which does the rest, cannot see the tag.
 static bool check_method_tag(Thread *thread, Class *from, int index, Class *owner) {
     ConstantTag tag = shape_tag(from->shape, index);
@@ -213,7 +216,7 @@ static void *link_loadable(Thread *thread, Class *from, int index) {
     }
 }
 
-Object *link_constant(Thread *thread, Class *from, int index) {
+static Object *link_constant(Thread *thread, Class *from, int index) {
     static const uint8_t number_kinds[] = {[CONSTANT_Integer] = KIND_INT,
                                            [CONSTANT_Float] = KIND_FLOAT,
                                            [CONSTANT_Long] = KIND_LONG,

@@ -10,9 +10,6 @@
 // linkTo* as DISPATCH_STATIC calls of a linker method.
 void *link_instruction(Thread *thread, MethodBody *body, int bci);
 
-// Any loadable constant as an object: numbers are boxed, a Class gives its mirror. May be null: check.
-Object *link_constant(Thread *thread, Class *from, int index);
-
 // What a MemberName for a method, or a MethodHandle, invokes. NULL if it is not resolved.
 Method *member_name_method(const Object *member_name);
 Method *method_handle_method(const Object *method_handle);

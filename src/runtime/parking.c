@@ -6,7 +6,6 @@
 #include "thread/throw.h"
 
 #include <sched.h>
-#include <time.h>
 
 #define SPIN_NANOS 20000
 #define LONGEST_SPIN_BACKOFF 255
@@ -69,9 +68,7 @@ bool java_thread_throw_if_interrupted(Thread *thread, const char *message) {
 }
 
 static int64_t deadline_at_epoch_millis(int64_t millis) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t delay = millis - (now.tv_sec * 1000 + now.tv_nsec / 1000000);
+    int64_t delay = millis - os_epoch_nanos() / 1000000;
     return deadline_after(MAXIMUM(delay, 0), 1000000);
 }
 

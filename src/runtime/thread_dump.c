@@ -36,21 +36,6 @@ static void print_lock(FILE *out, Arena *arena, const char *relation, Handle obj
             class_external_name(arena, object_class(handle_get(object))));
 }
 
-static void print_frame(FILE *out, Arena *arena, TraceFrame frame) {
-    const MethodBody *body = trace_frame_body(frame);
-    fprintf(out, "\tat %s.%.*s(", class_external_name(arena, body->method->holder),
-            TEXT_ARGUMENTS(method_name(body->method)));
-    Attribute source = shape_attribute(body->shape, body->shape->attributes, TEXT("SourceFile"));
-    if (!body->bytecode.code || !source.bytes) {
-        fputs(body->bytecode.code ? "Unknown Source" : "Native Method", out);
-    } else {
-        fprintf(out, "%.*s", TEXT_ARGUMENTS(shape_utf8(body->shape, read_u2(source.bytes))));
-        int line = bytecode_line_number(body->shape, &body->bytecode, frame.bci);
-        if (line >= 0) fprintf(out, ":%d", line);
-    }
-    fputs(")\n", out);
-}
-
 static void print_thread(FILE *out, const ThreadSnapshot *snapshot) {
     SCOPED_ARENA(arena);
     const Object *object = handle_get(snapshot->object);
@@ -62,7 +47,7 @@ static void print_thread(FILE *out, const ThreadSnapshot *snapshot) {
             (void *)snapshot->thread, snapshot->thread->os_id, words->activity, words->state);
     const LockedMonitor *locked = snapshot->monitors.items, *end = locked + snapshot->monitors.count;
     for (uint32_t depth = 0; depth < snapshot->trace.count; depth++) {
-        print_frame(out, &arena, snapshot->trace.items[depth]);
+        fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->trace.items[depth]));
         if (depth == 0 && handle_get(snapshot->blocker))
             print_lock(out, &arena, words->relation, snapshot->blocker);
         for (; locked != end && locked->depth == (int32_t)depth; locked++)

@@ -1,7 +1,7 @@
 // The JVM_ functions that define and find classes, and those about nests.
 #include "gc/heap.h"
+#include "jdk/reflection.h"
 #include "loader/resolve.h"
-#include "objects/objects.h"
 #include "objects/strings.h"
 #include "runtime/jni_bridge.h"
 #include "thread/throw.h"
@@ -10,8 +10,6 @@
 
 // The flags of ClassLoader.defineClass0.
 enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4, ACCESS_VM_ANNOTATIONS = 8 };
-
-static Text optional_text(const char *string) { return string ? text_of(string) : (Text){0}; }
 
 // What code defines in the boot loader was made by the JDK's own generators, or by an agent.
 static Class *define(Thread *thread, ClassDefinition *definition) {
@@ -149,9 +147,5 @@ JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *environment, jclass member) {
         if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
         exception_take(thread);
     }
-    Class *array_class = class_array_of(thread, known_classes[KNOWN_Class]);
-    Object *array = array_class ? array_new(thread, array_class, (int32_t)members.count) : NULL;
-    for (uint32_t number = 0; array && number < members.count; number++)
-        array_set_reference(array, (int32_t)number, class_mirror(members.items[number]));
-    return jni_local(thread, array);
+    return jni_local(thread, reflection_mirrors(thread, members.items, members.count));
 }

@@ -55,11 +55,8 @@ JNIEXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv *environment, jclass mirror
     const Class *type = jni_class(mirror);
     Class *of_arrays[] = {known_classes[KNOWN_Cloneable], known_classes[KNOWN_Serializable]};
     Class **interfaces = class_is_array(type) ? of_arrays : type->interfaces;
-    int count = class_is_array(type) ? (int)COUNT_OF(of_arrays) : type->interface_count;
-    Handle array = reflection_allocate_array(thread, KNOWN_Class, count);
-    for (int index = 0; array.slot && index < count; index++)
-        array_set_reference(handle_get(array), index, class_mirror(interfaces[index]));
-    return (jobjectArray)array.slot;
+    size_t count = class_is_array(type) ? COUNT_OF(of_arrays) : type->interface_count;
+    return jni_local(thread, reflection_mirrors(thread, interfaces, count));
 }
 
 JNIEXPORT jstring JVM_GetClassSignature(JNIEnv *environment, jclass mirror) {
@@ -86,13 +83,6 @@ JNIEXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *environment, jclass typ
 
 typedef VECTOR(Class *) ClassList;
 
-static jobjectArray mirrors_of(Thread *thread, ClassList classes) {
-    Handle array = reflection_allocate_array(thread, KNOWN_Class, (int32_t)classes.count);
-    for (uint32_t index = 0; array.slot && index < classes.count; index++)
-        array_set_reference(handle_get(array), (int32_t)index, class_mirror(classes.items[index]));
-    return (jobjectArray)array.slot;
-}
-
 // Permitted subclasses that cannot be loaded are left out.
 JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
@@ -108,7 +98,7 @@ JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *environment, jclass mi
         exception_take(thread);
         if (subclass && subclass->shape) VECTOR_PUSH(&arena, &permitted, subclass);
     }
-    return mirrors_of(thread, permitted);
+    return jni_local(thread, reflection_mirrors(thread, permitted.items, permitted.count));
 }
 
 // Nested classes (JVMS 4.7.6 and 4.7.7).
@@ -164,7 +154,7 @@ JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *environment, jclass mirror
             VECTOR_PUSH(&arena, &members, resolve_class(thread, outer, entry.inner));
         if (exception_pending(thread)) return NULL;
     }
-    return mirrors_of(thread, members);
+    return jni_local(thread, reflection_mirrors(thread, members.items, members.count));
 }
 
 JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv *environment, jclass mirror) {

@@ -2,12 +2,12 @@
 // them, and those have checked for null.
 #include "loader/modules.h"
 
-#include "objects/objects.h"
+#include "jdk/reflection.h"
 #include "objects/strings.h"
 #include "runtime/jni_bridge.h"
 #include "thread/throw.h"
 
-static Text optional_text(Arena *arena, const Object *string) {
+static Text text_if_present(Arena *arena, const Object *string) {
     return string ? string_text(arena, string) : (Text){0};
 }
 
@@ -24,8 +24,8 @@ JNIEXPORT void JVM_DefineModule(JNIEnv *environment, jobject module, jboolean is
         .object = jni_handle(module),
         .loader = loader_of(KNOWN_REFERENCE(object, Module, loader)),
         .name = string_text(&arena, KNOWN_REFERENCE(object, Module, name)),
-        .version = optional_text(&arena, jni_object(version)),
-        .location = optional_text(&arena, jni_object(location)),
+        .version = text_if_present(&arena, jni_object(version)),
+        .location = text_if_present(&arena, jni_object(location)),
         .packages = packages,
         .package_count = (size_t)count,
         .is_open = is_open,
@@ -112,13 +112,5 @@ JNIEXPORT jobjectArray JVM_GetSystemPackages(JNIEnv *environment) {
     SCOPED_ARENA(arena);
     PackageNames list = {.arena = &arena};
     loader_visit_packages(boot_loader, gather_name, &list);
-    Class *array_class = class_array_of(thread, known_classes[KNOWN_String]);
-    if (!array_class) return NULL;
-    jobjectArray array = jni_local(thread, array_new(thread, array_class, (int32_t)list.names.count));
-    for (uint32_t number = 0; array && number < list.names.count; number++) {
-        Object *name = string_new(thread, list.names.items[number]);
-        if (!name) return NULL;
-        array_set_reference(jni_object(array), (int32_t)number, name);
-    }
-    return array;
+    return jni_local(thread, reflection_strings(thread, list.names.items, list.names.count));
 }

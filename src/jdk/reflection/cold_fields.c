@@ -61,7 +61,7 @@ static void *field_address(const Field *field, Object *target) {
 
 static bool try_get(Thread *thread, const Field *field, const void *address, Kind wanted, Value *result) {
     if (field->kind == KIND_REFERENCE) {
-        *result = value_object(ref_decode(*(const Ref *)address));
+        *result = value_object(heap_load_weak(address)); // it may be a referent
         return wanted == KIND_REFERENCE;
     }
     *result = value_load(address, field->kind);
@@ -127,7 +127,7 @@ static Value access_field(Thread *thread, Value *arguments) {
 void cold_fields_add_builtins(void) {
     static const Builtin of_fields[] = {{"acquireFieldAccessor", GIVES_ACCESSOR, acquire_accessor},
                                         {"acquireOverrideFieldAccessor", GIVES_ACCESSOR, acquire_accessor}};
-    static const Builtin of_accessor[] = {{NULL, NULL, access_field}};
+    static const Builtin of_accessor[] = {{EVERY_NATIVE, NULL, access_field}};
     ADD_BUILTINS("java/lang/reflect/Field", of_fields);
     ADD_BUILTINS(ACCESSOR_NAME, of_accessor);
 }

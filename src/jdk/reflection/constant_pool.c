@@ -74,22 +74,16 @@ static Object *member_at(Thread *thread, Class *type, int index, bool load) {
     return NULL;
 }
 
-static Object *strings_of(Thread *thread, int count, const Text *texts) {
-    Handle strings = reflection_allocate_array(thread, KNOWN_String, count);
-    for (int index = 0; strings.slot && index < count; index++)
-        if (!fill_element(thread, strings, index, string_new(thread, texts[index]))) return NULL;
-    return handle_get(strings);
-}
-
 static Object *member_strings(Thread *thread, const Class *type, int index) {
     MemberReference member = shape_member_reference(type->shape, index);
-    return strings_of(thread, 3,
-                      (Text[]){shape_text(type->shape, member.owner), member.name, member.descriptor});
+    Text texts[] = {shape_text(type->shape, member.owner), member.name, member.descriptor};
+    return reflection_strings(thread, texts, COUNT_OF(texts));
 }
 
 static Object *name_and_type_strings(Thread *thread, const Class *type, int index) {
-    Text name = shape_utf8(type->shape, part(type, index, 0));
-    return strings_of(thread, 2, (Text[]){name, shape_utf8(type->shape, part(type, index, 1))});
+    Text texts[] = {shape_utf8(type->shape, part(type, index, 0)),
+                    shape_utf8(type->shape, part(type, index, 1))};
+    return reflection_strings(thread, texts, COUNT_OF(texts));
 }
 
 GETTER(jbyte, TagAt, ANY_TAG, shape_tag(type->shape, index))

@@ -63,6 +63,20 @@ Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t l
     return array ? handle_new(thread, array) : NULL_HANDLE;
 }
 
+Object *reflection_mirrors(Thread *thread, Class *const *classes, size_t count) {
+    Object *array = handle_get(reflection_allocate_array(thread, KNOWN_Class, (int32_t)count));
+    for (size_t index = 0; array && index < count; index++)
+        array_set_reference(array, (int32_t)index, class_mirror(classes[index]));
+    return array;
+}
+
+Object *reflection_strings(Thread *thread, const Text *texts, size_t count) {
+    Handle strings = reflection_allocate_array(thread, KNOWN_String, (int32_t)count);
+    for (size_t index = 0; strings.slot && index < count; index++)
+        if (!fill_element(thread, strings, (int32_t)index, string_new(thread, texts[index]))) return NULL;
+    return handle_get(strings);
+}
+
 Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name) {
     Attribute attribute = shape_attribute(type->shape, attributes, name);
     return attribute.bytes ? array_of_bytes(thread, attribute.bytes, attribute.length) : NULL;
@@ -163,8 +177,7 @@ Object *reflection_new_field(Thread *thread, Field *field) {
         !fill_field(thread, member, FIELD_ReflectField_type,
                     type_mirror(thread, holder, field_descriptor(field))))
         return NULL;
-    KNOWN_FIELD(uint8_t, handle_get(member), ReflectField, trustedFinal) =
-        field->access & ACC_FINAL && (field->access & ACC_STATIC || holder->is_hidden || holder->is_record);
+    KNOWN_FIELD(uint8_t, handle_get(member), ReflectField, trustedFinal) = field_is_trusted_final(field);
     return handle_get(member);
 }
 

@@ -53,10 +53,7 @@ static bool unpack_arguments(Thread *thread, const Object *types, const Object *
 }
 
 static Object *wrap_exception(Thread *thread) {
-    Handle cause = handle_new(thread, exception_take(thread));
-    Object *wrapper = invoke_new(thread, known_class(thread, KNOWN_InvocationTargetException),
-                                 "(Ljava/lang/Throwable;)V", cause);
-    if (wrapper) throw_object(thread, wrapper);
+    throw_caused(thread, KNOWN_InvocationTargetException, NULL);
     return NULL;
 }
 

@@ -53,11 +53,8 @@ static Value close_scope(Thread *thread, UNUSED Value *arguments) {
     return NO_VALUE;
 }
 
-// Built-ins need no registering.
-static Value register_natives(UNUSED Thread *thread, UNUSED Value *arguments) { return NO_VALUE; }
-
 void scoped_memory_add_builtins(void) {
-    static const Builtin builtins[] = {{"registerNatives", NULL, register_natives},
+    static const Builtin builtins[] = {{"registerNatives", NULL, builtin_nothing},
                                        {"closeScope0", NULL, close_scope}};
     ADD_BUILTINS("jdk/internal/misc/ScopedMemoryAccess", builtins);
 }

@@ -1,5 +1,8 @@
-// BigInteger's multiplications, by GMP. A BigInteger has 32-bit digits, the highest first; GMP has 64-bit
+// BigInteger's multiplications. A BigInteger has 32-bit digits, the highest first; they are done in 64-bit
 // limbs, the lowest first. Each leaf writes its last array argument, which is also its method's result.
+//
+// GMP is loaded once the compiler meets one. The interpreter cannot wait for that: BigDecimal's initializer
+// alone squares its way to a number of 150,000 bits.
 #include "jit/leaves/groups.h"
 
 // Longer numbers are split by the library long before they get here, unless the other factor is short.
@@ -17,6 +20,7 @@ static struct {
     Limb (*subtract)(Limb *difference, const Limb *left, const Limb *right, long count);
     int (*compare)(const Limb *left, const Limb *right, long count);
 } gmp;
+static _Atomic bool has_gmp;
 
 // Returns the number of limbs, or 0 if the digits are not there or are too many.
 static long to_limbs(Limb *limbs, Ref array, int32_t count) {
@@ -34,13 +38,28 @@ static int64_t to_digits(Ref array, int32_t count, const Limb *limbs) {
     return 0;
 }
 
+static void multiply_by_hand(Limb *product, const Limb *x, long x_count, const Limb *y, long y_count) {
+    memset(product, 0, (size_t)y_count * sizeof *product);
+    for (long i = 0; i < x_count; i++) {
+        Limb carry = 0;
+        for (long j = 0; j < y_count; j++) {
+            unsigned __int128 sum = (unsigned __int128)x[i] * y[j] + product[i + j] + carry;
+            product[i + j] = (Limb)sum;
+            carry = (Limb)(sum >> 64);
+        }
+        product[i + y_count] = carry;
+    }
+}
+
 static bool multiply(Limb *product, Ref x, int32_t x_count, Ref y, int32_t y_count) {
     Limb left[LIMB_LIMIT], right[LIMB_LIMIT];
     bool is_square = x.bits == y.bits && x_count == y_count;
     long left_count = to_limbs(left, x, x_count),
          right_count = is_square ? left_count : to_limbs(right, y, y_count);
     if (left_count == 0 || right_count == 0) return false;
-    if (is_square)
+    if (!has_gmp)
+        multiply_by_hand(product, left, left_count, is_square ? left : right, right_count);
+    else if (is_square)
         gmp.square(product, left, left_count);
     else if (left_count >= right_count)
         gmp.multiply(product, left, left_count, right, right_count);
@@ -77,9 +96,12 @@ static int64_t leaf_montgomery_square(Ref x, Ref n, int32_t digit_count, Limb in
     return leaf_montgomery_multiply(x, x, n, digit_count, inverse, result);
 }
 
+void install_product_leaves(void) { PRODUCT_LEAVES(INSTALL_LEAF) }
+
 void install_big_integer_leaves(void) {
     static const char *const names[] = {"__gmpn_mul",   "__gmpn_sqr",   "__gmpn_addmul_1",
                                         "__gmpn_add_n", "__gmpn_sub_n", "__gmpn_cmp"};
-    if (!load_functions("libgmp.so.10", names, (void **)&gmp, COUNT_OF(names))) return;
-    BIG_INTEGER_LEAVES(INSTALL_LEAF)
+    has_gmp = load_functions("libgmp.so.10", names, (void **)&gmp, COUNT_OF(names));
+    if (!has_gmp) return;
+    MONTGOMERY_LEAVES(INSTALL_LEAF)
 }

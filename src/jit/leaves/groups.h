@@ -7,6 +7,7 @@
 #define INSTALL_LEAF(name, result, arguments, effect) *leaf_slot(LEAF_##name) = (CodeAddress)leaf_##name;
 
 void install_array_leaves(void);
+void install_product_leaves(void);
 void install_cipher_leaves(void);
 void install_digest_leaves(void);
 void install_checksum_leaves(void);

@@ -21,6 +21,7 @@ static int32_t leaf_identity_hash(Ref object) { return object_identity_hash(ref_
 void leaves_initialize(void) {
     SCALAR_LEAVES(INSTALL_LEAF)
     install_array_leaves();
+    install_product_leaves();
 }
 
 bool load_functions(const char *library, const char *const *names, void **functions, size_t count) {
