@@ -1,16 +1,21 @@
 // One run of the compiler, and the only window through which it sees the changing state of the VM.
 // Each answer is recorded as an assumption; installing the code checks those that can turn false.
 //
-// The compiling thread is RUNNING and polls between blocks, so it keeps objects in slots, never in pointers.
+// The compiling thread is RUNNING and polls as it goes, so it keeps objects in slots, never in pointers.
 #pragma once
 
 #include "base/events.h"
 #include "jit/history.h"
 #include "jit/ir.h"
 #include "model/pool.h"
+#include "thread/safepoint.h"
 #include "thread/thread.h"
 
 #include <setjmp.h>
+
+// A compiled frame is written before its stack check, and deoptimization makes no check at all. So it must
+// fit in the room below the stack's limit, and so must the interpreted frames that it stands for.
+#define FRAME_SIZE_LIMIT (16 * KIB)
 
 typedef enum {
     // These can turn false, which invalidates the code.
@@ -59,6 +64,16 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
 
 // Gives up: the method stays in the tier below.
 _Noreturn void compilation_fail(Compilation *compilation, const char *why);
+
+// Frame states and live sets grow with the product of a method's length and its locals.
+#define COMPILATION_MEMORY_LIMIT (48 * MIB)
+
+// Between steps of the work: may collect, and may give up.
+static inline void compilation_poll(Compilation *compilation) {
+    safepoint_poll(compilation->thread);
+    if (compilation->arena.reserved > COMPILATION_MEMORY_LIMIT)
+        compilation_fail(compilation, "needs too much memory");
+}
 
 void backend_initialize(void);
 bool backend_has_vectors(void);

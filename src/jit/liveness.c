@@ -121,12 +121,15 @@ static void find_calls_and_loops(Graph *graph) {
     }
 }
 
-void find_liveness(Graph *graph) {
+void find_liveness(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
     Walk walk = {.arena = graph->arena};
     for (uint32_t i = 0; i < graph->blocks.count; i++) number_block(&walk, graph->blocks.items[i]);
     BlockVector work = {0};
-    for (uint32_t i = 0; i < walk.travellers.count; i++)
+    for (uint32_t i = 0; i < walk.travellers.count; i++) {
         spread(graph->arena, walk.travellers.items[i], &work);
+        compilation_poll(compilation);
+    }
     find_calls_and_loops(graph);
 }
 

@@ -4,7 +4,7 @@
 // position, and the values of its frame state one later: those must outlast a call.
 #pragma once
 
-#include "jit/ir.h"
+#include "jit/compilation.h"
 
 #define NO_POSITION UINT32_MAX
 
@@ -32,7 +32,7 @@ typedef struct BlockPlan {
 } BlockPlan;
 
 // Gives each block its plan and each value its interval.
-void find_liveness(Graph *graph);
+void find_liveness(Compilation *compilation);
 
 uint32_t next_use(const Interval *interval, uint32_t from);
 uint32_t predecessor_index(const Block *from);

@@ -43,6 +43,8 @@ typedef struct Frame {
     Block *entry;
     float frequency; // of the entry
     int inlining_depth;
+    uint32_t interpreted_size; // of this frame and its callers, were they deoptimized
+    bool has_irreducible_loop;
 
     const FlowBlock *flow_block;
     const uint64_t *live_locals; // of flow_block, once needed
@@ -161,6 +163,10 @@ static inline bool check_not_null(Builder *builder, Node *object) {
 void deoptimize_here(Builder *builder, Reason reason);
 // Whether the profile may be trusted at this instruction.
 bool may_speculate(const Builder *builder);
+// The same for leaving out a branch, which might be the only way into an irreducible loop by its header.
+static inline bool may_prune(const Builder *builder) {
+    return may_speculate(builder) && !builder->frame->has_irreducible_loop;
+}
 // After a call: adds the way to the handlers, if they are compiled.
 void route_exceptions(Builder *builder, Node *call);
 void throw_value(Builder *builder, Node *exception);

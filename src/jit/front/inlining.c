@@ -22,6 +22,8 @@
 #define SMALL_BUDGET 6000
 #define FORCED_BUDGET 20000
 #define FORCED_DEPTH 100
+// Inlining an empty method adds no node, so the methods are counted too.
+#define SCOPE_BUDGET 10000
 
 // An object whose class is known lets the callee's own calls be inlined, and a new one may never be
 // allocated.
@@ -77,7 +79,10 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
     for (const Frame *frame = builder->frame; frame; frame = frame->caller, depth++)
         recursion += frame->body->method == method;
     if (depth >= FORCED_DEPTH) return refuse("inlining too deep");
-    if (builder->graph->node_count >= FORCED_BUDGET) return refuse("the caller has grown too big");
+    if (method->body && builder->frame->interpreted_size + method->body->frame_size > FRAME_SIZE_LIMIT)
+        return refuse("frame too large");
+    if (builder->graph->node_count >= FORCED_BUDGET || builder->graph->scopes.count >= SCOPE_BUDGET)
+        return refuse("the caller has grown too big");
     bool is_forced =
         method->hints & (HINT_FORCE_INLINE | HINT_LAMBDA_FORM) || command_applies(COMMAND_INLINE, method);
     if (method->holder->state == CLASS_LOADED || (!method->body && !is_forced))

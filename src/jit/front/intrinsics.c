@@ -405,7 +405,7 @@ static const struct {
     {LANG("StringLatin1"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_bytes},
     {LANG("StringLatin1"), "indexOfChar", "", build_declining_leaf, LEAF_find_byte},
     {LANG("StringLatin1"), "indexOf", "([BI[BII)", build_declining_leaf, LEAF_find_bytes},
-    {LANG("StringLatin1"), "inflate", "", build_declining_leaf, LEAF_inflate},
+    {LANG("StringLatin1"), "inflate", "([BI[", build_declining_leaf, LEAF_inflate},
     {LANG("StringUTF16"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_chars},
     {LANG("StringUTF16"), "indexOfChar", "", build_declining_leaf, LEAF_find_char},
     {LANG("StringUTF16"), "indexOfUnsafe", "", build_declining_leaf, LEAF_find_chars},

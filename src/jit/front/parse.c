@@ -2,7 +2,6 @@
 #include "jit/front/builder.h"
 
 #include "base/stress.h"
-#include "thread/safepoint.h"
 
 // Keeps epochs within 16 bits, and a compilation within some tens of milliseconds.
 #define NODE_LIMIT 60000
@@ -126,7 +125,7 @@ void parse_branch(Builder *builder, Test test, int target_bci) {
     Frame *frame = builder->frame;
     float probability = taken_probability(builder, target_bci);
     bool is_certain = profile_count(frame, target_bci) == 0 || profile_count(frame, frame->next_bci) == 0;
-    if (is_certain && (probability == 0 || probability == 1) && may_speculate(builder) &&
+    if (is_certain && (probability == 0 || probability == 1) && may_prune(builder) &&
         simplify_test(builder, &test) == MAYBE) {
         assume_branch(builder, probability == 1 ? test : negated(test),
                       probability == 1 ? frame->next_bci : target_bci);
@@ -189,6 +188,7 @@ static void parse_flow_block(Builder *builder, const FlowBlock *block, Target *t
     for (frame->next_bci = block->start; builder->block && frame->next_bci < block->end;) {
         if (builder->graph->node_count > NODE_LIMIT || builder->numbering.last_epoch > EPOCH_LIMIT)
             compilation_fail(builder->compilation, "too large");
+        compilation_poll(builder->compilation);
         frame->bci = frame->next_bci;
         Instruction instruction = instruction_decode(frame->body->bytecode.code, frame->bci);
         frame->next_bci += instruction.length;
@@ -213,7 +213,6 @@ static void parse_flow_blocks(Builder *builder) {
         for (uint32_t i = 0; i < flow->order_count; i++) {
             Target *target = &frame->targets[flow->order[i]];
             if (!target->edges || target->is_parsed) continue;
-            safepoint_poll(builder->compilation->thread);
             parse_flow_block(builder, &flow->blocks[flow->order[i]], target);
             progress = flow->order_count > 1;
         }
@@ -245,7 +244,11 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
         .inlining_depth = caller ? caller->inlining_depth + !(body->method->hints & HINT_FORCE_INLINE) : 0,
         .slots = ARENA_NEW(builder->arena, Node *, bytecode->max_locals + bytecode->max_stack + 1),
         .top = bytecode->max_locals,
+        .interpreted_size = body->frame_size + (caller ? caller->interpreted_size : 0),
     };
+    if (frame->interpreted_size > FRAME_SIZE_LIMIT) compilation_fail(compilation, "frame too large");
+    for (uint32_t i = 0; flow->loops && i < flow->block_count; i++)
+        frame->has_irreducible_loop |= flow->blocks[i].is_irreducible;
     if (compilation->is_profiling)
         frame->profile = history_blocks(body, flow->block_count);
     else if (body->history)

@@ -29,7 +29,7 @@ static void take_case(Builder *builder, int target) {
                      profile_count(frame, frame->bci) > 0;
     if (never_ran && !builder->block->first && builder->block->predecessors.count == 1)
         builder->block->is_cold = true;
-    if (never_ran && may_speculate(builder))
+    if (never_ran && may_prune(builder))
         deoptimize_here(builder, REASON_UNREACHED);
     else
         jump_to(builder, target);

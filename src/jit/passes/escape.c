@@ -377,8 +377,7 @@ bool remove_allocations(Compilation *compilation) {
     if (!has_candidate(graph)) return false;
     Arena *arena = graph->arena;
     uint32_t count = graph->node_count, block_count = graph->blocks.count;
-    Analysis analysis = {.compilation = compilation,
-                         .graph = graph,
+    Analysis analysis = {.graph = graph,
                          .arena = arena,
                          .original_count = count,
                          .last_uses = ARENA_NEW(arena, uint32_t, count),

@@ -44,7 +44,6 @@ typedef struct {
 } LoopEscape;
 
 typedef struct {
-    Compilation *compilation;
     Graph *graph;
     Arena *arena;
     uint32_t original_count; // of nodes

@@ -91,11 +91,18 @@ static bool escapes_in_loop(const Merge *merge, const Node *origin) {
     return false;
 }
 
-static bool can_be_virtual(const Merge *merge, const Node *phi) {
+// Makes sure that each phi that may become a virtual object can also be tracked.
+static void ration_phis(const Merge *merge) {
     const Analysis *analysis = merge->analysis;
-    if (phi->kind != KIND_REFERENCE || bit_test(analysis->is_left_alone, phi->id) ||
-        analysis->tracked.count + PHI_RESERVE / 2 > TRACKED_LIMIT)
-        return false;
+    uint32_t count = analysis->tracked.count;
+    for (const Node *phi = merge->block->phis; phi; phi = phi->next)
+        if (virtual_object(incoming(merge, 0), phi_input(merge, phi, 0)) &&
+            !bit_test(analysis->is_left_alone, phi->id) && ++count > TRACKED_LIMIT)
+            bit_set(analysis->is_left_alone, phi->id);
+}
+
+static bool can_be_virtual(const Merge *merge, const Node *phi) {
+    if (phi->kind != KIND_REFERENCE || bit_test(merge->analysis->is_left_alone, phi->id)) return false;
     const Tracked *first = exclusive_input(merge, phi, 0);
     for (uint32_t i = 1; first && i < merge->count; i++) {
         const Tracked *other = exclusive_input(merge, phi, i);
@@ -193,15 +200,15 @@ static void merge_known_paths(Analysis *analysis, Block *block, uint32_t count) 
     Objects *objects = analysis->objects;
     *objects = (Objects){0};
     find_live_objects(&merge);
+    ration_phis(&merge);
     settle(&merge);
     Node *phis = block->phis;
     uint32_t older = analysis->tracked.count;
     for (Node *phi = phis; phi; phi = phi->next) {
-        bool is_virtual = virtual_object(incoming(&merge, 0), phi_input(&merge, phi, 0)) != NULL;
-        const Tracked *object =
-            is_virtual ? track(analysis, phi, tracked_by(phi_input(&merge, phi, 0))->allocation) : NULL;
-        if (is_virtual && !object) compilation_fail(analysis->compilation, "too many objects meet");
-        if (object) objects->of[object->index] = merge_fields(&merge, object, phi);
+        const Tracked *input = virtual_object(incoming(&merge, 0), phi_input(&merge, phi, 0));
+        if (!input) continue;
+        const Tracked *object = track(analysis, phi, input->allocation);
+        objects->of[object->index] = merge_fields(&merge, object, phi);
     }
     for (uint32_t i = 0; i < older; i++)
         if (merge.is_live[i]) objects->of[i] = merge_contents(&merge, analysis->tracked.items[i]);

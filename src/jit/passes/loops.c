@@ -132,6 +132,7 @@ bool for_each_loop(Compilation *compilation, bool (*visit)(Loop *loop)) {
                          compilation->is_speculating && !history_has_failed(state->scope->body, state->bci)};
         find_loop_blocks(&loop);
         has_changed |= visit(&loop);
+        compilation_poll(compilation);
     }
     return has_changed;
 }

@@ -6,6 +6,7 @@
 #include "jit/commands.h"
 
 static void finish_pass(Compilation *compilation, const char *name) {
+    compilation_poll(compilation);
     graph_clean_up(&compilation->graph);
     if (options.print_ir || command_applies(COMMAND_PRINT_IR, compilation->body->method)) {
         printf("%s after %s:\n", method_external_name(&compilation->arena, compilation->body->method), name);

@@ -54,6 +54,7 @@ typedef struct BlockCode {
 // A register, or NO_REGISTER plus a frame slot, or for a value that floats:
 #define NOWHERE (-1)
 typedef int Location;
+#define SLOT_LIMIT (FRAME_SIZE_LIMIT / sizeof(Value) - 1)
 
 typedef struct {
     Node *value; // NULL for none
@@ -103,6 +104,7 @@ typedef struct {
     const Node *newest;         // an object in Eden that no collection has seen yet
 
     Moves moves;
+    uint16_t readers[1 + NO_REGISTER + SLOT_LIMIT]; // in emit_moves: how many still read each Location
     VECTOR(SlowPath *) slow_paths;
     VECTOR(JumpTable *) tables;
     VECTOR(Site) sites;

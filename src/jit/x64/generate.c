@@ -3,10 +3,7 @@
 
 #include "gc/heap.h"
 #include "jit/reclaim.h"
-#include "thread/safepoint.h"
 
-// The stack check comes after the first stores to the frame, so that must fit in the room below the limit.
-#define FRAME_SIZE_LIMIT (16 * KIB)
 // A null reference plus a smaller offset than this is sure to fault.
 #define TRAP_OFFSET_LIMIT 4096
 #define LOOP_ALIGNMENT 16
@@ -73,6 +70,7 @@ static bool allocates_in_eden(const Node *node) {
 }
 
 static void emit_node(Emitter *emitter, Node *node) {
+    if (node->state) compilation_poll(emitter->compilation);
     emitter->position += 2;
     if (operation_flags[node->operation] & IR_PURE)
         emit_computation(emitter, node);
@@ -101,7 +99,7 @@ static void emit_blocks(Emitter *emitter) {
         const Block *block = emitter->layout.items[emitter->layout_index];
         BlockPlan *plan = block->plan;
         if (plan->code->is_bypassed) continue;
-        safepoint_poll(emitter->compilation->thread);
+        compilation_poll(emitter->compilation);
         if (starts_iterations(block)) asm_align(emitter->code, LOOP_ALIGNMENT);
         asm_bind(emitter->code, &plan->code->label);
         start_block(emitter, block);
@@ -134,7 +132,6 @@ static void emit_slow_paths_and_tables(Emitter *emitter) {
 
 static uint32_t fix_frame_size(Emitter *emitter) {
     uint32_t size = (emitter->slot_ends.count | 1) * (uint32_t)sizeof(Value);
-    if (size > FRAME_SIZE_LIMIT) compilation_fail(emitter->compilation, "frame too large");
     for (uint32_t i = 0; i < emitter->frame_size_uses.count; i++)
         memcpy(emitter->code->bytes + emitter->frame_size_uses.items[i], &size, sizeof size);
     return size;
@@ -191,7 +188,7 @@ CompiledMethod *generate_code(Compilation *compilation) {
                        .code = &(Assembler){.arena = graph->arena},
                        .result = NO_REGISTER};
     for (uint32_t i = 0; i < graph->blocks.count; i++) fold_null_checks(graph->blocks.items[i]);
-    find_liveness(graph);
+    find_liveness(compilation);
     lay_out(&emitter);
     emit_blocks(&emitter);
     emit_slow_paths_and_tables(&emitter);

@@ -69,18 +69,15 @@ void add_move(Emitter *emitter, Node *value, Location to) {
     if (from != to) VECTOR_PUSH(emitter->arena, &emitter->moves, (Move){value, from, to});
 }
 
-static bool is_read(const Moves *moves, Location location) {
-    for (uint32_t i = 0; i < moves->count; i++)
-        if (moves->items[i].from == location) return true;
-    return false;
-}
-
 void emit_moves(Emitter *emitter) {
     Moves *moves = &emitter->moves;
+    uint16_t *readers = emitter->readers - NOWHERE;
+    for (uint32_t i = 0; i < moves->count; i++) readers[moves->items[i].from]++;
     while (moves->count > 0) {
         uint32_t before = moves->count;
         for (uint32_t i = moves->count; i-- > 0;) {
-            if (is_read(moves, moves->items[i].to)) continue;
+            if (readers[moves->items[i].to] > 0) continue;
+            readers[moves->items[i].from]--;
             emit_move(emitter, moves->items[i]);
             moves->items[i] = moves->items[--moves->count];
         }
@@ -88,6 +85,7 @@ void emit_moves(Emitter *emitter) {
         // Only cycles are left. Setting one value aside lets a whole cycle unroll.
         Move first = moves->items[0];
         emit_move(emitter, (Move){first.value, first.from, SCRATCH_2});
-        moves->items[0].from = SCRATCH_2;
+        readers[first.from]--;
+        readers[moves->items[0].from = SCRATCH_2]++;
     }
 }

@@ -20,6 +20,7 @@ Location slot_of(Emitter *emitter, Node *value) {
     if (interval->slot < 0) {
         uint32_t slot = 0;
         while (slot < emitter->slot_ends.count && emitter->slot_ends.items[slot] >= interval->start) slot++;
+        if (slot == SLOT_LIMIT) compilation_fail(emitter->compilation, "frame too large");
         if (slot == emitter->slot_ends.count) VECTOR_PUSH(emitter->arena, &emitter->slot_ends, 0);
         emitter->slot_ends.items[slot] = interval->end;
         interval->slot = (int32_t)slot;
