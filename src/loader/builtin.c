@@ -6,7 +6,6 @@
 // the package, checking its seal and signers, choosing the ProtectionDomain) depends only on the package and
 // on where the class is. So the library defines the first class of each package from each place, and the VM
 // the rest in the same way.
-#include "base/options.h"
 #include "loader/class_path.h"
 #include "loader/image.h"
 #include "loader/private.h"
@@ -57,9 +56,10 @@ static bool is_in_named_module(const Package *package) { return package && modul
 
 static Class *find_in_module(Thread *thread, const Package *package, Text name) {
     Loader *loader = package->module->loader;
-    Class *type = loader_find_loaded(loader, name);
     const Precedent *precedent = find_precedent(package, PLACE_IMAGE);
-    if (type || !precedent) return type;
+    if (!precedent) return NULL; // the library may not even know the module, such as that of a proxy
+    Class *type = loader_find_loaded(loader, name);
+    if (type) return type;
     SCOPED_ARENA(arena);
     ClassDefinition definition = follow(precedent, loader, name);
     return image_find_class(&arena, package->module, name, &definition) ? define_class(thread, &definition)
@@ -85,7 +85,9 @@ Class *builtin_find_class(Thread *thread, const Loader *loader, Text name) {
     if (!is_in_named_module(package)) package = find_package(application_loader, package_name);
     if (is_in_named_module(package)) return find_in_module(thread, package, name);
     if (loader != application_loader || !package || !package->precedents) return NULL;
-    Class *type = options.boot_class_path ? loader_find_boot_class(thread, name) : NULL;
+    // Parents come first. Agents and mocking libraries define classes in them.
+    Class *type = platform_loader ? loader_find_loaded(platform_loader, name) : NULL;
+    if (!type) type = loader_find_boot_class(thread, name);
     return type || exception_pending(thread) ? type : find_on_class_path(thread, package, name);
 }
 
