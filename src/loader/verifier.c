@@ -123,6 +123,7 @@ static bool check_methods(TypeChecker *checker) {
 
 // Finding out now makes a limit of the VM an error of linking, instead of one of some later call.
 static bool subroutines_fit(Thread *thread, const Class *type) {
+    if (!type->shape || type->shape->major_version >= JAVA(7)) return true;
     for (const Method *method = type->methods; method < type->methods + type->method_count; method++) {
         SCOPED_ARENA(arena);
         Bytecode bytecode = bytecode_of(type->shape, method->shape);
@@ -137,13 +138,10 @@ static bool subroutines_fit(Thread *thread, const Class *type) {
 
 // If both verifiers object, the second chooses the error and the first the message.
 static bool fail_over(Thread *thread, Class *type, const char *message) {
-    if (!verify_by_inference(thread, type)) {
-        KnownClass error =
-            exception_is(thread, KNOWN_VerifyError) ? KNOWN_VerifyError : KNOWN_ClassFormatError;
-        if (exception_is(thread, error)) throw_new(thread, error, "%s", message);
-        return false;
-    }
-    return subroutines_fit(thread, type);
+    if (verify_by_inference(thread, type)) return true;
+    KnownClass error = exception_is(thread, KNOWN_VerifyError) ? KNOWN_VerifyError : KNOWN_ClassFormatError;
+    if (exception_is(thread, error)) throw_new(thread, error, "%s", message);
+    return false;
 }
 
 // The hidden classes that the VM writes for itself have no stack maps.
@@ -152,10 +150,8 @@ static bool is_exempt(const Class *type) {
     return !options.verify_local || type->is_hidden || !type->shape;
 }
 
-bool verify_class(Thread *thread, Class *type) {
-    if (is_exempt(type)) return true;
-    if (type->shape->major_version < JAVA(6))
-        return verify_by_inference(thread, type) && subroutines_fit(thread, type);
+static bool check_class(Thread *thread, Class *type) {
+    if (type->shape->major_version < JAVA(6)) return verify_by_inference(thread, type);
     TypeChecker checker = {
         .thread = thread,
         .type = type,
@@ -170,4 +166,8 @@ bool verify_class(Thread *thread, Class *type) {
     arena_release(&checker.method_arena);
     arena_release(&checker.class_arena);
     return is_sound;
+}
+
+bool verify_class(Thread *thread, Class *type) {
+    return (is_exempt(type) || check_class(thread, type)) && subroutines_fit(thread, type);
 }
