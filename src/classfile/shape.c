@@ -2,10 +2,8 @@
 
 #include "classfile/parser.h"
 
-const Shape *shape_copy(const Shape *shape, void *memory, bool with_file) {
+const Shape *shape_copy(const Shape *shape, void *memory, const uint8_t *file) {
     Shape *copy = memcpy(memory, shape, shape->size);
-    const uint8_t *file = shape_file(shape);
-    if (with_file) file = memcpy((char *)memory + shape->size, file, shape->file_size);
     shape_set_file(copy, file);
     return copy;
 }

@@ -53,9 +53,9 @@ typedef struct {
     uint8_t kind;            // the field's Kind, or the result's
 } MemberShape;
 
-//   | Shape | constants[constant_count] | fields | methods | bootstrap positions | (the class file) |
+//   | Shape | constants[constant_count] | fields | methods | bootstrap positions |
 typedef struct Shape {
-    int64_t file_offset; // from the shape to the class file, which may also lie in the JDK's mapped image
+    int64_t file_offset; // from the shape to the class file, which may lie anywhere
     uint32_t file_size;
     uint32_t size;                       // of the index
     uint32_t members, bootstrap_methods; // offsets from the shape
@@ -82,8 +82,8 @@ typedef struct {
 const Shape *shape_parse(Arena *arena, const uint8_t *file, size_t size, ShapeRequest request,
                          ShapeError *error);
 
-// Copies a shape to shape->size bytes of 8-aligned memory, and with `with_file` its file_size bytes behind.
-const Shape *shape_copy(const Shape *shape, void *memory, bool with_file);
+// Copies a shape to shape->size bytes of 8-aligned memory. `file` is its class file, or a copy of that.
+const Shape *shape_copy(const Shape *shape, void *memory, const uint8_t *file);
 
 static inline uint16_t read_u2(const uint8_t *bytes) { return (uint16_t)(bytes[0] << 8 | bytes[1]); }
 static inline uint32_t read_u4(const uint8_t *bytes) {

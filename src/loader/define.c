@@ -1,7 +1,6 @@
 // Deriving a class from a class file (JVMS 5.3.5).
 //
-// Everything that can refuse the class is asked of a draft on the stack, so that a refusal costs no
-// metaspace.
+// The format and the supertypes are checked on a draft on the stack, so that a refusal costs no metaspace.
 #include "base/events.h"
 #include "base/options.h"
 #include "gc/heap.h"
@@ -80,10 +79,9 @@ static void *take(char **cursor, size_t size) {
     return part;
 }
 
-//   | Class | vtable | name | interfaces | fields | methods | pool | shape | (class file) |
+//   | Class | vtable | name | interfaces | fields | methods | pool | shape |
 static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable_length,
                              const ClassDefinition *definition) {
-    bool with_file = !definition->is_in_image;
     const Shape *shape = draft->shape;
     enum { HEAD, NAME, INTERFACES, FIELDS, METHODS, POOL, SHAPE, PART_COUNT };
     size_t sizes[PART_COUNT] = {
@@ -93,12 +91,13 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
         [FIELDS] = shape->field_count * sizeof(Field),
         [METHODS] = shape->method_count * sizeof(Method),
         [POOL] = shape->constant_count * sizeof(uint32_t),
-        [SHAPE] = shape->size + (with_file ? (size_t)shape->file_size : 0),
+        [SHAPE] = shape->size,
     };
-    size_t total = 0;
+    size_t total = 0, file_size = definition->is_in_image ? 0 : shape->file_size;
     for (int part = 0; part < PART_COUNT; part++) total += align_up(sizes[part], 8);
     // The boot loader may use the reserve: throwing and handling the error takes some of its classes.
-    if ((draft->loader != boot_loader || draft->is_hidden) && !heap_make_metaspace_room(thread, total)) {
+    if ((draft->loader != boot_loader || draft->is_hidden) &&
+        !heap_make_metaspace_room(thread, total + file_size)) {
         heap_throw_exhausted(thread, "Metaspace");
         return NULL;
     }
@@ -113,7 +112,9 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
     type->fields = take(&cursor, sizes[FIELDS]);
     type->methods = take(&cursor, sizes[METHODS]);
     type->pool = take(&cursor, sizes[POOL]);
-    type->shape = shape_copy(shape, cursor, with_file);
+    const uint8_t *file = shape_file(shape);
+    if (file_size) file = memcpy(metaspace_allocate_wide(&realm->metaspace, file_size), file, file_size);
+    type->shape = shape_copy(shape, cursor, file);
     return type;
 }
 

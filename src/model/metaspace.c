@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/range.h"
 
+#include <stdlib.h>
 #include <sys/mman.h>
 
 // An arena's chunks grow with it, so that a loader of one small class wastes little and a busy one seldom
@@ -14,6 +15,9 @@
 // Kept back from class definition for method bodies, profiles and the like.
 #define RESERVE (64 * MIB)
 
+// Until this much is used, what needs no narrow pointer lies here too, where huge pages make it cheaper.
+#define CROWDED (32 * MIB)
+
 typedef struct MetaspaceChunk {
     struct MetaspaceChunk *next;
     size_t size;
@@ -21,7 +25,13 @@ typedef struct MetaspaceChunk {
 
 static Mutex lock;
 static Range space = {.size = METASPACE_END - METASPACE_START};
-static _Atomic size_t mortal_bytes;
+static _Atomic size_t mortal_bytes, wide_bytes;
+
+static MetaspaceChunk *own_chunk(MetaArena *arena, MetaspaceChunk *chunk, size_t size) {
+    if (arena->is_mortal) mortal_bytes += size;
+    *chunk = (MetaspaceChunk){arena->chunks, size};
+    return arena->chunks = chunk;
+}
 
 static MetaspaceChunk *add_chunk(MetaArena *arena, size_t room) {
     size_t size = align_up(sizeof(MetaspaceChunk) + room, RANGE_GRANULE);
@@ -33,9 +43,7 @@ static MetaspaceChunk *add_chunk(MetaArena *arena, size_t room) {
     // Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
     if (untouched == 0) madvise(chunk, space.size, MADV_HUGEPAGE);
     if (offset < untouched) memset(chunk, 0, size);
-    if (arena->is_mortal) mortal_bytes += size;
-    *chunk = (MetaspaceChunk){arena->chunks, size};
-    return arena->chunks = chunk;
+    return own_chunk(arena, chunk, size);
 }
 
 static char *allocate_in_new_chunk(MetaArena *arena, size_t size) {
@@ -51,9 +59,16 @@ static char *allocate_in_new_chunk(MetaArena *arena, size_t size) {
 
 void metaspace_release(const MetaArena *arena) {
     mutex_lock(&lock);
-    for (const MetaspaceChunk *chunk = arena->chunks; chunk; chunk = chunk->next) {
+    for (MetaspaceChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
+        next = chunk->next;
         if (arena->is_mortal) mortal_bytes -= chunk->size;
-        range_give_back(&space, (uintptr_t)chunk - METASPACE_START, chunk->size);
+        size_t offset = (uintptr_t)chunk - METASPACE_START;
+        if (offset < space.size) {
+            range_give_back(&space, offset, chunk->size);
+        } else {
+            wide_bytes -= chunk->size;
+            free(chunk);
+        }
     }
     mutex_unlock(&lock);
 }
@@ -71,17 +86,27 @@ void *metaspace_allocate(MetaArena *arena, size_t size) {
     return memory;
 }
 
+void *metaspace_allocate_wide(MetaArena *arena, size_t size) {
+    if (space.used + size < CROWDED) return metaspace_allocate(arena, size);
+    size += sizeof(MetaspaceChunk);
+    MetaspaceChunk *chunk = os_reallocate(NULL, size);
+    wide_bytes += size;
+    mutex_lock(&arena->lock);
+    own_chunk(arena, chunk, size);
+    mutex_unlock(&arena->lock);
+    return chunk + 1;
+}
+
 Text metaspace_copy_text(MetaArena *arena, Text text) {
     if (!text.bytes) return text;
     return (Text){memcpy(metaspace_allocate(arena, text.length + 1), text.bytes, text.length), text.length};
 }
 
 bool metaspace_has_room(size_t size) {
-    size_t limit = METASPACE_END - METASPACE_START - RESERVE;
-    if (options.max_metaspace_size) limit = MINIMUM(limit, options.max_metaspace_size);
-    return space.used + size <= limit;
+    if (options.max_metaspace_size && metaspace_used() + size > options.max_metaspace_size) return false;
+    return space.used + size <= space.size - RESERVE;
 }
 
-size_t metaspace_used(void) { return space.used; }
+size_t metaspace_used(void) { return space.used + wide_bytes; }
 size_t metaspace_mortal_bytes(void) { return mortal_bytes; }
-size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB); }
+size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB) + wide_bytes; }

@@ -17,6 +17,8 @@ typedef struct {
 // Zeroed and 8-aligned. Never fails: class definition asks metaspace_has_room first, and leaves a reserve
 // for the small allocations that cannot throw.
 void *metaspace_allocate(MetaArena *arena, size_t size);
+// For class files, to which no narrow pointer leads: it may lie at any address, and is not zeroed.
+void *metaspace_allocate_wide(MetaArena *arena, size_t size);
 bool metaspace_has_room(size_t size);
 // Frees all of it. The arena may itself lie in that memory, and is not to be used again.
 void metaspace_release(const MetaArena *arena);

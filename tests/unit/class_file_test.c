@@ -61,8 +61,10 @@ static void trusted_and_copied_shapes_are_the_same(UNUSED void **state) {
             parse(&arena, SAMPLE_SIZE, JAVA(25), 0, (ShapeRequest){.is_trusted = is_trusted});
         assert_non_null(shape);
         check_sample(shape);
-        check_sample(shape_copy(shape, arena_allocate(&arena, shape->size), false));
-        const Shape *copy = shape_copy(shape, arena_allocate(&arena, shape->size + shape->file_size), true);
+        check_sample(shape_copy(shape, arena_allocate(&arena, shape->size), shape_file(shape)));
+        const uint8_t *file =
+            memcpy(arena_allocate(&arena, shape->file_size), shape_file(shape), shape->file_size);
+        const Shape *copy = shape_copy(shape, arena_allocate(&arena, shape->size), file);
         memset((void *)shape_file(shape), 0, SAMPLE_SIZE);
         check_sample(copy);
     }

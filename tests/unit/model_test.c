@@ -81,8 +81,20 @@ static void interface_tables_grow_and_leave_the_shared_one_empty(UNUSED void **s
     }
 }
 
+static void class_files_do_not_use_up_metaspace(UNUSED void **state) {
+    MetaArena arena = {.is_mortal = true};
+    size_t used = metaspace_used(), mortal = metaspace_mortal_bytes();
+    for (size_t total = 0; total < GIB; total += 4 * MIB) metaspace_allocate_wide(&arena, 4 * MIB);
+    assert_true(metaspace_has_room(256 * MIB));
+    assert_true(metaspace_used() >= used + GIB && metaspace_mortal_bytes() >= mortal + GIB);
+    metaspace_release(&arena);
+    assert_int_equal(metaspace_used(), used);
+    assert_int_equal(metaspace_mortal_bytes(), mortal);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(class_files_do_not_use_up_metaspace),
         cmocka_unit_test(root_slots_are_visited_until_removed_and_then_reused),
         cmocka_unit_test(metaspace_pieces_are_zeroed_and_apart),
         cmocka_unit_test(meta_table_keeps_colliding_items_as_it_grows),
