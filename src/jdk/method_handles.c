@@ -180,10 +180,12 @@ typedef struct {
 } Request;
 
 // These two return false, perhaps without throwing, if there is no such member.
-static bool resolve_field_member(const Request *request) {
+static bool resolve_field_member(Thread *thread, const Request *request) {
     Field *field = lookup_field(request->owner, request->name, request->descriptor);
-    if (field) set_field(handle_get(request->member), field, request->kind >= REF_putField);
-    return field != NULL;
+    if (!field || (request->caller && !resolve_field_constraints(thread, request->caller, field)))
+        return false;
+    set_field(handle_get(request->member), field, request->kind >= REF_putField);
+    return true;
 }
 
 static bool resolve_method_member(Thread *thread, const Request *request) {
@@ -212,7 +214,7 @@ static bool resolve_request(Thread *thread, Request *request) {
     if (class_is_primitive(request->owner)) return false;
     if (class_is_array(request->owner)) request->owner = known_classes[KNOWN_Object];
     if (!class_link(thread, request->owner)) return false;
-    return request->kind <= REF_putStatic ? resolve_field_member(request)
+    return request->kind <= REF_putStatic ? resolve_field_member(thread, request)
                                           : resolve_method_member(thread, request);
 }
 

@@ -2,8 +2,6 @@
 #include "loader/private.h"
 #include "objects/objects.h"
 
-#define FIRST_VERSION_WITH_NESTS 55
-
 bool classes_share_package(const Class *a, const Class *b) { return a->package == b->package; }
 
 // An array class has the package and the visibility of its element type.
@@ -33,15 +31,44 @@ char *module_access_failure(Arena *arena, const Class *from, const Class *target
                         reason);
 }
 
-bool class_list_contains(const Class *type, Attribute list, Text name) {
-    for (uint32_t position = 2; position < list.length; position += 2)
-        if (text_equal(shape_text(type->shape, read_u2(list.bytes + position)), name)) return true;
+static Text listed_name(const Class *type, Attribute list, uint32_t number) {
+    return shape_text(type->shape, read_u2(list.bytes + 2 + 2 * number));
+}
+
+// Laid out like an index of members. Racing threads each build one, and any of them will do.
+static const uint16_t *index_list(Class *type, ClassList kind, Attribute list, uint32_t count) {
+    ClassRarities *rarities = class_rarities(type);
+    if (rarities->list_indexes[kind]) return rarities->list_indexes[kind];
+    uint32_t mask = member_index_mask(count);
+    uint16_t *index = metaspace_allocate(&type->realm->metaspace, (mask + 1) * sizeof *index);
+    for (uint32_t number = 0; number < count; number++) {
+        Text name = listed_name(type, list, number);
+        uint32_t position = text_hash(name);
+        while (index[position & mask] &&
+               !text_equal(listed_name(type, list, index[position & mask] - 1), name))
+            position++;
+        index[position & mask] = (uint16_t)(number + 1);
+    }
+    return rarities->list_indexes[kind] = index;
+}
+
+bool class_list_contains(Class *type, ClassList kind, Attribute list, Text name) {
+    uint32_t count = list.bytes ? read_u2(list.bytes) : 0;
+    if (count <= SHORT_MEMBER_LIST) {
+        for (uint32_t number = 0; number < count; number++)
+            if (text_equal(listed_name(type, list, number), name)) return true;
+        return false;
+    }
+    const uint16_t *index = index_list(type, kind, list, count);
+    uint32_t mask = member_index_mask(count);
+    for (uint32_t position = text_hash(name); index[position & mask]; position++)
+        if (text_equal(listed_name(type, list, index[position & mask] - 1), name)) return true;
     return false;
 }
 
 Attribute class_nest_attribute(const Class *type, Text name) {
     const Shape *shape = type->shape;
-    if (!shape || type->is_hidden || shape->major_version < FIRST_VERSION_WITH_NESTS) return (Attribute){0};
+    if (!shape || type->is_hidden) return (Attribute){0};
     return shape_attribute(shape, shape->attributes, name);
 }
 
@@ -52,7 +79,8 @@ Class *class_nest_host(Thread *thread, Class *type) {
     if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
     exception_take(thread);
     bool is_member = host && classes_share_package(type, host) &&
-                     class_list_contains(host, class_nest_attribute(host, TEXT("NestMembers")), type->name);
+                     class_list_contains(host, LIST_OF_NEST_MEMBERS,
+                                         class_nest_attribute(host, TEXT("NestMembers")), type->name);
     return type->nest_host = is_member ? host : type;
 }
 

@@ -15,15 +15,11 @@ typedef struct {
     ErrorRecord error, cause;
 } FailedResolution;
 
-typedef struct ClassRarities {
-    MetaTable failed_resolutions;
-    Ref *initialization_error;
-} ClassRarities;
-
-// The caller holds tables_lock.
-static ClassRarities *rarities_of(Class *type) {
-    if (!type->rarities) type->rarities = metaspace_allocate(&type->realm->metaspace, sizeof(ClassRarities));
-    return type->rarities;
+ClassRarities *class_rarities(Class *type) {
+    ClassRarities *winner = type->rarities;
+    if (winner) return winner;
+    ClassRarities *rarities = metaspace_allocate(&type->realm->metaspace, sizeof *rarities);
+    return atomic_compare_exchange_strong(&type->rarities, &winner, rarities) ? rarities : winner;
 }
 
 // ---- Resolution ----
@@ -55,23 +51,14 @@ static ErrorRecord record_error(Realm *realm, const Object *throwable) {
     return (ErrorRecord){object_class(throwable), message};
 }
 
-void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key) {
-    if (!exception_is(thread, KNOWN_LinkageError)) return;
+static void remember_failure(const Thread *thread, Class *from, int index, uintptr_t key) {
     const Object *error = ref_decode(thread->exception), *cause = KNOWN_REFERENCE(error, Throwable, cause);
     Realm *realm = from->realm;
-    mutex_lock(&tables_lock);
-    if (!find_failure(from, index, key)) {
-        FailedResolution *failure = metaspace_allocate(&realm->metaspace, sizeof *failure);
-        *failure = (FailedResolution){.index = index, .key = key, .error = record_error(realm, error)};
-        if (cause && cause != error) failure->cause = record_error(realm, cause);
-        meta_table_insert(&realm->metaspace, &rarities_of(from)->failed_resolutions, failure_hash(index, key),
-                          failure);
-    }
-    mutex_unlock(&tables_lock);
-}
-
-bool resolution_has_failed(const Class *from, int index, uintptr_t key) {
-    return find_failure(from, index, key) != NULL;
+    FailedResolution *failure = metaspace_allocate(&realm->metaspace, sizeof *failure);
+    *failure = (FailedResolution){.index = index, .key = key, .error = record_error(realm, error)};
+    if (cause && cause != error) failure->cause = record_error(realm, cause);
+    meta_table_insert(&realm->metaspace, &class_rarities(from)->failed_resolutions, failure_hash(index, key),
+                      failure);
 }
 
 bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key) {
@@ -85,6 +72,28 @@ bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t
     }
     throw_instance_of(thread, failure->error.type, failure->error.message, cause);
     return true;
+}
+
+// Held from the beginning of an outcome to its end.
+static Mutex outcome_lock;
+
+static void *find_success(const Class *from, int index, uintptr_t key) {
+    return key ? pool_call_link(from, index, key) : pool_entry(from, index);
+}
+
+bool resolution_begin_outcome(Thread *thread, Class *from, int index, uintptr_t key) {
+    mutex_lock(&outcome_lock);
+    if (find_success(from, index, key) || find_failure(from, index, key)) return false;
+    if (exception_is(thread, KNOWN_LinkageError)) remember_failure(thread, from, index, key);
+    return !exception_pending(thread);
+}
+
+void *resolution_end_outcome(Thread *thread, Class *from, int index, uintptr_t key) {
+    void *entry = find_success(from, index, key);
+    mutex_unlock(&outcome_lock);
+    if (entry && exception_is(thread, KNOWN_LinkageError)) exception_take(thread);
+    if (!entry && !exception_pending(thread)) resolution_repeat_failure(thread, from, index, key);
+    return exception_pending(thread) ? NULL : entry;
 }
 
 // ---- Initialization ----
@@ -117,9 +126,7 @@ void initialization_remember_failure(Thread *thread, Class *type) {
     Object *summary = thread->object.bits ? summarize(thread, original) : NULL;
     // Where there was no stack or heap left to tell of it, the error stands for itself.
     if (!summary && is_exhausted) summary = handle_get(original);
-    mutex_lock(&tables_lock);
-    rarities_of(type)->initialization_error = roots_add(&type->realm->roots, summary);
-    mutex_unlock(&tables_lock);
+    class_rarities(type)->initialization_error = roots_add(&type->realm->roots, summary);
     throw_object(thread, handle_get(original));
 }
 

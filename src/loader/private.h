@@ -13,6 +13,16 @@ typedef struct LoaderTables {
     Module unnamed_module;
 } LoaderTables;
 
+// The attributes that list classes.
+typedef enum { LIST_OF_NEST_MEMBERS, LIST_OF_PERMITTED_SUBCLASSES, CLASS_LIST_COUNT } ClassList;
+
+// What few classes need.
+typedef struct ClassRarities {
+    MetaTable failed_resolutions;
+    Ref *initialization_error;
+    const uint16_t *_Atomic list_indexes[CLASS_LIST_COUNT]; // of long ones: see access.c
+} ClassRarities;
+
 // NULL until first used.
 extern Loader *_Atomic platform_loader, *_Atomic application_loader;
 
@@ -120,8 +130,8 @@ void constraints_forget(const Loader *dead);
 
 // ---- access.c ----
 
-// Whether a class attribute that lists classes (NestMembers, PermittedSubclasses) has that name.
-bool class_list_contains(const Class *type, Attribute list, Text name);
+// Whether `list`, the class's attribute of that kind, has that name.
+bool class_list_contains(Class *type, ClassList kind, Attribute list, Text name);
 // Why modules keep `from` away from the public class `target`; NULL if they do not.
 char *module_access_failure(Arena *arena, const Class *from, const Class *target);
 // JVMS 5.4.4. `owner` is the class that the reference names. Finding nest hosts may throw.
@@ -142,6 +152,7 @@ Method *select_default_method(Thread *thread, const Class *type, const Method *r
 
 // ---- failures.c ----
 
+ClassRarities *class_rarities(Class *type); // made at first use
 // The pending exception ended the initialization of `type`. It stays pending.
 void initialization_remember_failure(Thread *thread, Class *type);
 void initialization_repeat_failure(Thread *thread, Class *type);

@@ -21,16 +21,9 @@ Class *resolve_class(Thread *thread, Class *from, int index) {
     Class *type = pool_entry(from, index);
     if (type || resolution_repeat_failure(thread, from, index, 0)) return type;
     type = load_named(thread, from, shape_text(from->shape, index));
-    if (type && class_is_accessible(from, type))
-        return resolution_repeat_failure(thread, from, index, 0) ? NULL : pool_publish(from, index, type);
-    if (type) throw_inaccessible_class(thread, from, class_element(type));
-    // Another thread may have succeeded meanwhile, and then this one does too.
-    type = pool_entry(from, index);
-    if (type)
-        exception_take(thread);
-    else
-        resolution_remember_failure(thread, from, index, 0);
-    return type;
+    if (type && !class_is_accessible(from, type)) throw_inaccessible_class(thread, from, class_element(type));
+    if (resolution_begin_outcome(thread, from, index, 0)) pool_publish(from, index, type);
+    return resolution_end_outcome(thread, from, index, 0);
 }
 
 Ref *resolve_string(Thread *thread, Class *from, int index) {
@@ -55,9 +48,9 @@ static bool check_field_access(Thread *thread, Class *from, const Class *owner, 
     return false;
 }
 
-static bool constrain_field(Thread *thread, const Class *from, const Field *field, Text descriptor) {
+bool resolve_field_constraints(Thread *thread, const Class *from, const Field *field) {
     const Class *holder = field->holder;
-    Text name = constraints_impose(descriptor, from->loader, holder->loader);
+    Text name = constraints_impose(field_descriptor(field), from->loader, holder->loader);
     if (!name.bytes) return true;
     SCOPED_ARENA(arena);
     const char *type_name = name_with_dots(&arena, name);
@@ -83,7 +76,7 @@ Field *resolve_named_field(Thread *thread, Class *from, Class *owner, Text name,
         return NULL;
     }
     if (!from) return field;
-    return check_field_access(thread, from, owner, field) && constrain_field(thread, from, field, descriptor)
+    return check_field_access(thread, from, owner, field) && resolve_field_constraints(thread, from, field)
                ? field
                : NULL;
 }

@@ -16,6 +16,8 @@ CallLink *resolve_call(Thread *thread, Class *from, int index, Opcode opcode);
 Field *resolve_named_field(Thread *thread, Class *from, Class *owner, Text name, Text descriptor);
 bool resolve_named_call(Thread *thread, Class *from, Class *owner, Text name, Text descriptor, Opcode opcode,
                         CallLink *link);
+// Only the loader constraints that resolving the field imposes (JVMS 5.4.3.2).
+bool resolve_field_constraints(Thread *thread, const Class *from, const Field *field);
 
 // Lookup through supertypes alone: NULL if there is no such member. These pass no safepoint.
 Field *lookup_field(Class *owner, Text name, Text descriptor);
@@ -35,11 +37,16 @@ Method *select_method(Thread *thread, Class *receiver, Method *method);
 void throw_abstract_method_error(Thread *thread, const Class *receiver, const Method *resolved,
                                  const Method *selected);
 
-// A resolution that failed with a LinkageError fails in the same way ever after (JVMS 5.4.3). `key` tells
-// the instructions of one InvokeDynamic apart, and is otherwise 0.
-void resolution_remember_failure(Thread *thread, Class *from, int index, uintptr_t key);
-bool resolution_has_failed(const Class *from, int index, uintptr_t key); // neither passes a safepoint
+// An attempt to resolve a constant ends as the first one did: with its result, or with its LinkageError
+// (JVMS 5.4.3). `key` tells the instructions of one InvokeDynamic apart, and is otherwise 0.
+//
+//     if (resolution_repeat_failure(...)) return NULL;
+//     make the result, or leave an exception pending
+//     if (resolution_begin_outcome(...)) publish the result, passing no safepoint
+//     return resolution_end_outcome(...);
 bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key); // true if it threw
+bool resolution_begin_outcome(Thread *thread, Class *from, int index, uintptr_t key);
+void *resolution_end_outcome(Thread *thread, Class *from, int index, uintptr_t key); // the pool's entry
 
 // Throws only a VirtualMachineError: a class whose claim does not hold is its own host (JVMS 5.4.4).
 Class *class_nest_host(Thread *thread, Class *type);

@@ -14,8 +14,12 @@ typedef struct Waiting {
 static Mutex waiting_lock;
 static Waiting *all_waiting;
 
+static bool is_defining(const Waiting *waiting, const Loader *loader, Text name) {
+    return waiting->draft->loader == loader && text_equal(waiting->draft->name, name);
+}
+
 static const Waiting *find_waiting(const Waiting *list, const Loader *loader, Text name) {
-    while (list && !(list->draft->loader == loader && text_equal(list->draft->name, name))) list = list->next;
+    while (list && !is_defining(list, loader, name)) list = list->next;
     return list;
 }
 
@@ -25,9 +29,7 @@ static bool closes_cycle(const Waiting *new) {
     const Class *draft = new->draft;
     size_t count = 0;
     for (const Waiting *each = all_waiting; each; each = each->next, count++)
-        if (each->thread == new->thread &&
-            each->draft->loader == draft->loader &&text_equal(each->draft->name, draft->name))
-            return true;
+        if (each->thread == new->thread && is_defining(each, draft->loader, draft->name)) return true;
     for (const Waiting *link = new; link;
          link = count-- ? find_waiting(all_waiting, draft->loader, link->awaited) : NULL)
         if (text_equal(link->awaited, draft->name)) return true;
@@ -75,16 +77,15 @@ static const char *module_label(const Class *type) {
     return module_is_named(class_module(type)) ? class_module(type)->name : "unnamed module";
 }
 
-static const char *sealing_failure(Arena *arena, const Class *draft, const Class *super) {
-    enum { FIRST_VERSION_WITH_SEALING = 61 };
-    if (super->shape->major_version < FIRST_VERSION_WITH_SEALING || !super->super) return NULL;
+static const char *sealing_failure(Arena *arena, const Class *draft, Class *super) {
+    if (!super->super) return NULL;
     Attribute permitted =
         shape_attribute(super->shape, super->shape->attributes, TEXT("PermittedSubclasses"));
     if (!permitted.bytes) return NULL;
     bool is_in_module = class_module(draft) == class_module(super);
     bool is_in_reach = draft->access & ACC_PUBLIC || classes_share_package(draft, super);
     if (is_in_module && is_in_reach && !draft->is_hidden &&
-        class_list_contains(super, permitted, draft->name))
+        class_list_contains(super, LIST_OF_PERMITTED_SUBCLASSES, permitted, draft->name))
         return NULL;
     const char *name = name_with_dots(arena, draft->name), *super_name = class_external_name(arena, super);
     const char *loader = loader_describe(arena, draft->loader),
@@ -106,7 +107,7 @@ static const char *sealing_failure(Arena *arena, const Class *draft, const Class
                         name, super_name);
 }
 
-static const char *incompatibility(Arena *arena, const Class *draft, const Class *super, bool as_interface) {
+static const char *incompatibility(Arena *arena, const Class *draft, Class *super, bool as_interface) {
     if (as_interface && !class_is_interface(super))
         return arena_format(arena, "class %s can not implement %s, because it is not an interface (%s)",
                             class_external_name(arena, draft), class_external_name(arena, super),

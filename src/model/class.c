@@ -2,8 +2,6 @@
 
 #include "model/method.h"
 
-// Up to this many members, comparing hashes one by one is cheaper than building an index.
-#define SHORT_MEMBER_LIST 48
 #define NO_MEMBER (-1)
 
 bool class_has_secondary(const Class *type, const Class *super) {

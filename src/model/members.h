@@ -22,6 +22,9 @@ static inline bool member_matches(const Shape *shape, const MemberShape *member,
            text_equal(shape_utf8(shape, member->descriptor), key->descriptor);
 }
 
+// Up to this many members, comparing them one by one is cheaper than building an index.
+#define SHORT_MEMBER_LIST 48
+
 // An index of `count` members is a table of member_index_mask(count) + 1 entries, probed linearly from a
 // member's hash. An entry is one more than a member's number, or zero.
 static inline uint32_t member_index_mask(uint32_t count) {

@@ -1,8 +1,5 @@
 #include "model/pool.h"
 
-// Since this version only an initializer may assign a final field.
-#define VERSION_WITH_STRICT_FINALS 53
-
 void *pool_publish(Class *type, int index, void *resolved) {
     uint32_t winner = 0;
     return atomic_compare_exchange_strong(&type->pool[index], &winner, narrow_pointer(resolved))
@@ -25,6 +22,6 @@ CallLink *pool_publish_call(Class *type, int index, CallLink link) {
 bool field_is_writable_by(const Field *field, const Method *writer) {
     if (!(field->access & ACC_FINAL)) return true;
     if (field->holder != writer->holder) return false;
-    if (field->holder->shape->major_version < VERSION_WITH_STRICT_FINALS) return true;
+    if (field->holder->shape->major_version < JAVA(9)) return true; // since then, only an initializer may
     return writer->is_initializer && (writer->access & ACC_STATIC) == (field->access & ACC_STATIC);
 }

@@ -169,23 +169,6 @@ static Object *dynamic_constant(Thread *thread, Class *from, int index) {
                                                kept.member.type, kept.arguments));
 }
 
-// All threads must see one outcome (JVMS 5.4.3), so an attempt counts only if no other has ended before it.
-static Mutex outcome_lock;
-
-// Under the lock, with nothing in the pool: records this attempt's error, or says whether to publish its
-// result.
-static bool may_publish(Thread *thread, Class *from, int index, uintptr_t key) {
-    resolution_remember_failure(thread, from, index, key);
-    return !exception_pending(thread) && !resolution_has_failed(from, index, key);
-}
-
-// Afterwards, makes the attempt end as the first one did. `entry` is what the pool holds.
-static void *shared_outcome(Thread *thread, Class *from, int index, uintptr_t key, void *entry) {
-    if (entry && exception_is(thread, KNOWN_LinkageError)) exception_take(thread);
-    if (!entry && !exception_pending(thread)) resolution_repeat_failure(thread, from, index, key);
-    return exception_pending(thread) ? NULL : entry;
-}
-
 static Object *make_constant(Thread *thread, Class *from, int index) {
     switch (shape_tag(from->shape, index)) {
     case CONSTANT_MethodType: return method_type(thread, from, shape_text(from->shape, index));
@@ -199,12 +182,9 @@ static Ref *link_constant_slot(Thread *thread, Class *from, int index) {
     Ref *slot = pool_entry(from, index);
     if (slot || resolution_repeat_failure(thread, from, index, 0)) return slot;
     Object *constant = make_constant(thread, from, index);
-    mutex_lock(&outcome_lock);
-    slot = pool_entry(from, index);
-    if (!slot && may_publish(thread, from, index, 0))
-        slot = pool_publish(from, index, roots_add(&from->realm->roots, constant));
-    mutex_unlock(&outcome_lock);
-    return shared_outcome(thread, from, index, 0, slot);
+    if (resolution_begin_outcome(thread, from, index, 0))
+        pool_publish(from, index, roots_add(&from->realm->roots, constant));
+    return resolution_end_outcome(thread, from, index, 0);
 }
 
 // The pool's entry for any loadable constant but a number.
@@ -277,12 +257,9 @@ static CallLink *link_call_site(Thread *thread, Class *from, int index, const ui
     if (resolution_repeat_failure(thread, from, index, key)) return NULL;
     HANDLE_SCOPE(thread);
     Adapter adapter = call_site_adapter(thread, from, index);
-    mutex_lock(&outcome_lock);
-    CallLink *link = pool_call_link(from, index, key);
-    if (!link && may_publish(thread, from, index, key))
-        link = publish_call(from, index, instruction, DISPATCH_STATIC, adapter);
-    mutex_unlock(&outcome_lock);
-    return shared_outcome(thread, from, index, key, link);
+    if (resolution_begin_outcome(thread, from, index, key))
+        publish_call(from, index, instruction, DISPATCH_STATIC, adapter);
+    return resolution_end_outcome(thread, from, index, key);
 }
 
 static Adapter polymorphic_adapter(Thread *thread, Class *from, Class *owner, MemberReference member) {

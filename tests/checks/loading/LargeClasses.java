@@ -3,6 +3,7 @@ import static support.Asm.*;
 import static support.Check.*;
 
 import module java.base;
+import java.lang.classfile.ClassFile;
 import support.Asm;
 import support.Loader;
 
@@ -51,6 +52,20 @@ public class LargeClasses {
         return new Loader(base, derived, new Asm("T").run(code + "ireturn")).run("T");
     }
 
+    /** A sealed class that lists its even subclasses as permitted, and every third as a member of its nest. */
+    static Object longLists(int count) throws Exception {
+        IntFunction<List<ClassDesc>> every = step -> IntStream.range(0, count).filter(i -> i % step == 0).mapToObj(i -> ClassDesc.of("S" + i)).toList();
+        ClassDesc host = ClassDesc.of("Host");
+        var loader = new Loader().add("Host", ClassFile.of().build(host,
+            file -> file.with(PermittedSubclassesAttribute.ofSymbols(every.apply(2))).with(NestMembersAttribute.ofSymbols(every.apply(3)))));
+        var hosts = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            byte[] bytes = ClassFile.of().build(ClassDesc.of("S" + i), file -> file.withSuperclass(host).with(NestHostAttribute.of(host)));
+            hosts.add(outcome(() -> loader.define(null, bytes).getNestHost().getName()));
+        }
+        return List.of(hosts.subList(0, 7), hosts.toString().hashCode());
+    }
+
     /** A ladder of diamonds has 2 to the power of its height paths from the bottom to the top. */
     static Object ladder(int height) throws Exception {
         var classes = new ArrayList<>(List.of(new Asm("Base").constructor().field(PUBLIC | STATIC, "f", "I"),
@@ -67,5 +82,6 @@ public class LargeClasses {
         for (int round = 0; round < 40; round++) say("layout", round, keepsFieldsApart(random));
         say("members", manyMembers(5000));
         say("ladder", ladder(14));
+        see("long lists of classes", () -> longLists(600));
     }
 }
