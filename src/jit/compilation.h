@@ -1,4 +1,4 @@
-// One run of the compiler, and the only window through which it sees the changing state of the VM.
+// One run of the compiler, and the questions whose answers its code may rely on without a test of its own.
 // Each answer is recorded as an assumption; installing the code checks those that can turn false.
 //
 // The compiling thread is RUNNING and polls as it goes, so it keeps objects in slots, never in pointers.
@@ -79,6 +79,11 @@ void backend_initialize(void);
 bool backend_has_vectors(void);
 [[nodiscard]] bool disassembly_initialize(void); // on failure prints why
 void print_assembly(const CompiledMethod *compiled);
+
+// Of a slot of Thread.arguments, in the Thread.
+static inline int32_t argument_offset(uint32_t slot) {
+    return (int32_t)(offsetof(Thread, arguments) + slot * sizeof(Value));
+}
 
 // The phases, in order.
 void build_graph(Compilation *compilation);

@@ -2,9 +2,10 @@
 //
 //   Resume, and if the interpreter can resume it:
 //   Reason
-//   the number of virtual objects, and each one's class, 1 and its value for a box or else 0 and its length,
-//   and lock count the frames, innermost first: the number of values, the values, then for all but the last
-//   the caller's bci for each virtual object: each field's offset, Kind and value, and then 0
+//   the number of virtual objects
+//   for each of them: its class; 1 and its value for a box, or else 0 and its length; its lock count
+//   for each frame, innermost first: its bci unless it is the first; the number of values; the values
+//   for each virtual object: the offset, Kind and value of each field that is not zero, and then 0
 //
 // The site names the innermost scope and bci. A value is a number with one of these tags in its low bits.
 #pragma once

@@ -22,6 +22,7 @@ enum {
 };
 
 // clang-format off
+// The order matters: related operations are tested as ranges.
 //    name              flags                        inputs, and what `number` is
 #define IR_OPERATIONS(X) \
     X(CONSTANT,         IR_PURE | IR_FLOATS)         /* the bits, an int's sign-extended; as a reference, null */ \
@@ -76,7 +77,7 @@ enum {
     X(NEW,              0)                           /* class */ \
     X(NEW_ARRAY,        0)                           /* array class, length */ \
     X(BOX,              0)                           /* class, an int or long, the cache of its valueOf */ \
-    X(LOCK,              IR_EFFECT | IR_CLOBBERS) \
+    X(LOCK,             IR_EFFECT | IR_CLOBBERS) \
     X(UNLOCK,           IR_EFFECT | IR_CLOBBERS) \
     X(LINK,             IR_EFFECT | IR_CLOBBERS)     /* what the state's instruction resolves to; a word to cache it in */ \
     X(INITIALIZE,       IR_EFFECT | IR_CLOBBERS)     /* class */ \
@@ -86,7 +87,7 @@ enum {
     X(CALL_STUB,        IR_EFFECT | IR_CLOBBERS)     /* two operands; the Stub */ \
     X(CALL_LEAF,        0)                           /* arguments; the Leaf */ \
     X(VECTOR_LOOP,      IR_EFFECT | IR_CLOBBERS)     /* see jit/vector.h */ \
-    X(CATCH,             IR_EFFECT)                   /* takes the pending exception */ \
+    X(CATCH,            IR_EFFECT)                   /* takes the pending exception */ \
     X(GUARD,            IR_EFFECT | IR_TESTS)        /* fails unless the test holds; the Reason */ \
     X(FAIL,             IR_EFFECT)                   /* two operands; the Reason */ \
     X(POLL,             IR_EFFECT)                   /* a countdown's address, or 0 */ \
@@ -176,13 +177,13 @@ enum {
     NODE_TRAPS = 16,       // an access that is also the null check of its base
     NODE_EXPLICIT = 32,    // a null check that has failed before, and so should not trap
     NODE_HAS_HANDLER = 64, // its block ends with TRY
-    NODE_LOOP_PHI = 128,
-    NODE_TEMPORARY = 256, // an OBJECT whose slot is a handle of the compiler's thread
-    NODE_LIVE = 512,
-    NODE_LOOP_POLL = 1024,
-    NODE_CLASS = 4096,  // a load of the class of an object
-    NODE_MIRROR = 8192, // a load of the mirror of a class
-    NODE_LENGTH = 2048, // a load of the length of an array
+    NODE_LOOP_PHI = 128,   // while the graph is built, it may still get more inputs
+    NODE_TEMPORARY = 256,  // an OBJECT whose slot is a handle of the compiler's thread
+    NODE_LIVE = 512,       // only during graph_clean_up
+    NODE_LOOP_POLL = 1024, // at a loop's header, not at the method's entry
+    NODE_LENGTH = 2048,    // a load of the length of an array
+    NODE_CLASS = 4096,     // a load of the class of an object
+    NODE_MIRROR = 8192,    // a load of the mirror of a class
 };
 
 struct Node {

@@ -104,7 +104,7 @@ static Value on_hot_code(Thread *thread, Value can_enter_here, UNUSED Value seco
     // An activation that is still here although there is better code, or that began in a loop, is a long one.
     bool is_long = history->code[GEAR_FULL] || compiled->entry_bci != ORDINARY_ENTRY;
     if (can_enter_here.as_int && is_long) leave_quick_loop(thread, &walk);
-    if (!history->code[GEAR_FULL] && history->code[GEAR_QUICK] && (compiled->entry_bci == ORDINARY_ENTRY))
+    if (!history->code[GEAR_FULL] && history->code[GEAR_QUICK] && compiled->entry_bci == ORDINARY_ENTRY)
         request_compilation(thread, compiled->body, ORDINARY_ENTRY, GEAR_FULL);
     if (stress_strikes(STRESS_DEOPT, 8)) {
         compiled->is_invalid = true;

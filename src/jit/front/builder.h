@@ -181,6 +181,7 @@ void parse_instruction(Builder *builder, Instruction instruction);
 void parse_switch(Builder *builder, Instruction instruction);
 void parse_branch(Builder *builder, Test test, int target_bci);
 void parse_return(Builder *builder, Node *result);
+void unlock_method(Builder *builder); // if it is synchronized
 void jump_to(Builder *builder, int bci);
 bool ends_in_throw(const Frame *frame, int bci); // of the flow block that holds it
 // If an ifeq to ifle follows in the same flow block, takes it as part of this instruction.

@@ -325,10 +325,7 @@ static Node *allocate_in_stub(Builder *builder, Stub stub, Node *type, Node *cou
 static Node *allocate_multi_array(Builder *builder, Node *type, int dimensions) {
     Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
     for (int i = dimensions - 1; i >= 0; i--) {
-        Address slot = {.base = thread,
-                        .offset = (int32_t)(offsetof(Thread, arguments) + (size_t)i * sizeof(Value)),
-                        .alias = ALIAS_ANY,
-                        .kind = KIND_LONG};
+        Address slot = {.base = thread, .offset = argument_offset(i), .alias = ALIAS_ANY, .kind = KIND_LONG};
         store(builder, slot, unary(builder, IR_ZERO_EXTEND, KIND_LONG, pop(builder->frame)));
     }
     Node *array = allocate_in_stub(builder, STUB_NEW_MULTI_ARRAY, type, int_constant(builder, dimensions));

@@ -36,11 +36,16 @@ static void poll(Builder *builder, int flags) {
     if (compilation->is_profiling) node->number = narrow_pointer(&history_of(compilation->body)->countdown);
 }
 
+// Unlocking passes no safepoint unless it throws, so its state needs no values.
+void unlock_method(Builder *builder) {
+    Node *lock = builder->frame->lock;
+    if (lock) append(builder, IR_UNLOCK, KIND_VOID, lock, NULL)->state = position(builder, RESUME_NEVER);
+}
+
 void parse_return(Builder *builder, Node *result) {
     Frame *frame = builder->frame;
     if (result) result = narrow(builder, frame->body->method->result_kind, result);
-    if (frame->lock)
-        append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder, RESUME_NEVER);
+    unlock_method(builder);
     if (frame->caller) {
         leave_to(builder, frame->returns, result);
         return;
@@ -50,6 +55,8 @@ void parse_return(Builder *builder, Node *result) {
     end_block(builder, end, 0);
 }
 
+// Blocks are parsed in reverse postorder, so only a loop's header has been parsed when a jump reaches it. The
+// exception is an irreducible loop whose header's forward edges were all left out.
 void jump_to(Builder *builder, int bci) {
     if (!builder->block) return;
     Frame *frame = builder->frame;

@@ -199,7 +199,6 @@ void dispatch_exceptions(Builder *builder) {
         jump_to(builder, handler.target);
         if (!join(builder, other, NULL)) return;
     }
-    if (frame->lock)
-        append(builder, IR_UNLOCK, KIND_VOID, frame->lock, NULL)->state = position(builder, RESUME_NEVER);
+    unlock_method(builder);
     throw_from(builder, frame->caller, exception, frame->scope->caller_state);
 }

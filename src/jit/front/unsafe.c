@@ -21,13 +21,14 @@ static bool decode_access(const Method *method, Access *access) {
         const char *verb;
         Operation operation;
         int value_count;
-    } verbs[] = {{"compareAndSet", IR_COMPARE_EXCHANGE, 2},
-                 {"weakCompareAndSet", IR_COMPARE_EXCHANGE, 2},
-                 {"compareAndExchange", IR_COMPARE_EXCHANGE, 2},
-                 {"getAndAdd", IR_FETCH_ADD, 1},
-                 {"getAndSet", IR_EXCHANGE, 1},
-                 {"get", IR_LOAD, 0},
-                 {"put", IR_STORE, 1}};
+        bool gives_boolean;
+    } verbs[] = {{"compareAndSet", IR_COMPARE_EXCHANGE, 2, true},
+                 {"weakCompareAndSet", IR_COMPARE_EXCHANGE, 2, true},
+                 {"compareAndExchange", IR_COMPARE_EXCHANGE, 2, false},
+                 {"getAndAdd", IR_FETCH_ADD, 1, false},
+                 {"getAndSet", IR_EXCHANGE, 1, false},
+                 {"get", IR_LOAD, 0, false},
+                 {"put", IR_STORE, 1, false}};
     static const char *const types[KIND_VOID] = {
         [KIND_BOOLEAN] = "Boolean", "Char", "Float", "Double", "Byte", "Short", "Int", "Long", "Reference"};
     Text name = method_name(method), descriptor = method_descriptor(method);
@@ -39,9 +40,11 @@ static bool decode_access(const Method *method, Access *access) {
         !text_starts_with(descriptor, TEXT("(Ljava/lang/Object;J")) ||
         descriptor_parameter_count(descriptor) != 2 + verbs[verb].value_count)
         return false;
-    *access =
-        (Access){verbs[verb].operation, kind, verb<2, name.length> 0 && !text_equal(name, TEXT("Unaligned")),
-                 text_equal(name, TEXT("Volatile"))};
+    *access = (Access){.operation = verbs[verb].operation,
+                       .kind = kind,
+                       .gives_boolean = verbs[verb].gives_boolean,
+                       .is_ordered = name.length > 0 && !text_equal(name, TEXT("Unaligned")),
+                       .is_volatile = text_equal(name, TEXT("Volatile"))};
     // The library builds the atomic operations of the other types from these.
     return access->operation <= IR_STORE || kind >= KIND_INT;
 }

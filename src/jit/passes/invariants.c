@@ -30,11 +30,11 @@ static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool 
 
 static void move_invariants(Loop *loop) {
     uint32_t written = aliases_written_in(loop);
-    bool *ends_after_test = ARENA_NEW(loop->graph->arena, bool, loop->graph->blocks.count);
+    uint64_t *ends_after_test = ARENA_NEW(loop->graph->arena, uint64_t, bit_words(loop->graph->blocks.count));
     for (uint32_t i = 0; i < loop->blocks.count; i++) {
         Block *block = loop->blocks.items[i];
         const Node *above = block->dominator->end;
-        bool follows_test = i > 0 && (ends_after_test[block->dominator->id] ||
+        bool follows_test = i > 0 && (bit_test(ends_after_test, block->dominator->id) ||
                                       (block->predecessors.count == 1 && above->operation == IR_BRANCH &&
                                        tests_invariants(loop, above)));
         bool is_worthwhile = runs_often(loop, block);
@@ -47,9 +47,10 @@ static void move_invariants(Loop *loop) {
                 guard_before_loop(loop, node);
             else
                 block_append(moves ? loop->preheader : block, node);
+            loop->has_changed |= moves;
             follows_test |= !moves && node->operation == IR_GUARD && tests_invariants(loop, node);
         }
-        ends_after_test[block->id] = follows_test;
+        if (follows_test) bit_set(ends_after_test, block->id);
     }
 }
 

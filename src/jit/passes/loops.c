@@ -124,8 +124,7 @@ bool for_each_loop(Compilation *compilation, bool (*visit)(Loop *loop)) {
         Block *header = graph->blocks.items[i];
         if (!header->is_loop_header || header->predecessors.count < 2 || header->is_cold) continue;
         const State *state = poll_of(header)->state;
-        Loop loop = {.compilation = compilation,
-                     .graph = graph,
+        Loop loop = {.graph = graph,
                      .header = header,
                      .preheader = header->predecessors.items[0],
                      .may_speculate =

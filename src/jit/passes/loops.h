@@ -5,7 +5,6 @@
 #include "jit/passes/passes.h"
 
 typedef struct {
-    Compilation *compilation;
     Graph *graph;
     Block *header, *preheader;
     uint64_t *members;  // by block id

@@ -22,10 +22,6 @@ typedef struct {
     NodeVector scalars; // to be stored in Thread.arguments, in this order
 } Vectorizer;
 
-static inline int32_t argument_offset(uint32_t slot) {
-    return (int32_t)(offsetof(Thread, arguments) + slot * sizeof(Value));
-}
-
 // Adds a step with a new result, and returns that; NO_LANES if one of its `input_count` inputs is.
 int add_step(Vectorizer *vectorizer, VectorSteps *steps, VectorStep step, int input_count);
 int broadcast(Vectorizer *vectorizer, Node *scalar);

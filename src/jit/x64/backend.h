@@ -122,7 +122,7 @@ static inline bool is_immediate(const Node *node) {
 void start_block(Emitter *emitter, const Block *block);
 void finish_node(Emitter *emitter, Node *node); // frees what has died, and gives the node emitter->result
 
-Location location_of(const Emitter *emitter, const Node *value);
+Location location_of(const Node *value);
 Location slot_of(Emitter *emitter, Node *value);
 bool dies_here(const Emitter *emitter, const Node *value);
 RegisterSet registers_for(const Node *value);
@@ -149,7 +149,7 @@ Ref *permanent_slot(Emitter *emitter, Node *object);
 Operand literal(Emitter *emitter, int64_t bits);
 void emit_move(Emitter *emitter, Move move); // keeps the flags; may change SCRATCH if `to` is a slot
 static inline void load_value(Emitter *emitter, Register to, Node *value) {
-    emit_move(emitter, (Move){value, location_of(emitter, value), to});
+    emit_move(emitter, (Move){value, location_of(value), to});
 }
 void add_move(Emitter *emitter, Node *value, Location to);
 void emit_moves(Emitter *emitter); // those that were added, as if all at once

@@ -20,10 +20,10 @@ static void mark_live_in(const Block *target) {
         target->plan->live_in.items[i]->interval->live_in = target;
 }
 
-static void assign_phis(Emitter *emitter, RegisterFile *entry, const Block *target, uint32_t index) {
+static void assign_phis(RegisterFile *entry, const Block *target, uint32_t index) {
     // First those that can stay where their input is.
     for (Node *phi = target->phis; phi; phi = phi->next) {
-        Location input = location_of(emitter, phi->inputs[index]);
+        Location input = location_of(phi->inputs[index]);
         bool stays = input != NOWHERE && input < NO_REGISTER && !(entry->used & REGISTER_BIT(input));
         phi->interval->hint = stays ? (uint8_t)input : IN_NO_REGISTER;
         if (stays) assign(entry, input, phi, true);
@@ -42,8 +42,7 @@ static void prepare_loop(Emitter *emitter, RegisterFile *entry, const Block *hea
     bool has_call = plan->next_call <= plan->loop_end;
     for (uint32_t i = 0; i < plan->live_in.count && !has_call; i++) {
         Node *value = plan->live_in.items[i];
-        if (location_of(emitter, value) < NO_REGISTER || next_use(value->interval, plan->start) > horizon)
-            continue;
+        if (location_of(value) < NO_REGISTER || next_use(value->interval, plan->start) > horizon) continue;
         if (free_count(entry, registers_for(value)) > SPARE_IN_LOOP)
             assign(entry, (Register)__builtin_ctz(registers_for(value) & ~entry->used), value, false);
     }
@@ -76,7 +75,7 @@ static RegisterFile *choose_entry(Emitter *emitter, const Block *from, const Blo
         else
             save_register(emitter, each);
     }
-    if (target->phis) assign_phis(emitter, entry, target, predecessor_index(from));
+    if (target->phis) assign_phis(entry, target, predecessor_index(from));
     if (plan->loop_end) prepare_loop(emitter, entry, target, horizon);
     return entry;
 }
@@ -106,11 +105,18 @@ static void add_edge_moves(Emitter *emitter, const Block *from) {
                  phi->interval->hint != IN_NO_REGISTER ? phi->interval->hint : slot_of(emitter, phi));
 }
 
+// An empty block, unless it enters a loop: that edge prepares the loop, which the other side must not pay
+// for.
+static bool may_be_bypassed(const Block *block) {
+    if (block->first || block->end->operation != IR_JUMP) return false;
+    const Block *target = block->successors[0];
+    return !target->plan->loop_end || target->id <= block->id;
+}
+
 // The label for going to the only predecessor's successor with the registers as they are.
 static Label *enter_successor(Emitter *emitter, const Block *successor) {
     BlockCode *code = successor->plan->code;
-    if (!successor->first && successor->end->operation == IR_JUMP &&
-        !successor->successors[0]->plan->loop_end == !(successor->successors[0]->id <= successor->id)) {
+    if (may_be_bypassed(successor)) {
         add_edge_moves(emitter, successor);
         code->is_bypassed = emitter->moves.count == 0;
         emitter->moves.count = 0;

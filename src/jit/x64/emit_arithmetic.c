@@ -84,15 +84,13 @@ Condition emit_test(Emitter *emitter, const Node *node) {
     return conditions[comparison];
 }
 
-static bool is_in_register(const Emitter *emitter, const Node *value) {
-    return value->interval && location_of(emitter, value) < NO_REGISTER;
-}
+static bool is_in_register(const Node *value) { return value->interval && location_of(value) < NO_REGISTER; }
 
 // Puts first the input that the result can overwrite.
 static void order_inputs(const Emitter *emitter, const Node *node, Node **left, Node **right) {
     Node *a = node->inputs[0], *b = node->inputs[1];
-    bool a_is_spare = dies_here(emitter, a) && is_in_register(emitter, a),
-         b_is_spare = dies_here(emitter, b) && is_in_register(emitter, b);
+    bool a_is_spare = dies_here(emitter, a) && is_in_register(a),
+         b_is_spare = dies_here(emitter, b) && is_in_register(b);
     bool swaps = operation_flags[node->operation] & IR_COMMUTES && b_is_spare &&
                  (!a_is_spare || b == node->interval->phi);
     *left = swaps ? b : a;
@@ -104,8 +102,7 @@ static void emit_alu(Emitter *emitter, Node *node, AluOperation operation) {
     Width width = width_of(node->kind);
     Node *left, *right;
     order_inputs(emitter, node, &left, &right);
-    if (operation == ALU_ADD && is_in_register(emitter, left) &&
-        (is_immediate(right) || is_in_register(emitter, right))) {
+    if (operation == ALU_ADD && is_in_register(left) && (is_immediate(right) || is_in_register(right))) {
         Register first = use_register(emitter, left),
                  second = is_immediate(right) ? NO_REGISTER : use_register(emitter, right);
         asm_load_address(code, width, result_last(emitter, node),

@@ -129,10 +129,7 @@ static void emit_call(Emitter *emitter, Node *node) {
             add_move(emitter, node->inputs[i], argument_registers[slot]);
         } else {
             load_value(emitter, SCRATCH, node->inputs[i]);
-            asm_store(
-                code, BITS_64,
-                at(THREAD_REGISTER, (int32_t)(offsetof(Thread, arguments) + (size_t)slot * sizeof(Value))),
-                SCRATCH);
+            asm_store(code, BITS_64, at(THREAD_REGISTER, argument_offset(slot)), SCRATCH);
         }
     }
     emit_moves(emitter);
@@ -237,8 +234,7 @@ static void emit_parameter(Emitter *emitter, Node *node) {
         emitter->result = argument_registers[node->number];
     else
         asm_load(emitter->code, width_of(node->kind), result_apart(emitter, node),
-                 at(THREAD_REGISTER,
-                    (int32_t)(offsetof(Thread, arguments) + (size_t)node->number * sizeof(Value))));
+                 at(THREAD_REGISTER, argument_offset(node->number)));
 }
 
 void emit_runtime_operation(Emitter *emitter, Node *node) {

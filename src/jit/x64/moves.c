@@ -65,7 +65,7 @@ void emit_move(Emitter *emitter, Move move) {
 }
 
 void add_move(Emitter *emitter, Node *value, Location to) {
-    Location from = location_of(emitter, value);
+    Location from = location_of(value);
     if (from != to) VECTOR_PUSH(emitter->arena, &emitter->moves, (Move){value, from, to});
 }
 

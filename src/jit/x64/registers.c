@@ -8,7 +8,7 @@ RegisterSet registers_for(const Node *value) {
     return kind_is_floating(value->kind) ? FLOAT_REGISTERS : GENERAL_REGISTERS;
 }
 
-Location location_of(UNUSED const Emitter *emitter, const Node *value) {
+Location location_of(const Node *value) {
     const Interval *interval = value->interval;
     if (!interval) return NOWHERE;
     assert(interval->place != IN_NO_REGISTER || interval->slot >= 0);
@@ -106,7 +106,7 @@ static Register take_register(Emitter *emitter, const Node *value, RegisterSet e
 
 Register use_register(Emitter *emitter, Node *value) {
     if (value->operation == IR_THREAD) return THREAD_REGISTER;
-    Location location = location_of(emitter, value);
+    Location location = location_of(value);
     if (location != NOWHERE && location < NO_REGISTER) {
         emitter->pinned |= REGISTER_BIT(location);
         return location;
@@ -120,7 +120,7 @@ Register use_register(Emitter *emitter, Node *value) {
 Operand use_operand(Emitter *emitter, Node *value) {
     if (value->operation == IR_OBJECT) return at_address(permanent_slot(emitter, value));
     if (node_is_constant(value) && kind_is_floating(value->kind)) return literal(emitter, value->number);
-    Location location = location_of(emitter, value);
+    Location location = location_of(value);
     if (location >= NO_REGISTER) {
         bool has_room = registers_for(value) & ~emitter->registers.used & ~emitter->pinned;
         if (!has_room || next_use(value->interval, emitter->position + 1) > emitter->position + NEAR_USE)
@@ -162,7 +162,7 @@ Register result_last(Emitter *emitter, const Node *node) {
 }
 
 Register result_from(Emitter *emitter, const Node *node, Node *input) {
-    Location location = location_of(emitter, input);
+    Location location = location_of(input);
     if (location != NOWHERE && location < NO_REGISTER) {
         emitter->pinned |= REGISTER_BIT(location);
         if (dies_here(emitter, input)) return emitter->result = location;

@@ -22,7 +22,7 @@ static void write_reference_map(Emitter *emitter) {
         Node *value = references->items[i];
         if (dies_here(emitter, value)) continue;
         references->items[kept++] = value;
-        Location location = location_of(emitter, value);
+        Location location = location_of(value);
         write_number(emitter, encode_location(location));
         if (location < NO_REGISTER && !(emitter->registers.unsaved & REGISTER_BIT(location)))
             write_number(emitter, encode_location(slot_of(emitter, value)));
@@ -52,7 +52,7 @@ static void write_value(Emitter *emitter, const State *top, Node *value) {
         write_tagged(emitter, VALUE_ZERO, 0);
     } else if (value->interval) {
         write_tagged(emitter, kind_is_wide(value->kind) ? VALUE_WIDE : VALUE_NARROW,
-                     encode_location(location_of(emitter, value)));
+                     encode_location(location_of(value)));
     } else if (value->operation == IR_OBJECT) {
         write_tagged(emitter, VALUE_ROOT,
                      (uint32_t)(permanent_slot(emitter, value) - (Ref *)ROOT_SLOTS_START));
@@ -135,8 +135,8 @@ void place_site(Emitter *emitter, Site site, uint32_t offset) {
 SlowPath *add_slow_path(Emitter *emitter, const Node *node, Stub stub, Node *first, Node *second) {
     SlowPath *path = arena_allocate_raw(emitter->arena, sizeof *path);
     *path = (SlowPath){.stub = stub, .result = emitter->result, .site = describe_site(emitter, node)};
-    if (first) path->operands[0] = (Move){first, location_of(emitter, first), SCRATCH};
-    if (second) path->operands[1] = (Move){second, location_of(emitter, second), SCRATCH_2};
+    if (first) path->operands[0] = (Move){first, location_of(first), SCRATCH};
+    if (second) path->operands[1] = (Move){second, location_of(second), SCRATCH_2};
     VECTOR_PUSH(emitter->arena, &emitter->slow_paths, path);
     return path;
 }
