@@ -71,6 +71,14 @@ static Address address_of(Builder *builder, Node *base, Node *offset, Access acc
     return address;
 }
 
+static bool may_name_referent(Builder *builder, Node *base, const Node *offset) {
+    const Class *type = type_of(builder, base).type, *reference = known_classes[KNOWN_Reference];
+    if (!reference || (node_is_constant(offset) && offset->number != OFFSET_OF(Reference, referent)))
+        return false;
+    return !type || class_is_interface(type) || class_is_subtype(reference, type) ||
+           class_is_subtype(type, reference);
+}
+
 void build_unsafe_access(Builder *builder, Call *call) {
     Access access;
     decode_access(call->method, &access);
@@ -79,6 +87,9 @@ void build_unsafe_access(Builder *builder, Call *call) {
     if (access.operation == IR_LOAD) {
         // Memory that is not a field may hold any byte for true.
         if (access.kind == KIND_BOOLEAN) address.kind = KIND_BYTE;
+        if (access.kind == KIND_REFERENCE &&
+            may_name_referent(builder, call->arguments[1], call->arguments[2]))
+            append_node(builder, access_node(builder, IR_KEEP_REFERENT, KIND_VOID, address, 2));
         result = load(builder, address);
         if (access.kind == KIND_BOOLEAN)
             result = test_value(builder, test_of(IS_NOT_EQUAL, result, builder->zero));
