@@ -2,7 +2,7 @@
 // keeps a concurrent marking going; a model in plain ints says what each graph must look like. A node that is
 // moved from where the marker has yet to look to where it has been is lost unless a barrier saves it.
 // -Dseed=N gives other graphs.
-// options: -Xmx96m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1
+// options: -Xmx96m -XX:+ExplicitGCInvokesConcurrent -XX:MaxTenuringThreshold=1 --add-opens=java.base/java.lang.ref=ALL-UNNAMED
 import static support.Check.*;
 
 import module java.base;
@@ -11,6 +11,8 @@ public class ConcurrentMarking {
     static final int THREADS = 3, HOLDERS = 40_000, LEAST_ROUNDS = 4, LEAST_MARKINGS = 12, STEPS = 20_000;
     static final VarHandle CHILD =
         (VarHandle) outcome(() -> MethodHandles.lookup().findVarHandle(Node.class, "child", Node.class));
+    static final boolean IS_CARAFE = System.getProperty("java.vm.name").startsWith("Carafe");
+    static final Field REFERENT = (Field) outcome(() -> Reference.class.getDeclaredField("referent"));
     static final AtomicInteger markings = new AtomicInteger(), running = new AtomicInteger(THREADS);
 
     static MethodHandle get = (MethodHandle) outcome(
@@ -22,6 +24,11 @@ public class ConcurrentMarking {
         } catch (Throwable e) {
             throw new AssertionError(e);
         }
+    }
+
+    // The reference JDK fails this check when a referent is read this way.
+    static Object reflectedReferent(Reference<?> reference) {
+        return IS_CARAFE ? outcome(() -> REFERENT.get(reference)) : reference.get();
     }
 
     static final class Node {
@@ -55,7 +62,11 @@ public class ConcurrentMarking {
         Node take(int index) {
             Node holder = holders[index], node = holder.child;
             if (parked[index] != null) {
-                node = (Node) (random.nextBoolean() ? parked[index].get() : getWithoutInlining(parked[index]));
+                node = (Node) switch (random.nextInt(3)) {
+                    case 0 -> parked[index].get();
+                    case 1 -> getWithoutInlining(parked[index]);
+                    default -> reflectedReferent(parked[index]);
+                };
                 parked[index] = null;
                 return node != null ? node : new Node(model[index]);
             }
@@ -106,6 +117,7 @@ public class ConcurrentMarking {
     }
 
     public static void main(String[] args) throws Exception {
+        REFERENT.setAccessible(true);
         long seed = Long.getLong("seed", 1);
         Graph[] graphs = new Graph[THREADS];
         Arrays.setAll(graphs, id -> new Graph(seed * THREADS + id));
