@@ -24,6 +24,13 @@ JNIEXPORT void JVM_ArrayCopy(JNIEnv *environment, UNUSED jclass system, jobject 
     array_copy(thread, jni_handle(from), from_index, jni_handle(to), to_index, count);
 }
 
+// JLS 12.6.1: an object becomes finalizable when Object's constructor has run.
+static Value construct(Thread *thread, Value *arguments) {
+    Object *object = value_get_object(arguments[0]);
+    if (UNLIKELY(object_class(object)->has_finalizer)) object_register_finalizer(thread, object);
+    return NO_VALUE;
+}
+
 static Value get_class(UNUSED Thread *thread, Value *arguments) {
     return (Value){.bits = object_class(value_get_object(arguments[0]))->mirror->bits};
 }
@@ -55,8 +62,10 @@ static Value intern(Thread *thread, Value *arguments) {
 static Value same_bits(UNUSED Thread *thread, Value *arguments) { return arguments[0]; }
 
 void object_add_builtins(void) {
-    static const Builtin of_object[] = {
-        {"getClass", NULL, get_class}, {"hashCode", NULL, hash_code}, {"clone", NULL, clone_object}};
+    static const Builtin of_object[] = {{"<init>", "()V", construct},
+                                        {"getClass", NULL, get_class},
+                                        {"hashCode", NULL, hash_code},
+                                        {"clone", NULL, clone_object}};
     static const Builtin of_system[] = {{"arraycopy", NULL, copy_array},
                                         {"identityHashCode", NULL, hash_code}};
     static const Builtin of_string[] = {{"intern", NULL, intern}};

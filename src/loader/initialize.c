@@ -24,8 +24,7 @@ static ClassState claim(Thread *thread, Class *type) {
 }
 
 static bool needs_only_memory(const Class *type) {
-    return !(type->access & (ACC_ABSTRACT | ACC_INTERFACE)) && !type->has_finalizer &&
-           type->layout != LAYOUT_MIRROR;
+    return !(type->access & (ACC_ABSTRACT | ACC_INTERFACE)) && type->layout != LAYOUT_MIRROR;
 }
 
 // Steps 10 and 12.

@@ -5,10 +5,10 @@
 #include "thread/throw.h"
 #include "thread/upcall.h"
 
-// Returns the object, which may have moved. Finalizer is initialized before any other code can run.
-static Object *register_finalizer(Thread *thread, Object *object) {
+// Finalizer is initialized before any of the program's code can run.
+Object *object_register_finalizer(Thread *thread, Object *object) {
     const Class *finalizer = known_classes[KNOWN_Finalizer];
-    if (!options.finalization || !finalizer || !class_is_initialized(finalizer)) return object;
+    if (!finalizer || !class_is_initialized(finalizer)) return object;
     HANDLE_SCOPE(thread);
     Handle handle = handle_new(thread, object);
     Method *method = class_find_method(finalizer, TEXT("register"), TEXT("(Ljava/lang/Object;)V"));
@@ -16,17 +16,14 @@ static Object *register_finalizer(Thread *thread, Object *object) {
     return exception_pending(thread) ? NULL : handle_get(handle);
 }
 
-Object *object_new(Thread *thread, Class *type) {
-    Object *object = heap_allocate(thread, type, type->instance_size);
-    return UNLIKELY(type->has_finalizer) && object ? register_finalizer(thread, object) : object;
-}
+Object *object_new(Thread *thread, Class *type) { return heap_allocate(thread, type, type->instance_size); }
 
 Object *object_clone(Thread *thread, Handle original) {
     Class *type = object_class(handle_get(original));
     Object *copy = heap_allocate(thread, type, object_size(handle_get(original)));
     if (!copy) return NULL;
     heap_copy_object(copy, handle_get(original));
-    return UNLIKELY(type->has_finalizer) ? register_finalizer(thread, copy) : copy;
+    return UNLIKELY(type->has_finalizer) ? object_register_finalizer(thread, copy) : copy;
 }
 
 // Marsaglia's xorshift. Each thread has its own sequence, the same in every run.

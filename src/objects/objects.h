@@ -4,9 +4,11 @@
 #include "gc/barrier.h"
 #include "thread/handles.h"
 
-// The class is concrete, and initialized or being so. Registers a finalizer if it has one.
+// The class is concrete, and initialized or being so.
 Object *object_new(Thread *thread, Class *type);
 Object *object_clone(Thread *thread, Handle original);
+// Of an object whose class has_finalizer. Returns it, since it may have moved.
+Object *object_register_finalizer(Thread *thread, Object *object);
 // Passes no safepoint. Never zero.
 int32_t object_identity_hash(Object *object);
 

@@ -7,7 +7,6 @@
 static CodeAddress start;
 static EntryPoints entries;
 
-// Above all Object's constructor.
 static bool does_nothing(const MethodBody *body) {
     return !body->builtin && body->bytecode.length == 1 && body->bytecode.code[0] == OP_return &&
            !(body->method->access & ACC_SYNCHRONIZED);

@@ -171,6 +171,20 @@ static void build_array_copy(Builder *builder, Call *call, UNUSED int parameter)
 
 // --- Objects and classes
 
+// It has work to do only for an object with a finalizer.
+static void build_object_constructor(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *type = load_class(builder, call->arguments[0]);
+    if (node_is_constant(type)) {
+        if (!((const Class *)node_pointer(type))->has_finalizer) finish(builder, call, NULL);
+        return;
+    }
+    Node *has_finalizer = load_immutable(builder, KIND_BYTE, type, offsetof(Class, has_finalizer));
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_EQUAL, has_finalizer, builder->zero), &unusual))
+        finish(builder, call, NULL);
+    join(builder, unusual, NULL);
+}
+
 static void build_get_class(Builder *builder, Call *call, UNUSED int parameter) {
     finish(builder, call, load_mirror(builder, load_class(builder, call->arguments[0])));
 }
@@ -356,6 +370,7 @@ static const struct {
     int parameter;
 } intrinsics[] = {
     [ROW_UNSAFE_ACCESS] = {.build = build_unsafe},
+    {LANG("Object"), "<init>", "", build_object_constructor, 0},
     {LANG("Object"), "getClass", "", build_get_class, 0},
     {LANG("Object"), "hashCode", "", build_identity_hash, 0},
     {LANG("Object"), "clone", "", build_clone, 0},

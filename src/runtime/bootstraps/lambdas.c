@@ -190,7 +190,7 @@ static void write_captured(Lambda *lambda, int number) {
     write_indexed(&lambda->writer, OP_getfield, lambda->fields[number]);
 }
 
-// It leaves out the call of Object's constructor, which does nothing.
+// It leaves out the call of Object's constructor, which only registers finalizers.
 static void add_fields_and_constructor(Lambda *lambda) {
     Site *site = lambda->site;
     ClassWriter *writer = &lambda->writer;
