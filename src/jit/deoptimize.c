@@ -186,6 +186,9 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
     Reader reader = open_site(thread, &walk);
     Resume resume = read_number(&reader);
     Reason reason = read_number(&reader);
+    // Only calls and checks ever get a compiled handler. If an allocation or linking throws, new code would
+    // not help.
+    bool is_incurable = resume == RESUME_BEFORE && reason == REASON_NONE;
     if (exception_pending(thread)) reason = REASON_THROW;
     Value result = *(Value *)(walk.sp + saved_register_offset(RESULT_REGISTER));
     bool has_returned = resume == RESUME_AFTER_CALL && reason != REASON_THROW;
@@ -200,7 +203,7 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
                           : has_returned            ? return_entry(walk.body, walk.bci)
                                                     : interpreter_resume_entry();
     EVENT(FrameDeoptimized, walk.body->method, walk.bci, reason_explanations[reason]);
-    policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, reason);
+    if (!is_incurable) policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, reason);
     return NO_VALUE;
 }
 
