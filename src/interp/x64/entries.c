@@ -206,6 +206,12 @@ void emit_entries(Generator *generator, CodeAddress (*prepare)(Method *)) {
     entries->empty = code->size;
     asm_plain(code, PLAIN_RET);
 
+    entries->object_constructor = code->size;
+    asm_load(code, BITS_32, SCRATCH, at_field(argument_registers[0], offsetof(Object, type)));
+    asm_alu_immediate(code, ALU_CMP, BITS_8, MEMBER(SCRATCH, Class, has_finalizer), 0);
+    asm_jump(code, IF_NOT_EQUAL, &(Label){.is_bound = true, .position = entries->builtin[1]});
+    asm_plain(code, PLAIN_RET);
+
     entries->abstract = code->size;
     asm_move(code, BITS_64, SCRATCH, METHOD_REGISTER);
     asm_move(code, BITS_32, SCRATCH_2, argument_registers[0]);

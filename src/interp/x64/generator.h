@@ -39,7 +39,7 @@ typedef struct {
 
 // Positions in the generated code.
 typedef struct {
-    uint32_t first_call, abstract, empty;
+    uint32_t first_call, abstract, empty, object_constructor;
     uint32_t bytecode[GENERAL_ENTRY + 1], builtin[GENERAL_ENTRY + 1];
     uint32_t resume, rethrow, catch;
     uint32_t returns[2][3]; // after a call of 3 or 5 bytes, by result slots

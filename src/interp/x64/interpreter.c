@@ -16,6 +16,8 @@ CodeAddress interpreter_entry(const MethodBody *body) {
     const Method *method = body->method;
     if (method->access & ACC_ABSTRACT) return start + entries.abstract;
     if (method->linker != LINKER_NONE && !body->builtin) return linker_entry(method);
+    if (!method->holder->super && method->is_initializer && !method_is_static(method))
+        return start + entries.object_constructor;
     if (does_nothing(body)) return start + entries.empty;
     bool is_general = method->argument_slots > ARGUMENT_REGISTER_COUNT ||
                       (method->access & ACC_SYNCHRONIZED && !body->builtin);
