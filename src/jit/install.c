@@ -175,7 +175,7 @@ static void stop_invalid_code(Thread *thread) {
         bool is_complete = true;
         safepoint_begin(thread);
         for (Thread *each = threads_first(); each; each = each->next)
-            is_complete &= redirect_invalid_frames(each);
+            is_complete &= redirect_invalid_frames(each) || each == thread; // which cannot wait for itself
         safepoint_end(thread);
         if (is_complete) return;
         thread_become_safe(thread);
