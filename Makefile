@@ -57,7 +57,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 # Debian packages, by what needs them.
 PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10
 PACKAGES_test = libcmocka-dev python3
-PACKAGES_fuzz = clang libclang-rt-dev
+PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
 
@@ -115,8 +115,8 @@ test-programs: all | $(BUILD)/settings/test-packages-installed
 FUZZ_CC = clang
 FUZZ_SECONDS = 60
 FUZZERS = $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*.c))
-FUZZED_OBJECTS = $(patsubst %.c,build/fuzz/objects/%.o,$(wildcard src/classfile/*.c src/loader/verifier*.c) \
-	$(addprefix src/base/,arena.c common.c container.c os.c table.c text.c))
+fuzzed = $(patsubst %.c,build/fuzz/objects/%.o,$(wildcard $(1:%=src/%.c)))
+FUZZED_BASE = $(call fuzzed,$(addprefix base/,arena common container os table text))
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-strict-aliasing
 
 build/fuzz/objects/%.o: %.c | $(BUILD)/settings/fuzz-packages-installed
@@ -124,8 +124,9 @@ build/fuzz/objects/%.o: %.c | $(BUILD)/settings/fuzz-packages-installed
 	$Qmkdir -p $(@D)
 	$Q$(FUZZ_CC) $(LANGUAGE_FLAGS) -w $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
-build/fuzz/class_files: $(FUZZED_OBJECTS)
-build/fuzz/descriptors: build/fuzz/objects/src/classfile/descriptor.o
+build/fuzz/class_files: $(FUZZED_BASE) $(call fuzzed,classfile/* loader/verifier*)
+build/fuzz/descriptors: $(call fuzzed,classfile/descriptor)
+build/fuzz/options: $(FUZZED_BASE) $(call fuzzed,$(addprefix base/,log_file options spelling stress))
 $(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
 	$Q$(FUZZ_CC) $(FUZZ_FLAGS) -o $@ $^
 
@@ -135,12 +136,16 @@ build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java
 build/fuzz/descriptors-corpus:
 	$Qmkdir -p $@ && printf '(I[[JLa/b;)[La;' >$@/seed
 
+build/fuzz/options-corpus: tests/launcher/launch-scripts.txt
+	$Qmkdir -p $@ && grep -oE -- ' -[^ ]+' $< | cut -c2- | sort -u | split -l 3 - $@/seed-
+
 fuzz: $(FUZZERS) $(FUZZERS:=-corpus)
 	$Qfor fuzzer in $(FUZZERS); do \
-		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
+		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -close_fd_mask=3 \
+			-artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
 	done
 
--include $(FUZZED_OBJECTS:.o=.d) $(wildcard build/fuzz/objects/tests/fuzz/*.d)
+-include $(wildcard build/fuzz/objects/*/*/*.d)
 
 # Linters.
 

@@ -26,9 +26,10 @@ static size_t edit_distance(Text a, Text b) {
 
 void spelling_consider(Spelling *spelling, Text candidate) {
     if (spelling->typed.length > LONGEST_NAME || candidate.length > LONGEST_NAME) return;
+    size_t tolerance = candidate.length / 4, length = spelling->typed.length;
+    if (length > candidate.length + tolerance || length < candidate.length - tolerance) return;
     size_t distance = edit_distance(spelling->typed, candidate);
-    if (distance > candidate.length / 4 || (spelling->nearest.bytes && distance >= spelling->distance))
-        return;
+    if (distance > tolerance || (spelling->nearest.bytes && distance >= spelling->distance)) return;
     spelling->nearest = candidate;
     spelling->distance = distance;
 }

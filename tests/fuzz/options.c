@@ -1,0 +1,46 @@
+// Any command line is taken or refused, and what is taken can be printed.
+//
+// An input is one argument on each line, then a zero byte and the text of any options file that they name.
+// No real file is opened. The parser runs once in a process, so its sources are included here to let its
+// state be reset.
+#include "base/log_file.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static Text options_file;
+
+#define fopen(path, mode) fmemopen((void *)options_file.bytes, options_file.length, "r")
+#define log_file_open(path, count, size) ((LogFile *)&options_file)
+#define log_file_of_descriptor(descriptor) ((LogFile *)&options_file)
+#define exit(status) return true
+
+#include "base/arguments.c"
+#include "base/hotspot_options.c"
+#include "base/log.c"
+#include "base/option_sources.c"
+
+static void reset(const Options *initial) {
+    options = *initial;
+    for (size_t index = 0; index < option_row_count; index++) option_rows[index].origin = ORIGIN_DEFAULT;
+    table_release(&property_positions);
+    memset(noted, 0, sizeof noted);
+    outputs = NULL;
+    arena_release(&option_arena);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
+    const Options initial = options;
+    char *lines = arena_copy_text(&option_arena, (Text){(const char *)bytes, size});
+    options_file = text_slice((Text){lines, size}, MINIMUM(strlen(lines) + 1, size), size);
+    VECTOR(const char *) arguments = {0};
+    for (const char *line; (line = strsep(&lines, "\n"));) VECTOR_PUSH(&option_arena, &arguments, line);
+    if (options_parse((int)arguments.count, arguments.items, false)) {
+        options_print();
+        for (uint32_t index = 0; index < options.properties.count; index++)
+            assert(options_property(options.properties.items[index].key) ==
+                   options.properties.items[index].value);
+    }
+    reset(&initial);
+    return 0;
+}
