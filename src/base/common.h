@@ -34,5 +34,4 @@ static inline bool bit_test(const uint64_t *bits, size_t index) {
     return bits[index / 64] >> (index % 64) & 1;
 }
 static inline void bit_set(uint64_t *bits, size_t index) { bits[index / 64] |= 1ULL << (index % 64); }
-static inline void bit_clear(uint64_t *bits, size_t index) { bits[index / 64] &= ~(1ULL << (index % 64)); }
 static inline size_t bit_words(size_t count) { return (count + 63) / 64; }

@@ -53,7 +53,6 @@ static inline const uint8_t *take_bytes(Parser *parser, size_t count) {
     return parser->cursor - count;
 }
 static inline uint16_t take_u2(Parser *parser) { return read_u2(take_bytes(parser, 2)); }
-static inline uint32_t take_u4(Parser *parser) { return read_u4(take_bytes(parser, 4)); }
 static inline uint32_t parser_position(const Parser *parser) { return parser->cursor - parser->file; }
 static inline bool version_at_least(const Parser *parser, int major) {
     return parser->shape->major_version >= major;

@@ -18,7 +18,7 @@ typedef struct RootChunk {
 
 static_assert(sizeof(RootChunk) == CHUNK_SIZE, "a slot's chunk is found by masking");
 
-RootSet vm_roots, vm_weak_roots = {.is_weak = true};
+RootSet vm_roots;
 
 static Mutex lock;
 static RootSet *sets;

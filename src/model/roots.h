@@ -28,4 +28,4 @@ void roots_visit_unconditional(RefVisitor *visit, void *context);
 void roots_visit_set(const RootSet *set, RefVisitor *visit, void *context);
 
 // For what the VM itself keeps.
-extern RootSet vm_roots, vm_weak_roots;
+extern RootSet vm_roots;
