@@ -11,9 +11,13 @@
 
 #define STATE_IN_NATIVE 0x400000
 
+// Zero unless the library lists the thread. The answer is good only for the moment: a thread gives up its
+// java.lang.Thread without threads_lock.
 static int64_t id_of(const Thread *thread) {
-    return KNOWN_FIELD(int64_t, java_thread_object(thread), Thread, tid);
+    const Object *object = ref_decode((Ref){__atomic_load_n(&thread->object.bits, __ATOMIC_RELAXED)});
+    return java_thread_is_listed(object) ? KNOWN_FIELD(int64_t, object, Thread, tid) : 0;
 }
+
 static bool has_id(const void *thread, const void *id) { return id_of(thread) == *(const int64_t *)id; }
 
 // Calls `visit` for each id that names a listed thread. It must do no more than the holder of threads_lock
@@ -24,9 +28,10 @@ static void visit_by_id(Thread *thread, const int64_t *ids, int32_t count, Threa
                         void *context) {
     Table by_id = {0};
     threads_lock(thread);
-    for (Thread *each = threads_first(); each; each = each->next)
-        if (java_thread_is_listed(java_thread_object(each)))
-            table_insert(&by_id, hash_word(id_of(each)), each);
+    for (Thread *each = threads_first(); each; each = each->next) {
+        int64_t id = id_of(each);
+        if (id) table_insert(&by_id, hash_word(id), each);
+    }
     for (int32_t i = 0; i < count; i++) {
         Thread *found = table_find(&by_id, hash_word(ids[i]), has_id, &ids[i]);
         if (found) visit(found, i, context);
@@ -116,7 +121,7 @@ static jlong total_allocated_bytes(JNIEnv *environment) {
 void management_reset_wait_times(Thread *thread, int64_t id) {
     threads_lock(thread);
     for (Thread *each = threads_first(); each; each = each->next) {
-        if (id != 0 && !(each->object.bits && id_of(each) == id)) continue;
+        if (id != 0 && id_of(each) != id) continue;
         each->blocked.nanos = each->waited.nanos = each->blocked.since = each->waited.since = 0;
     }
     threads_unlock();
