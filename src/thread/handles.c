@@ -31,12 +31,6 @@ static const Ref *end_of_used(const Thread *thread, const HandleBlock *block) {
     return is_current(thread, block) ? thread->handle_top : block->slots + HANDLES_PER_BLOCK;
 }
 
-bool handles_contain(const Thread *thread, const Ref *slot) {
-    for (HandleBlock *block = thread->handle_blocks; block; block = next_in_use(thread, block))
-        if (slot >= block->slots && slot < end_of_used(thread, block)) return true;
-    return false;
-}
-
 void handles_visit(Thread *thread, RefVisitor *visit, void *context) {
     for (HandleBlock *block = thread->handle_blocks; block; block = next_in_use(thread, block))
         for (Ref *slot = block->slots; slot < end_of_used(thread, block); slot++)

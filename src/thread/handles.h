@@ -5,7 +5,6 @@
 #include "thread/thread.h"
 
 void handles_grow(Thread *thread);
-bool handles_contain(const Thread *thread, const Ref *slot); // among those in use
 void handles_visit(Thread *thread, RefVisitor *visit, void *context);
 void handles_free(Thread *thread);
 

@@ -28,16 +28,14 @@ static int handle_count(Thread *thread) {
 static void handles_are_visited_until_their_scope_ends(UNUSED void **state) {
     Thread *thread = thread_prepare(NULL);
     for (int outer = 1; outer < 600; outer++) {
-        Handle kept = handle_new(thread, ref_decode((Ref){outer})), dropped;
+        Handle kept = handle_new(thread, ref_decode((Ref){outer}));
         {
             HANDLE_SCOPE(thread);
-            for (int inner = 0; inner < 300; inner++) dropped = handle_new(thread, handle_get(kept));
+            for (int inner = 0; inner < 300; inner++) handle_new(thread, handle_get(kept));
             assert_int_equal(handle_count(thread), outer + 300);
-            assert_true(handles_contain(thread, dropped.slot));
         }
         assert_int_equal(handle_count(thread), outer);
-        assert_true(handles_contain(thread, kept.slot));
-        assert_false(handles_contain(thread, dropped.slot));
+        assert_int_equal(kept.slot->bits, outer);
     }
     thread_discard(NULL, thread);
 }

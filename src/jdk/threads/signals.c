@@ -110,7 +110,9 @@ JNIEXPORT jboolean JVM_RaiseSignal(jint number) {
 }
 
 JNIEXPORT jint JVM_FindSignal(const char *name) {
-    if (strcmp(name, "IO") == 0) return SIGIO; // which the C library calls POLL
+    // The C library knows these as POLL and CHLD.
+    if (strcmp(name, "IO") == 0) return SIGIO;
+    if (strcmp(name, "CLD") == 0) return SIGCLD;
     for (int number = 1; number < NSIG; number++)
         if (sigabbrev_np(number) && strcmp(name, sigabbrev_np(number)) == 0) return number;
     return -1;

@@ -8,7 +8,7 @@ import sun.misc.SignalHandler;
 
 public class Signals {
     public static void main(String[] args) throws Exception {
-        for (String name : List.of("HUP", "INT", "TERM", "USR1", "CHLD", "WINCH", "CONT", "IO", "NOSUCH", "int"))
+        for (String name : List.of("HUP", "INT", "TERM", "USR1", "CHLD", "WINCH", "CONT", "IO", "CLD", "NOSUCH", "int"))
             see(name, () -> new Signal(name).getNumber());
         for (String name : List.of("SEGV", "QUIT", "FPE", "KILL"))
             attempt("handle " + name, () -> Signal.handle(new Signal(name), _ -> {}));
