@@ -173,11 +173,14 @@ CallLink *resolve_call(Thread *thread, Class *from, int index, Opcode opcode) {
     if (!owner || !check_tag(thread, &call, shape_tag(from->shape, index)) ||
         !resolve_named_call(thread, from, owner, call.name, call.descriptor, opcode, &link))
         return NULL;
-    // The verifier lets any object pass for an interface, so even calls of Object's methods and of private
-    // ones go through a selector, which checks the receiver.
+    // The verifier lets any object pass for an interface, so even calls of Object's methods, of private
+    // ones and of an interface's supertypes go through a selector, which checks the receiver.
     if (opcode == OP_invokeinterface && link.dispatch != DISPATCH_INTERFACE) {
         link.dispatch = DISPATCH_INTERFACE;
         link.selector = selector_for(owner, link.method);
+    } else if (opcode == OP_invokespecial && class_is_interface(from) && !link.method->is_initializer) {
+        link.dispatch = DISPATCH_INTERFACE;
+        link.selector = special_selector_for(from, link.method);
     }
     return pool_publish_call(from, index, link);
 }

@@ -64,13 +64,14 @@ Method *select_silently(const Class *receiver, Method *resolved) {
 
 // invokeinterface refuses to call a method that is neither public nor private.
 static bool is_out_of_reach(const Selector *selector, const Method *selected) {
-    return class_is_interface(selector->named_type) && !(selected->access & (ACC_PUBLIC | ACC_PRIVATE));
+    return class_is_interface(selector->named_type) && !selector->is_special &&
+           !(selected->access & (ACC_PUBLIC | ACC_PRIVATE));
 }
 
 Method *try_select_interface_method(Class *receiver, const Selector *selector) {
     Method *selected = dispatch_find(receiver, selector);
     if (selected || !class_is_subtype(receiver, selector->named_type)) return selected;
-    selected = select_silently(receiver, selector->method);
+    selected = selector->is_special ? selector->method : select_silently(receiver, selector->method);
     if (!selected || selected->access & ACC_ABSTRACT || is_out_of_reach(selector, selected)) return NULL;
     dispatch_remember(receiver, selector, selected);
     return selected;
@@ -80,7 +81,11 @@ Method *select_interface_method(Thread *thread, Class *receiver, const Selector 
     Method *selected = try_select_interface_method(receiver, selector), *resolved = selector->method;
     if (selected) return selected;
     SCOPED_ARENA(arena);
-    if (!class_is_subtype(receiver, selector->named_type))
+    if (selector->is_special)
+        throw_new(thread, KNOWN_IllegalAccessError,
+                  "Receiver class %s must be the current class or a subtype of interface %s",
+                  class_external_name(&arena, receiver), class_external_name(&arena, selector->named_type));
+    else if (!class_is_subtype(receiver, selector->named_type))
         throw_new(thread, KNOWN_IncompatibleClassChangeError,
                   "Class %s does not implement the requested interface %s",
                   class_external_name(&arena, receiver), class_external_name(&arena, selector->named_type));

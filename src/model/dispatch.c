@@ -7,13 +7,15 @@ static Mutex lock;
 
 static bool is_same_selector(const void *item, const void *key) {
     const Selector *selector = item, *wanted = key;
-    return selector->named_type == wanted->named_type && selector->method == wanted->method;
+    return selector->named_type == wanted->named_type && selector->method == wanted->method &&
+           selector->is_special == wanted->is_special;
 }
 
 // It belongs to the named type's realm: the method's holder is a supertype, and lives at least as long.
-Selector *selector_for(Class *named_type, Method *method) {
+static Selector *intern_selector(Class *named_type, Method *method, bool is_special) {
     Realm *realm = named_type->realm;
-    Selector wanted = {hash_word((uint64_t)named_type->hash << 32 | method->shape->hash), named_type, method};
+    Selector wanted = {hash_word((uint64_t)named_type->hash << 32 | method->shape->hash), is_special,
+                       named_type, method};
     Selector *selector = meta_table_find(&realm->selectors, wanted.hash, is_same_selector, &wanted);
     if (selector) return selector;
     mutex_lock(&lock);
@@ -25,6 +27,14 @@ Selector *selector_for(Class *named_type, Method *method) {
     }
     mutex_unlock(&lock);
     return selector;
+}
+
+Selector *selector_for(Class *named_type, Method *method) {
+    return intern_selector(named_type, method, false);
+}
+
+Selector *special_selector_for(Class *named_type, Method *method) {
+    return intern_selector(named_type, method, true);
 }
 
 // The word before a table's entries counts them.

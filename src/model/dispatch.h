@@ -14,6 +14,7 @@
 // A resolved interface method together with the type that the call names, which the receiver must have.
 typedef struct Selector {
     uint32_t hash;
+    bool is_special; // of an invokespecial inside the named type: selects `method` itself
     Class *named_type;
     Method *method;
 } Selector;
@@ -23,6 +24,7 @@ uint64_t dispatch_empty_table(void);
 
 // The one selector for that pair.
 Selector *selector_for(Class *named_type, Method *method);
+Selector *special_selector_for(Class *named_type, Method *method);
 
 Method *dispatch_find(const Class *receiver, const Selector *selector); // NULL on a miss
 void dispatch_remember(Class *receiver, const Selector *selector, Method *target);

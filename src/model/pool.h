@@ -16,7 +16,7 @@ typedef enum {
     DISPATCH_STATIC,    // `method`, once its holder is initialized
     DISPATCH_DIRECT,    // `method`, after a null check: special, private and final calls
     DISPATCH_VIRTUAL,   // method->vtable_index
-    DISPATCH_INTERFACE, // `selector`; also invokevirtual of an inherited interface method
+    DISPATCH_INTERFACE, // `selector`; any call whose receiver must implement an interface
 } Dispatch;
 
 typedef struct CallLink {

@@ -122,7 +122,7 @@ static const struct {
 } dispatches[] = {
 #define OF(opcode) [OP_##opcode - OP_invokevirtual]
     OF(invokevirtual) = {4, {DISPATCH_VIRTUAL, DISPATCH_DIRECT, DISPATCH_INTERFACE, DISPATCH_STATIC}},
-    OF(invokespecial) = {1, {DISPATCH_DIRECT}},
+    OF(invokespecial) = {2, {DISPATCH_DIRECT, DISPATCH_INTERFACE}},
     OF(invokestatic) = {1, {DISPATCH_STATIC}},
     OF(invokeinterface) = {1, {DISPATCH_INTERFACE}},
     OF(invokedynamic) = {1, {DISPATCH_STATIC}},

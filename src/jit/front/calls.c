@@ -223,6 +223,15 @@ static Call take_arguments(Builder *builder, int slot_count) {
     return (Call){.arguments = arguments, .slot_count = slot_count, .share = 1};
 }
 
+// Only a receiver that does not implement the interface needs the selector, which throws.
+static void call_specially(Builder *builder, Call *call, const Selector *selector) {
+    Node *interface = pointer_constant(builder, selector->named_type);
+    Edge *stranger = branch(builder, test_of(IS_INSTANCE, call->arguments[0], interface), 1);
+    if (builder->block) call_known(builder, call);
+    join(builder, stranger, NULL);
+    if (builder->block) dispatch(builder, call, (Selection){.selector = selector});
+}
+
 static Edge *call_linked(Builder *builder, const CallLink *link) {
     Call call = take_arguments(builder, link->argument_slots);
     call.method = link->method;
@@ -234,6 +243,8 @@ static Edge *call_linked(Builder *builder, const CallLink *link) {
         return NULL;
     if (link->dispatch == DISPATCH_VIRTUAL)
         call_virtually(builder, &call, (Selection){.vtable_index = link->method->vtable_index});
+    else if (link->dispatch == DISPATCH_INTERFACE && link->selector->is_special)
+        call_specially(builder, &call, link->selector);
     else if (link->dispatch == DISPATCH_INTERFACE)
         call_virtually(builder, &call, (Selection){.selector = link->selector});
     else
@@ -262,7 +273,8 @@ static Edge *call_unlinked(Builder *builder, Instruction instruction) {
         text_starts_with(shape_text(shape, member.owner), TEXT("java/lang/invoke/")))
         add_possible_appendix(builder, &call, link);
     Node *target;
-    if (has_receiver && instruction.opcode != OP_invokespecial) {
+    if (has_receiver &&
+        (instruction.opcode != OP_invokespecial || class_is_interface(builder->frame->holder))) {
         target = append(builder, IR_FIND_LINKED, KIND_INT, load_class(builder, call.arguments[0]), link);
         target->state = state_before(builder);
     } else {
