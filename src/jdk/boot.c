@@ -38,10 +38,12 @@ static _Noreturn void abandon_start(void) {
     _exit(1);
 }
 
-static _Noreturn void fail(const char *reason) {
-    jio_fprintf(stdout, FAILURE_HEADING "%s\n", reason);
+_Noreturn void vm_fail_to_start(const char *error, const char *message) {
+    jio_fprintf(stdout, FAILURE_HEADING "%s%s%s\n", error, message ? ": " : "", message ? message : "");
     abandon_start();
 }
+
+static _Noreturn void fail(const char *reason) { vm_fail_to_start(reason, NULL); }
 
 // Runs no Java code, since the library may not be able to print yet.
 static _Noreturn void fail_with_exception(Thread *thread) {

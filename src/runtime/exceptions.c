@@ -54,7 +54,7 @@ static void throw_error(Thread *thread, KnownClass type, const char *message) {
 }
 
 void throw_out_of_memory(Thread *thread, const char *message) {
-    if (!is_initialized()) fatal("out of memory while the VM starts: %s", message);
+    if (!is_initialized()) vm_fail_to_start("java.lang.OutOfMemoryError", message);
     if (strcmp(message, HEAP_EXHAUSTED) != 0) {
         throw_error(thread, KNOWN_OutOfMemoryError, message);
         return;
@@ -66,7 +66,7 @@ void throw_out_of_memory(Thread *thread, const char *message) {
 }
 
 void throw_stack_overflow(Thread *thread) {
-    if (!is_initialized()) fatal("the stack overflowed while the VM starts");
+    if (!is_initialized()) vm_fail_to_start("java.lang.StackOverflowError", NULL);
     // The error may strike in the very code that would drop a binding from the cache.
     thread->scoped_value_cache = (Ref){0};
     throw_error(thread, KNOWN_StackOverflowError, NULL);
@@ -84,8 +84,7 @@ void throw_instance_of(Thread *thread, Class *type, const char *message, Handle 
     // Before the library can make exceptions, each attempt would fail with another.
     static int making_at_start;
     bool is_early = !is_initialized();
-    if (is_early && ++making_at_start > MAKING_LIMIT)
-        fatal("%s while the VM starts: %s", type->name.bytes, message ? message : "no message");
+    if (is_early && ++making_at_start > MAKING_LIMIT) vm_fail_to_start(type->name.bytes, message);
     Handle exception = handle_new(thread, construct(thread, type, message));
     if (is_early) making_at_start--;
     if (exception_pending(thread)) return;
