@@ -61,7 +61,8 @@ static bool is_reserved_property(const char *key);
 static bool define_property(Match match) {
     const char *equals = strchrnul(match.value, '='), *value = *equals ? equals + 1 : "";
     const char *key = arena_copy_text(&option_arena, (Text){match.value, (size_t)(equals - match.value)});
-    if (*value && (strcmp(key, "java.ext.dirs") == 0 || strcmp(key, "java.endorsed.dirs") == 0))
+    bool is_empty = !*value || strcmp(value, "\"\"") == 0;
+    if (!is_empty && (strcmp(key, "java.ext.dirs") == 0 || strcmp(key, "java.endorsed.dirs") == 0))
         return option_refuse(stdout, "%s is not supported.  Use -classpath instead.", match.argument.text);
     // On HotSpot this one starts the JMX agent.
     if (strcmp(key, "com.sun.management.jmxremote") == 0 ||
