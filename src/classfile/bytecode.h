@@ -61,7 +61,7 @@ SwitchCase instruction_switch_case(const uint8_t *code, int bci, int number);
 int bytecode_line_number(const Shape *shape, const Bytecode *bytecode, int bci);            // or -1
 Text bytecode_local_name(const Shape *shape, const Bytecode *bytecode, int bci, int local); // or absent
 
-// Sets a bit for each local that holds a live reference before the instruction at `bci`, and after those,
+// Sets a bit for each local that holds a reference before the instruction at `bci`, and after those,
 // from bit max_locals on, for each slot of the operand stack that holds one. Returns the stack's depth.
-// The caller clears `bits`.
+// On entry `bits` has only the arguments that are references.
 int bytecode_reference_map(const Shape *shape, const Bytecode *bytecode, int bci, uint64_t *bits);

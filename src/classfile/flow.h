@@ -1,5 +1,5 @@
 // The basic blocks of verified bytecode without subroutines, and which locals are live in them.
-// The compiler's front end and the interpreter's reference maps both stand on this.
+// The compiler's front end and the interpreter's reference maps both stand on the blocks.
 #pragma once
 
 #include "classfile/bytecode.h"
@@ -31,8 +31,7 @@ typedef struct {
     // the one that stays closest to the bytecode's, so that a loop's blocks come before its exits.
     uint16_t *order;
     uint32_t block_count, order_count;
-    uint32_t live_words; // the size of a set of locals
-    bool references_only;
+    uint32_t live_words;     // the size of a set of locals
     struct FlowLoops *loops; // NULL if no edge leads backwards
 } Flow;
 
@@ -40,8 +39,8 @@ typedef struct {
 Flow *flow_build(Arena *arena, const Bytecode *bytecode, int entry_bci);
 
 // A local is live if some path, perhaps through a handler, loads it before storing it. A long or double
-// counts under its first slot only. With `references_only`, only aload counts as a load.
-void flow_find_liveness(Arena *arena, Flow *flow, bool references_only);
+// counts under its first slot only.
+void flow_find_liveness(Arena *arena, Flow *flow);
 
 // The set that is live before each instruction of a block: that of `bci` starts at word
 // (bci - block->start) * live_words. What the block's handlers need is live throughout.

@@ -12,8 +12,7 @@ static inline LocalAccess local_access(const Flow *flow, int bci) {
         return (LocalAccess){0};
     Instruction instruction = instruction_decode(code, bci);
     unsigned flags = opcode_info[instruction.opcode].flags;
-    bool loads = flow->references_only ? instruction.opcode == OP_aload : flags & OPCODE_LOADS;
-    return (LocalAccess){instruction.operand, loads, flags & OPCODE_STORES};
+    return (LocalAccess){instruction.operand, flags & OPCODE_LOADS, flags & OPCODE_STORES};
 }
 
 static inline void add_all(uint64_t *set, const uint64_t *other, size_t words) {
@@ -74,10 +73,9 @@ static void iterate_liveness(Arena *arena, const Flow *flow) {
     }
 }
 
-void flow_find_liveness(Arena *arena, Flow *flow, bool references_only) {
+void flow_find_liveness(Arena *arena, Flow *flow) {
     size_t words = flow->live_words;
     uint64_t *sets = ARENA_NEW(arena, uint64_t, 2 * words * flow->block_count);
-    flow->references_only = references_only;
     for (FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count;
          block++, sets += 2 * words) {
         block->live = sets;

@@ -92,10 +92,9 @@ static const uint64_t *reference_map(MethodBody *body, int bci) {
     size_t words = bit_words((size_t)body->bytecode.max_locals + body->bytecode.max_stack + 1);
     ReferenceMap *map =
         metaspace_allocate(&method->holder->realm->metaspace, sizeof *map + words * sizeof(uint64_t));
+    map_arguments(method, map->bits);
     if (body->bytecode.code && !body->builtin)
         bytecode_reference_map(body->shape, &body->bytecode, bci, map->bits);
-    else
-        map_arguments(method, map->bits);
     map->bci = bci;
     map->next = body->reference_maps;
     while (!atomic_compare_exchange_weak(&body->reference_maps, &map->next, map)) {

@@ -142,7 +142,7 @@ static void random_graphs(UNUSED void **state) {
         Flow *flow = flow_build(&arena, &bytecode, (int)entry * BLOCK_SIZE);
         assert_int_equal(flow->block_count, BLOCKS);
         check_order(&arena, flow, entry);
-        flow_find_liveness(&arena, flow, false);
+        flow_find_liveness(&arena, flow);
         for (uint32_t i = 0; i < flow->order_count; i++) {
             const FlowBlock *block = &flow->blocks[flow->order[i]];
             assert_memory_equal(flow_live_in_block(&arena, flow, block), block->live, 2 * sizeof(uint64_t));
@@ -161,19 +161,19 @@ static void the_deepest_nest_of_loops(UNUSED void **state) {
         memcpy(code + bci, (uint8_t[]){OP_iload_0, OP_ifeq, U2(DEPTH - 1 - i - (bci + 1))}, 4);
     code[5 * DEPTH] = OP_return;
     Flow *flow = flow_build(&arena, &(Bytecode){.code = code, .length = 5 * DEPTH + 1, .max_locals = 1}, 0);
-    flow_find_liveness(&arena, flow, false);
+    flow_find_liveness(&arena, flow);
     assert_int_equal(flow->blocks[DEPTH - 1].loop_depth, DEPTH);
     for (uint32_t i = 0; i < flow->block_count; i++) assert_int_equal(flow->order[i], i);
     assert_true(bit_test(flow->blocks[0].live, 0));
 }
 
 static void expect_references(const Bytecode *bytecode, int bci, int depth, uint64_t locals, uint64_t stack) {
-    uint64_t bits = 0;
+    uint64_t bits = 0b1001; // the arguments that are references
     assert_int_equal(bytecode_reference_map(&old_shape, bytecode, bci, &bits), depth);
     assert_int_equal(bits, locals | stack << bytecode->max_locals);
 }
 
-static void references_are_found_while_they_are_live(UNUSED void **state) {
+static void references_are_found_until_they_are_overwritten(UNUSED void **state) {
     // clang-format off
     Bytecode bytecode = CODE(
         /*  0 */ OP_lconst_0, OP_aload_0, OP_dup_x2, OP_astore_1, OP_iload_2, OP_ifeq, U2(4),
@@ -184,16 +184,29 @@ static void references_are_found_while_they_are_live(UNUSED void **state) {
     bytecode.handlers = (const uint8_t[]){U2(8), U2(9), U2(11), U2(0)};
     bytecode.handler_count = 1;
     expect_references(&bytecode, 0, 0, 0b1001, 0);
-    expect_references(&bytecode, 3, 4, 0b1000, 0b1001);
-    expect_references(&bytecode, 8, 3, 0b1010, 0b001);
-    expect_references(&bytecode, 10, 4, 0, 0b1001);
-    expect_references(&bytecode, 11, 1, 0b1000, 0b1);
+    expect_references(&bytecode, 3, 4, 0b1001, 0b1001);
+    expect_references(&bytecode, 8, 3, 0b1011, 0b001);
+    expect_references(&bytecode, 10, 4, 0b1011, 0b1001);
+    expect_references(&bytecode, 11, 1, 0b1011, 0b1);
 }
 
 // A stack map may call such a slot top.
 static void a_slot_that_is_not_always_a_reference_is_none(UNUSED void **state) {
     Bytecode bytecode = CODE(OP_aconst_null, OP_iload_0, OP_ifeq, U2(5), OP_pop, OP_iconst_1, OP_return);
-    expect_references(&bytecode, 7, 1, 0, 0);
+    expect_references(&bytecode, 7, 1, 0b1001, 0);
+}
+
+static void a_handler_sees_the_locals_before_each_instruction(UNUSED void **state) {
+    // clang-format off
+    Bytecode bytecode = CODE(
+        /* 0 */ OP_iconst_0, OP_istore_0, OP_aconst_null, OP_astore_0, OP_lconst_0, OP_lstore_2,
+        /* 6 */ OP_return,
+        /* 7 */ OP_athrow);
+    // clang-format on
+    bytecode.handlers = (const uint8_t[]){U2(0), U2(6), U2(7), U2(0)};
+    bytecode.handler_count = 1;
+    expect_references(&bytecode, 6, 0, 0b0001, 0);
+    expect_references(&bytecode, 7, 1, 0b1000, 0b1);
 }
 
 static void a_subroutine_is_copied_for_each_call(UNUSED void **state) {
@@ -232,8 +245,9 @@ int main(void) {
         cmocka_unit_test(loops_come_in_one_piece),
         cmocka_unit_test(random_graphs),
         cmocka_unit_test(the_deepest_nest_of_loops),
-        cmocka_unit_test(references_are_found_while_they_are_live),
+        cmocka_unit_test(references_are_found_until_they_are_overwritten),
         cmocka_unit_test(a_slot_that_is_not_always_a_reference_is_none),
+        cmocka_unit_test(a_handler_sees_the_locals_before_each_instruction),
         cmocka_unit_test(a_subroutine_is_copied_for_each_call),
         cmocka_unit_test(subroutines_that_multiply_too_far_are_refused),
     };

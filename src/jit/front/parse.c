@@ -238,7 +238,7 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
     VECTOR_PUSH(builder->arena, &builder->graph->scopes, scope);
     const Bytecode *bytecode = &body->bytecode;
     Flow *flow = flow_build(builder->arena, bytecode, entry_bci);
-    flow_find_liveness(builder->arena, flow, false);
+    flow_find_liveness(builder->arena, flow);
     *frame = (Frame){
         .caller = caller,
         .scope = scope,
