@@ -48,7 +48,8 @@ static jint attach_current_thread_as_daemon(UNUSED JavaVM *vm, void **environmen
 
 static jint detach_current_thread(UNUSED JavaVM *vm) {
     Thread *thread = current_thread;
-    if (!thread || vm_has_ended()) return JNI_OK;
+    if (vm_has_ended()) return JNI_ERR;
+    if (!thread) return JNI_OK;
     if (thread->java_sp) return JNI_ERR;
     thread_become_running(thread);
     java_thread_exit(thread);

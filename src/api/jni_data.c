@@ -22,6 +22,9 @@ static bool range_fits(jsize start, jsize count, int32_t length) {
 
 // ---- Strings
 
+// AllocObject makes strings that are not.
+static bool is_constructed(const Object *string) { return KNOWN_REFERENCE(string, String, value) != NULL; }
+
 jstring jni_NewString(JNIEnv *environment, const jchar *chars, jsize length) {
     JNI_ENTER_THROWING(environment);
     return jni_result(thread, string_from_chars(thread, chars, length));
@@ -69,6 +72,7 @@ void jni_GetStringUTFRegion(JNIEnv *environment, jstring string, jsize start, js
 const jchar *jni_GetStringChars(JNIEnv *environment, jstring reference, jboolean *is_copy) {
     JNI_ENTER(environment);
     Object *string = jni_object(reference);
+    if (!is_constructed(string)) return NULL;
     int32_t length = string_length(string);
     jchar *chars = allocate_copy(((size_t)length + 1) * sizeof *chars, is_copy);
     if (!chars) return NULL;
@@ -80,6 +84,7 @@ const jchar *jni_GetStringChars(JNIEnv *environment, jstring reference, jboolean
 const char *jni_GetStringUTFChars(JNIEnv *environment, jstring reference, jboolean *is_copy) {
     JNI_ENTER(environment);
     Object *string = jni_object(reference);
+    if (!is_constructed(string)) return NULL;
     int32_t length = string_length(string);
     char *bytes = allocate_copy(string_utf8_length(string, 0, length) + 1, is_copy);
     if (bytes) *string_get_utf8(string, 0, length, bytes) = '\0';

@@ -7,6 +7,7 @@
 
 StringContents string_contents(const Object *string) {
     const Object *value = KNOWN_REFERENCE(string, String, value);
+    if (UNLIKELY(!value)) return (StringContents){(const uint8_t *)"", 0, CODER_LATIN1}; // never constructed
     return (StringContents){ARRAY_ELEMENTS(uint8_t, value), (size_t)array_length(value),
                             KNOWN_FIELD(uint8_t, string, String, coder)};
 }

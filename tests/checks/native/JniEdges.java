@@ -13,6 +13,7 @@ public class JniEdges {
     static native int[] fields(Object object);
     static native String call(Class<?> type, String name, Object receiver);
     static native Object reflect(Object member, boolean isMethod);
+    static native int unconstructedString();
     static native void fail(int how);
 
     public static void main(String[] args) throws Exception {
@@ -21,6 +22,7 @@ public class JniEdges {
         say(fields(new Derived()));
         say(call(Derived.class, "name", new Derived()), call(Constants.class, "name", new Derived()), call(Base.class, "secret", new Derived()));
         say(reflect(String.class.getMethod("length"), true), reflect(Object.class.getConstructor(), true), reflect(Base.class.getDeclaredField("shadowed"), false));
+        say("unconstructed string", unconstructedString());
         for (int how = 0; how < 10; how++) {
             int chosen = how;
             explain("failure", () -> fail(chosen));

@@ -85,5 +85,6 @@ JNIEXPORT int main(int count, char **arguments) {
     if (strcmp(mode, "exit") == 0) call(env, "exit");
     printf("destroyed: %d\n", (*vm)->DestroyJavaVM(vm));
     report("at last");
+    printf("detached at last: %d\n", (*vm)->DetachCurrentThread(vm));
     return 0;
 }

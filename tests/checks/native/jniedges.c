@@ -72,3 +72,9 @@ NATIVE(void, fail, jint how) {
     case 9: JNI(MonitorExit, string); break;
     }
 }
+
+NATIVE(jint, unconstructedString) {
+    jstring string = JNI(AllocObject, JNI(FindClass, "java/lang/String"));
+    return JNI(GetStringLength, string) + JNI(GetStringUTFLength, string) +
+           !JNI(GetStringChars, string, NULL) + !JNI(GetStringUTFChars, string, NULL);
+}
