@@ -19,6 +19,7 @@
 #include "runtime/jni_bridge.h"
 #include "runtime/monitor.h"
 #include "runtime/stubs.h"
+#include "thread/throw.h"
 #include "thread/upcall.h"
 
 #include <dlfcn.h>

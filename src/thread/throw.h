@@ -22,3 +22,7 @@ void throw_stack_overflow(Thread *thread);
 
 // Whether an exception is pending that is an instance of `type`.
 bool exception_is(Thread *thread, KnownClass type);
+
+// Ends the process over an error that strikes too early to be thrown. `message` may be NULL. Implemented by
+// jdk/boot.c.
+_Noreturn void vm_fail_to_start(const char *error, const char *message);
