@@ -298,6 +298,12 @@ static Object *component_accessor(Thread *thread, const Class *record, Text name
     return accessor ? reflection_new_method(thread, accessor) : NULL;
 }
 
+// Unlike those of members, it is interned in HotSpot.
+static Object *component_signature(Thread *thread, const Class *record, uint32_t attributes) {
+    Object *signature = reflection_signature(thread, record, attributes);
+    return signature ? string_intern(thread, handle_new(thread, signature)) : NULL;
+}
+
 static Object *new_record_component(Thread *thread, const Class *record, const uint8_t *entry) {
     HANDLE_SCOPE(thread);
     Text name = shape_utf8(record->shape, read_u2(entry));
@@ -311,7 +317,7 @@ static Object *new_record_component(Thread *thread, const Class *record, const u
         fill_field(thread, component, FIELD_RecordComponent_accessor,
                    component_accessor(thread, record, name, descriptor)) &&
         fill_field(thread, component, FIELD_RecordComponent_signature,
-                   reflection_signature(thread, record, attributes)) &&
+                   component_signature(thread, record, attributes)) &&
         fill_attribute(thread, component, FIELD_RecordComponent_annotations, record, attributes,
                        ANNOTATIONS) &&
         fill_attribute(thread, component, FIELD_RecordComponent_typeAnnotations, record, attributes,
