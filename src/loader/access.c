@@ -1,6 +1,7 @@
 // Access control (JVMS 5.4.4).
 #include "loader/private.h"
 #include "objects/objects.h"
+#include "objects/strings.h"
 
 bool classes_share_package(const Class *a, const Class *b) { return a->package == b->package; }
 
@@ -72,16 +73,50 @@ Attribute class_nest_attribute(const Class *type, Text name) {
     return shape_attribute(shape, shape->attributes, name);
 }
 
+// NULL if it is a member.
+static const char *objection_to_member(Class *host, const Class *type) {
+    if (class_is_array(host)) return "host is not an instance class";
+    if (!classes_share_package(type, host)) return "types are in different packages";
+    bool is_listed = class_list_contains(host, LIST_OF_NEST_MEMBERS,
+                                         class_nest_attribute(host, TEXT("NestMembers")), type->name);
+    return is_listed ? NULL : "current type is not listed as a nest member";
+}
+
 Class *class_nest_host(Thread *thread, Class *type) {
     if (type->nest_host) return type->nest_host;
     Attribute claim = class_nest_attribute(type, TEXT("NestHost"));
     Class *host = claim.bytes ? resolve_class(thread, type, read_u2(claim.bytes)) : NULL;
     if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
     exception_take(thread);
-    bool is_member = host && classes_share_package(type, host) &&
-                     class_list_contains(host, LIST_OF_NEST_MEMBERS,
-                                         class_nest_attribute(host, TEXT("NestMembers")), type->name);
-    return type->nest_host = is_member ? host : type;
+    return type->nest_host = host && !objection_to_member(host, type) ? host : type;
+}
+
+// Why the host that a class names is not its host, or NULL. Resolving it again gives the same outcome.
+static const char *explain_false_claim(Thread *thread, Arena *arena, Class *type) {
+    Attribute claim = class_nest_attribute(type, TEXT("NestHost"));
+    if (!claim.bytes) return NULL;
+    Class *host = resolve_class(thread, type, read_u2(claim.bytes));
+    const char *name = class_external_name(arena, type),
+               *objection = host ? objection_to_member(host, type) : NULL;
+    if (objection)
+        return arena_format(arena, "Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s",
+                            name, loader_describe(arena, type->loader), class_external_name(arena, host),
+                            loader_describe(arena, host->loader), objection);
+    if (host) return NULL;
+    const Object *error = exception_take(thread), *message = KNOWN_REFERENCE(error, Throwable, detailMessage);
+    return arena_format(arena, "Nest host resolution of %s with host %.*s failed: %s%s%s", name,
+                        TEXT_ARGUMENTS(shape_text(type->shape, read_u2(claim.bytes))),
+                        class_external_name(arena, object_class(error)), message ? ": " : "",
+                        message ? string_text(arena, message).bytes : "");
+}
+
+char *member_describe_refusal(Thread *thread, Arena *arena, Class *from, Class *holder, uint16_t access) {
+    const char *ours = access & ACC_PRIVATE ? explain_false_claim(thread, arena, from) : NULL;
+    const char *theirs = access & ACC_PRIVATE ? explain_false_claim(thread, arena, holder) : NULL;
+    const char *origin = class_describe_origin(arena, from, holder);
+    if (ours && theirs) return arena_format(arena, "(%s), (%s, %s)", origin, ours, theirs);
+    if (ours || theirs) return arena_format(arena, "(%s), (%s)", origin, ours ? ours : theirs);
+    return arena_format(arena, "(%s)", origin);
 }
 
 bool classes_are_nestmates(Thread *thread, Class *one, Class *other) {

@@ -56,6 +56,9 @@ static void remember_failure(const Thread *thread, Class *from, int index, uintp
     Realm *realm = from->realm;
     FailedResolution *failure = metaspace_allocate(&realm->metaspace, sizeof *failure);
     *failure = (FailedResolution){.index = index, .key = key, .error = record_error(realm, error)};
+    if (!failure->error.message && shape_tag(from->shape, index) == CONSTANT_Dynamic)
+        failure->error.message =
+            metaspace_copy_text(&realm->metaspace, shape_member_reference(from->shape, index).name).bytes;
     if (cause && cause != error) failure->cause = record_error(realm, cause);
     meta_table_insert(&realm->metaspace, &class_rarities(from)->failed_resolutions, failure_hash(index, key),
                       failure);

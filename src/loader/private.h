@@ -136,6 +136,8 @@ bool class_list_contains(Class *type, ClassList kind, Attribute list, Text name)
 char *module_access_failure(Arena *arena, const Class *from, const Class *target);
 // JVMS 5.4.4. `owner` is the class that the reference names. Finding nest hosts may throw.
 bool member_is_accessible(Thread *thread, Class *from, const Class *owner, Class *holder, uint16_t access);
+// The end of the message where it is not: where both classes are from, and why they are not nestmates.
+char *member_describe_refusal(Thread *thread, Arena *arena, Class *from, Class *holder, uint16_t access);
 
 // ---- lookup.c ----
 

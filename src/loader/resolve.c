@@ -41,10 +41,10 @@ static bool check_field_access(Thread *thread, Class *from, const Class *owner, 
     if (member_is_accessible(thread, from, owner, field->holder, field->access)) return true;
     if (exception_pending(thread)) return false;
     SCOPED_ARENA(arena);
-    throw_new(thread, KNOWN_IllegalAccessError, "class %s tried to access %sfield %s.%.*s (%s)",
+    throw_new(thread, KNOWN_IllegalAccessError, "class %s tried to access %sfield %s.%.*s %s",
               class_external_name(&arena, from), member_describe_access(field->access),
               class_external_name(&arena, field->holder), TEXT_ARGUMENTS(field_name(field)),
-              class_describe_origin(&arena, from, field->holder));
+              member_describe_refusal(thread, &arena, from, field->holder, field->access));
     return false;
 }
 

@@ -32,10 +32,10 @@ static bool check_access(Thread *thread, const CallRequest *call, const Method *
         return true;
     if (exception_pending(thread)) return false;
     SCOPED_ARENA(arena);
-    throw_new(thread, KNOWN_IllegalAccessError, "class %s tried to access %s%smethod '%s' (%s)",
+    throw_new(thread, KNOWN_IllegalAccessError, "class %s tried to access %s%smethod '%s' %s",
               class_external_name(&arena, call->from), method->access & ACC_ABSTRACT ? "abstract " : "",
               member_describe_access(method->access), method_external_name(&arena, method),
-              class_describe_origin(&arena, call->from, method->holder));
+              member_describe_refusal(thread, &arena, call->from, method->holder, method->access));
     return false;
 }
 

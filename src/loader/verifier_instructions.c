@@ -48,7 +48,7 @@ static Type constant_type(TypeChecker *checker, int index) {
 static void check_ldc(TypeChecker *checker, int index) {
     Type type = constant_type(checker, index);
     CHECK(checker, type_is_wide(type) == (checker->bytecode.code[checker->bci] == OP_ldc2_w),
-          "Invalid type in ldc");
+          "Illegal type at constant pool entry %d in class %.256s", index, checker->type->name.bytes);
     push_type(checker, type);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/linking.h"
 #include "runtime/monitor.h"
 #include "thread/safepoint.h"
+#include "thread/stack.h"
 #include "thread/throw.h"
 
 // Metadata lies below 2 GiB, so the low half of an operand is all of it.
@@ -102,9 +103,20 @@ static Value throw_overflow(Thread *thread, UNUSED Value first, UNUSED Value sec
     return NO_VALUE;
 }
 
+// What the caller's invokevirtual resolved to, if that is how `selected` was reached.
+static const Method *resolved_by_caller(Thread *thread, const Method *selected) {
+    StackWalk walk = stack_walk(thread);
+    if (!stack_next_method(&walk) || !walk.body->bytecode.code || walk.body->builtin) return selected;
+    Instruction call = instruction_decode(walk.body->bytecode.code, walk.bci);
+    if (call.opcode != OP_invokevirtual) return selected;
+    const CallLink *link = pool_call_link(walk.body->method->holder, call.operand, OP_invokevirtual);
+    return link && link->dispatch == DISPATCH_VIRTUAL ? link->method : selected;
+}
+
 static Value throw_abstract(Thread *thread, Value method_operand, Value receiver) {
-    throw_abstract_method_error(thread, object_class(value_get_object(receiver)), metadata_in(method_operand),
-                                NULL);
+    const Method *selected = metadata_in(method_operand);
+    throw_abstract_method_error(thread, object_class(value_get_object(receiver)),
+                                resolved_by_caller(thread, selected), selected);
     return NO_VALUE;
 }
 

@@ -24,6 +24,8 @@ public class LinkageMessages {
             new Asm("Left").flags(INTERFACE).method(PUBLIC, "m", "()I", ONE), new Asm("Right").flags(INTERFACE).method(PUBLIC, "m", "()I", ONE),
             new Asm("Base").flags(PUBLIC | ABSTRACT).constructor().method(PUBLIC | ABSTRACT, "m", "()I", null),
             new Asm("Lazy").extend("Base").implement("Api").constructor(), new Asm("Lacking").implement("Api").constructor(),
+            new Asm("Plain").constructor().method(PUBLIC, "m", "()I", ONE),
+            new Asm("Vaguer").flags(PUBLIC | ABSTRACT).extend("Plain").constructor().method(PUBLIC | ABSTRACT, "m", "()I", null),
             new Asm("Both").implement("Left").implement("Right").constructor(),
             new Asm("Shy").implement("Api").constructor().method(0, "m", "()I", ONE));
     }
@@ -55,6 +57,7 @@ public class LinkageMessages {
         }
         link(new Asm("T").field(STATIC | FINAL, "f", "I").run("iconst_1 dup putstatic F=T.f:I ireturn"));
         link(new Asm("T").extend("Base").constructor().run(make("T") + "invokespecial M=Base.m:()I ireturn"));
+        link(new Asm("T").extend("Vaguer").constructor().run(make("T") + "invokevirtual M=Plain.m:()I ireturn"));
         for (String parent : List.of("Final", "Api", "p/Hidden", "p/Vague", "T", "java/lang/reflect/Executable", "sun/nio/fs/AbstractFileSystemProvider")) link(new Asm("T").extend(parent).run(ONE));
         for (String api : List.of("p/Lib", "p/Secret", "java/lang/constant/ConstantDesc", "sun/nio/ch/Interruptible")) link(new Asm("T").implement(api).run(ONE));
         link(new Asm("T").extend("p/Lib").method(PUBLIC, "virtual", "()I", ONE).run(ONE));
