@@ -2,6 +2,8 @@
 // superclass's table finds both what a class overrides and what it must not.
 #include "loader/private.h"
 
+#define FIRST_VERSION_WITH_TRANSITIVE_OVERRIDING 51 // as in HotSpot
+
 static bool is_package_private(uint16_t access) {
     return !(access & (ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE));
 }
@@ -16,6 +18,7 @@ static bool can_override_slot(const Class *draft, uint32_t slot) {
     for (const Class *super = draft->super; super && slot < super->vtable_length;) {
         const Method *method = dispatch_virtual(super, (int32_t)slot);
         if (!is_package_private(method->access) || classes_share_package(draft, method->holder)) return true;
+        if (draft->shape->major_version < FIRST_VERSION_WITH_TRANSITIVE_OVERRIDING) return false;
         super = method->holder->super;
     }
     return false;
