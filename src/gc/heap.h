@@ -24,7 +24,7 @@ void heap_collect(Thread *thread, const char *cause);
 // fit.
 bool heap_make_metaspace_room(Thread *thread, size_t size);
 
-// Keeps an object where it is, for JNI's critical sections. Pins nest. Pinning may pass a safepoint first.
+// Keeps an object where it is, for JNI's critical sections. Pins nest.
 void heap_pin(Thread *thread, Handle object);
 void heap_unpin(Thread *thread, Handle object);
 

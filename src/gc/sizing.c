@@ -7,6 +7,8 @@
 
 #define SMALLEST_HEAP (2 * MIB)
 #define LARGEST_REQUEST (32 * GIB)
+#define FEWEST_REGIONS 4 // Eden, two survivor spaces and an old one
+#define YOUNG_PARTS 10   // for 8:1:1
 // Up to this, the heap may take half of a small machine, as in HotSpot.
 #define SMALL_MACHINE_HEAP (126 * MIB)
 #define FIRST_YOUNG_SIZE (10 * MIB)
@@ -45,21 +47,29 @@ bool sizing_refuse(const char *reason) {
     return false;
 }
 
+static size_t requested_heap_size(void) { return MAXIMUM(options.max_heap_size, options.initial_heap_size); }
+
 static bool check_options(void) {
-    if (options.max_heap_size > LARGEST_REQUEST)
-        return sizing_refuse("The maximum heap size cannot be above 32g");
+    if (requested_heap_size() > LARGEST_REQUEST) return sizing_refuse("The heap size cannot be above 32g");
     if (options.max_heap_size && options.max_heap_size < SMALLEST_HEAP)
         return sizing_refuse("Too small maximum heap");
     if (options.max_heap_size && options.initial_heap_size > options.max_heap_size)
         return sizing_refuse("Initial heap size set to a larger value than the maximum heap size");
-    if (options.region_size > LARGEST_REGION_SIZE)
-        return sizing_refuse("G1HeapRegionSize cannot be above 32m");
+    if (options.max_heap_size && options.new_size > options.max_heap_size)
+        return sizing_refuse("NewSize (-Xmn) set to a larger value than the maximum heap size");
+    if (options.max_new_size && options.new_size > options.max_new_size)
+        return sizing_refuse("NewSize set to a larger value than MaxNewSize");
+    size_t region = options.region_size;
+    if (region && (region < SMALLEST_REGION_SIZE || region > LARGEST_REGION_SIZE || region & (region - 1)))
+        return sizing_refuse("G1HeapRegionSize must be a power of two from 128k to 32m");
+    if (options.max_heap_size && options.max_heap_size < FEWEST_REGIONS * region)
+        return sizing_refuse("G1HeapRegionSize set to more than a quarter of the maximum heap size");
     return true;
 }
 
 static void choose_heap_size(void) {
     size_t size = options.max_heap_size, largest = HEAP_END_LIMIT - HEAP_START;
-    if (size > largest) fprintf(stderr, "The heap is limited to %zu MiB\n", largest / MIB);
+    if (requested_heap_size() > largest) fprintf(stderr, "The heap is limited to %zu MiB\n", largest / MIB);
     if (size == 0) {
         size_t memory = os_memory_size();
         size = (size_t)((double)memory * options.max_ram_percentage / 100);
@@ -69,10 +79,13 @@ static void choose_heap_size(void) {
                        MAXIMUM(options.initial_heap_size, options.new_size * 3 / 2));
     }
     size = MINIMUM(size, largest);
-    // A small heap needs enough regions to divide; a large one gains nothing from larger regions.
-    size_t region = options.region_size ? options.region_size : MINIMUM(size / 64, MIB);
+    // A small heap or young generation needs enough regions to divide; a large one gains nothing from larger.
+    size_t region = MINIMUM(size / 64, MIB);
+    if (options.max_new_size) region = MINIMUM(region, options.max_new_size / YOUNG_PARTS);
+    if (options.region_size) region = options.region_size;
     options.region_size = (size_t)1 << (63 - __builtin_clzl(MAXIMUM(region, SMALLEST_REGION_SIZE)));
-    options.max_heap_size = align_up(MAXIMUM(size, 4 * options.region_size), options.region_size);
+    options.max_heap_size =
+        align_up(MAXIMUM(size, FEWEST_REGIONS * options.region_size), options.region_size);
     options.initial_heap_size = MINIMUM(options.initial_heap_size, options.max_heap_size);
 }
 
