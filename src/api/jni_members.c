@@ -55,7 +55,8 @@ static Value run(Thread *thread, Method *method, Object *receiver, Arguments arg
 typedef enum { CALL_VIRTUAL, CALL_NONVIRTUAL, CALL_STATIC } CallKind;
 
 static Method *select_target(Thread *thread, CallKind kind, jobject receiver, Method *method) {
-    if (kind == CALL_STATIC) return class_initialize(thread, method->holder) ? method : NULL;
+    // Getting the identifier began to initialize the class. Waiting for that to end could deadlock.
+    if (kind == CALL_STATIC) return method;
     if (!jni_object(receiver)) {
         throw_plain(thread, KNOWN_NullPointerException);
         return NULL;

@@ -14,6 +14,19 @@ public class JniEdges {
     static native String call(Class<?> type, String name, Object receiver);
     static native Object reflect(Object member, boolean isMethod);
     static native int unconstructedString();
+    static native int callEarly(Class<?> type);
+
+    // The initializer hands a method's identifier to another thread, and waits for its call.
+    static class Early {
+        static int answer() { return 42; }
+        static {
+            callEarly(Early.class);
+            say("during initialization", onOtherThread());
+        }
+    }
+
+    static int onOtherThread() { return java.util.concurrent.CompletableFuture.supplyAsync(() -> callEarly(Early.class)).join(); }
+
     static native void fail(int how);
 
     public static void main(String[] args) throws Exception {
@@ -22,6 +35,7 @@ public class JniEdges {
         say(fields(new Derived()));
         say(call(Derived.class, "name", new Derived()), call(Constants.class, "name", new Derived()), call(Base.class, "secret", new Derived()));
         say(reflect(String.class.getMethod("length"), true), reflect(Object.class.getConstructor(), true), reflect(Base.class.getDeclaredField("shadowed"), false));
+        new Early();
         say("unconstructed string", unconstructedString());
         for (int how = 0; how < 10; how++) {
             int chosen = how;

@@ -78,3 +78,9 @@ NATIVE(jint, unconstructedString) {
     return JNI(GetStringLength, string) + JNI(GetStringUTFLength, string) +
            !JNI(GetStringChars, string, NULL) + !JNI(GetStringUTFChars, string, NULL);
 }
+
+NATIVE(jint, callEarly, jclass type) {
+    static jmethodID answer;
+    if (!answer) answer = JNI(GetStaticMethodID, type, "answer", "()I");
+    return JNI(CallStaticIntMethod, type, answer);
+}
