@@ -34,6 +34,7 @@ static struct {
     double fixed, per_card, per_byte;
     double per_fresh_region; // more, for its page faults
     double cards_per_region; // that the program dirties while it fills one
+    bool per_card_is_raised; // by TRACKED_CARD_FACTOR, and no pause has had enough cards to measure it since
 } costs = {.per_card = 100, .per_byte = 0.5};
 
 typedef struct {
@@ -73,6 +74,7 @@ static void learn(const Evacuation *evacuation, int64_t nanos) {
     double rest = (double)nanos, copying = (double)evacuation->copy_nanos, bytes = (double)evacuation->copied;
     if (evacuation->cards >= 1000) {
         estimate_update(&costs.per_card, (double)evacuation->card_nanos / (double)evacuation->cards);
+        costs.per_card_is_raised = false;
         rest -= (double)evacuation->card_nanos;
     }
     if (evacuation->fresh_regions > 0) {
@@ -215,7 +217,8 @@ static void remark(void) {
     cycle_finish_marking(&pause);
     group_candidates();
     if (candidates.count > 0) {
-        costs.per_card *= TRACKED_CARD_FACTOR;
+        if (!costs.per_card_is_raised) costs.per_card *= TRACKED_CARD_FACTOR;
+        costs.per_card_is_raised = true;
         fit_young_to_goal();
     }
     pause_end(&pause);
