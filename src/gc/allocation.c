@@ -8,6 +8,7 @@
 #include "gc/collector.h"
 #include "gc/heap.h"
 #include "gc/marks.h"
+#include "gc/residency.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
 #include "thread/safepoint.h"
@@ -188,6 +189,8 @@ static void collect_for_stress(Thread *thread) {
 }
 
 static __attribute__((noinline)) char *allocate_slowly(Thread *thread, size_t size) {
+    // With a large Eden, the program may go idle before its first collection.
+    if (heap_is_worth_shrinking(heap.fresh_claims * heap.region_size)) background_start(thread);
     for (;;) {
         uint32_t pauses = pause_count;
         char *memory = try_allocate(thread, size, false);

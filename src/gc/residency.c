@@ -94,14 +94,15 @@ static size_t resident_bytes(void) {
     return count * heap.region_size;
 }
 
+bool heap_is_worth_shrinking(size_t resident) { return resident > options.initial_heap_size + SMALL_HEAP; }
+
 int64_t idle_check(Thread *thread) {
     int64_t start = os_monotonic_nanos(), used = processor_nanos();
     bool was_busy = pause_count != idle.pauses || used - idle.processor_nanos > SECOND / IDLE_PROCESSOR_SHARE;
     idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
     if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
-    size_t before = resident_bytes();
     if (idle.seconds == IDLE_SECONDS && start >= idle.not_before &&
-        before > options.initial_heap_size + SMALL_HEAP) {
+        heap_is_worth_shrinking(resident_bytes())) {
         collect_and_shrink(thread);
         int64_t end = os_monotonic_nanos();
         idle.interval = MINIMUM(MAXIMUM(2 * idle.interval, IDLE_SECONDS * SECOND), LONGEST_INTERVAL);

@@ -5,6 +5,8 @@
 
 // Collects and shrinks the heap if the program has been idle. Returns the monotonic time of the next call.
 int64_t idle_check(Thread *thread);
+// Whether it would, with that many bytes resident. Any thread.
+bool heap_is_worth_shrinking(size_t resident);
 
 // Releases free regions until `kept` are resident, in steps that hold up neither allocation nor a pause.
 void release_unused_regions(Thread *thread, size_t kept);
