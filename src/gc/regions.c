@@ -7,6 +7,7 @@
 #include <sys/mman.h>
 
 #define PAGE_SIZE (4 * KIB)
+#define SMALL_TABLE_SIZE (2 * MIB)
 
 Heap heap;
 
@@ -46,7 +47,10 @@ void *regions_map_table(size_t size) {
 }
 
 void *regions_map_side_table(size_t bytes_per_card) {
-    char *table = regions_map_table((heap.size >> CARD_SHIFT) * bytes_per_card);
+    size_t size = (heap.size >> CARD_SHIFT) * bytes_per_card;
+    char *table = regions_map_table(size);
+    // A table is read at random, but only a large heap uses enough of it to fill a huge page.
+    if (size > SMALL_TABLE_SIZE) madvise(table + SMALL_TABLE_SIZE, size - SMALL_TABLE_SIZE, MADV_HUGEPAGE);
     return table - (HEAP_START >> CARD_SHIFT) * bytes_per_card;
 }
 

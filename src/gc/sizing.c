@@ -23,6 +23,9 @@
 #define NANOS_PER_NEW_BYTE 1
 // When more than this share survives, a larger Eden only makes pauses longer.
 #define HIGH_SURVIVAL 0.4
+// Survivors of one age are taken to be long-lived when this share of so many bytes survives again.
+#define LASTING_SHARE 0.85
+#define SMALLEST_COHORT (128 * KIB)
 // Scanning a card takes as long as copying this much.
 #define BYTES_PER_CARD_SCAN 128
 
@@ -31,7 +34,7 @@ Sizing sizing;
 static struct {
     size_t regions, least, first, most; // with both survivor spaces
     size_t pause_limit;                 // what a pause goal allows
-    size_t last_cards;
+    size_t last_cards, last_survived[AGE_COUNT];
     double survival; // the share of the young generation's bytes; quick to rise, slow to fall
     double overhead;
     int64_t last_pause_end;
@@ -132,13 +135,24 @@ size_t sizing_expected_survivors(void) {
     return (size_t)(young.survival * (double)(regions * heap.region_size));
 }
 
-// The lowest age at which the survivors of that age and younger are more than is desired.
+// Ageing objects that do not die only copies them again, and rescans the cards that point to them.
+static bool has_stopped_dying(const Evacuation *evacuation, uint32_t age) {
+    size_t before = young.last_survived[age - 1];
+    return young.overhead > HIGH_OVERHEAD && before > SMALLEST_COHORT &&
+           (double)evacuation->survived[age] > LASTING_SHARE * (double)before &&
+           !option_was_given(&options.max_tenuring_threshold);
+}
+
+// The lowest age at which the survivors of that age and younger are more than is desired, or here to stay.
 static void choose_tenuring_threshold(const Evacuation *evacuation) {
     size_t bytes = 0;
     uint32_t age = 1;
-    while (age < AGE_COUNT - 1 && (bytes += evacuation->survived[age]) <= sizing_desired_survivor_bytes())
-        age++;
+    for (; age < AGE_COUNT - 1; age++) {
+        bytes += evacuation->survived[age];
+        if (bytes > sizing_desired_survivor_bytes() || has_stopped_dying(evacuation, age)) break;
+    }
     sizing.tenuring_threshold = (uint32_t)MINIMUM(age, options.max_tenuring_threshold);
+    memcpy(young.last_survived, evacuation->survived, sizeof young.last_survived);
 }
 
 static void resize_young(void) {
