@@ -4,7 +4,9 @@
 // An entry that does not fit says: look again, this many cards earlier.
 #define FAR_AWAY UINT16_MAX
 #define FAR_AWAY_CARDS (FAR_AWAY / WORDS_PER_CARD)
-#define RUN_BATCH 32
+#define RUN_BATCH 64
+#define LOOK_AHEAD 4
+#define PREFETCHED_BYTES 192
 
 static uint16_t *object_starts;
 
@@ -29,6 +31,16 @@ static size_t next_dirty(const uint8_t *table, size_t card, size_t end) {
     return end;
 }
 
+// Scanning is bound by memory, so the part of a card that lies in a primitive array is not fetched.
+static void prefetch_slots(const Region *region, const char *card) {
+    const Object *first = object_covering(region, card);
+    const char *start = card;
+    if (region->kind == REGION_OLD && object_class(first)->layout == LAYOUT_PRIMITIVE_ARRAY)
+        start = (const char *)first + object_size(first);
+    for (const char *end = MINIMUM(start + PREFETCHED_BYTES, card + CARD_SIZE); start < end; start += 64)
+        __builtin_prefetch(start);
+}
+
 // Dirty cards are far apart and cold, so runs are gathered in batches while their memory is being fetched.
 void cards_take_dirty(uint8_t *table, Region *region, CardRunVisitor *visit, void *context) {
     size_t card = card_index(region->start), end = card_index(region->top + CARD_SIZE - 1);
@@ -41,13 +53,13 @@ void cards_take_dirty(uint8_t *table, Region *region, CardRunVisitor *visit, voi
             while (card < end && table[card] != CARD_CLEAN) table[card++] = CARD_CLEAN;
             runs[count++].end = card;
         }
-        for (int i = 0; i < count; i++) {
-            if (i + 2 < count) {
-                const char *ahead = card_start(runs[i + 2].first);
-                __builtin_prefetch(object_covering(region, ahead));
-                for (size_t line = 0; line < CARD_SIZE; line += 64) __builtin_prefetch(ahead + line);
-            }
-            visit(region, card_start(runs[i].first), MINIMUM(card_start(runs[i].end), region->top), context);
+        for (int i = -2 * LOOK_AHEAD; i < count; i++) {
+            int far = i + 2 * LOOK_AHEAD, near = i + LOOK_AHEAD;
+            if (far < count) __builtin_prefetch(object_covering(region, card_start(runs[far].first)));
+            if (near >= 0 && near < count) prefetch_slots(region, card_start(runs[near].first));
+            if (i >= 0)
+                visit(region, card_start(runs[i].first), MINIMUM(card_start(runs[i].end), region->top),
+                      context);
         }
     }
 }
