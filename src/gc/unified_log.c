@@ -10,6 +10,9 @@
 
 #define PRINT(tags, id, format, ...) log_print(tags, LEVEL_INFO, "GC(%u) " format, id, __VA_ARGS__)
 
+// Readers hold back the pauses within a phase of CMS until they see its end.
+static const PhaseRecord *open_cms_phase;
+
 static bool is_g1(void) { return collector == &g1_collector; }
 
 static char *milliseconds(Arena *arena, int64_t nanos, int decimals) {
@@ -29,14 +32,6 @@ static char *title(Arena *arena, const Pause *pause) {
     if (pause->kind > PAUSE_FULL) return arena_format(arena, "Pause %s", names[pause->kind]);
     return arena_format(arena, "Pause %s%s (%s)", names[pause->kind],
                         pause->kind == PAUSE_YOUNG && is_g1() ? " (Normal)" : "", pause->cause);
-}
-
-static void log_pause_start(const void *payload) {
-    const Pause *pause = ((const PauseBeganEvent *)payload)->pause;
-    SCOPED_ARENA(arena);
-    if (pause->ends_cycle && !is_g1() && pause->cause == collector->old_full_cause)
-        PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
-    PRINT(LOG_GC_START, pause->id, "%s", title(&arena, pause));
 }
 
 static void log_ages(const Pause *pause) {
@@ -124,7 +119,10 @@ static void log_pause(const void *payload) {
 static void log_phase(const PhaseRecord *record, bool has_ended) {
 #define AS_NAME(name, unified, classic) unified,
     static const char names[][48] = {CYCLE_PHASES(AS_NAME)};
-    if (record->phase == PHASE_WHOLE && !is_g1()) return;
+    if (!is_g1()) {
+        if (record->phase == PHASE_WHOLE || (has_ended && !open_cms_phase)) return;
+        open_cms_phase = has_ended ? NULL : record;
+    }
     SCOPED_ARENA(arena);
     PRINT(is_g1() && record->phase != PHASE_WHOLE ? LOG_GC_MARKING : LOG_GC, record->cycle_id,
           "Concurrent %s%s", names[record->phase],
@@ -137,6 +135,19 @@ static void log_phase_start(const void *payload) {
 }
 static void log_phase_end(const void *payload) {
     log_phase(((const PhaseEndedEvent *)payload)->record, true);
+}
+
+static void log_pause_start(const void *payload) {
+    const Pause *pause = ((const PauseBeganEvent *)payload)->pause;
+    SCOPED_ARENA(arena);
+    if (pause->ends_cycle && open_cms_phase) {
+        PhaseRecord overtaken = *open_cms_phase;
+        overtaken.spent = times_since(overtaken.start);
+        log_phase(&overtaken, true);
+    }
+    if (pause->ends_cycle && !is_g1() && pause->cause == collector->old_full_cause)
+        PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
+    PRINT(LOG_GC_START, pause->id, "%s", title(&arena, pause));
 }
 
 static void log_exit(UNUSED const void *payload) {
