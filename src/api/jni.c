@@ -38,7 +38,10 @@ static RootSet global_references, weak_references = {.is_weak = true};
 static jobject add_root(JNIEnv *environment, RootSet *set, jobject reference) {
     JNI_ENTER(environment);
     Object *object = jni_object(reference);
-    return object ? (jobject)roots_add(set, object) : NULL;
+    Ref *slot = object ? roots_try_add(set, object) : NULL;
+    // Of the two, only NewWeakGlobalRef is specified to throw.
+    if (object && !slot && set->is_weak) throw_out_of_memory(thread, "too many global references");
+    return (jobject)slot;
 }
 
 static void remove_root(JNIEnv *environment, RootSet *set, jobject reference) {

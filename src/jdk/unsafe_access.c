@@ -2,6 +2,7 @@
 // Arguments start with the Unsafe itself, and an offset takes two slots.
 #include "gc/barrier.h"
 #include "jdk/builtins.h"
+#include "runtime/faults.h"
 
 enum { PLACE = 1, OPERAND = 4 };
 
@@ -116,11 +117,42 @@ static Value copy_swap_memory(Thread *thread, Value *arguments) {
     return NO_VALUE;
 }
 
+// An address may lie in a mapped file that has been cut short.
+static Value guard(Thread *thread, Value (*access)(Thread *, Value *), Value *arguments) {
+    Value result = faults_guard(thread, access, arguments);
+    faults_deliver(thread);
+    return result;
+}
+
+#define GUARDED(access, is_in_heap)                                                         \
+    static Value guarded_##access(Thread *thread, Value *arguments) {                       \
+        return (is_in_heap) ? access(thread, arguments) : guard(thread, access, arguments); \
+    }
+#define HAS_OBJECT(slot) (arguments[slot].as_ref.bits != 0)
+#define GUARDED_AT_PLACE(access) GUARDED(access, HAS_OBJECT(PLACE))
+#define GUARDED_ACCESSORS(name) \
+    GUARDED_AT_PLACE(get_##name) GUARDED_AT_PLACE(put_##name) GUARDED_AT_PLACE(put_##name##_volatile)
+
+GUARDED_ACCESSORS(boolean)
+GUARDED_ACCESSORS(byte)
+GUARDED_ACCESSORS(short)
+GUARDED_ACCESSORS(char)
+GUARDED_ACCESSORS(int)
+GUARDED_ACCESSORS(long)
+GUARDED_ACCESSORS(reference)
+GUARDED_AT_PLACE(set_int)
+GUARDED_AT_PLACE(set_long)
+GUARDED_AT_PLACE(exchange_int)
+GUARDED_AT_PLACE(exchange_long)
+GUARDED_AT_PLACE(set_memory)
+GUARDED(copy_memory, HAS_OBJECT(PLACE) && HAS_OBJECT(TARGET))
+GUARDED(copy_swap_memory, HAS_OBJECT(PLACE) && HAS_OBJECT(TARGET))
+
 // Floats and doubles are just bits.
-#define ACCESSOR_ROWS(Name, name)                                                \
-    {"get" #Name, NULL, get_##name}, {"get" #Name "Volatile", NULL, get_##name}, \
-        {"put" #Name, NULL, put_##name}, {                                       \
-        "put" #Name "Volatile", NULL, put_##name##_volatile                      \
+#define ACCESSOR_ROWS(Name, name)                                                                \
+    {"get" #Name, NULL, guarded_get_##name}, {"get" #Name "Volatile", NULL, guarded_get_##name}, \
+        {"put" #Name, NULL, guarded_put_##name}, {                                               \
+        "put" #Name "Volatile", NULL, guarded_put_##name##_volatile                              \
     }
 
 void unsafe_access_add_builtins(void) {
@@ -135,15 +167,15 @@ void unsafe_access_add_builtins(void) {
         ACCESSOR_ROWS(Float, int),
         ACCESSOR_ROWS(Double, long),
         {"compareAndSetReference", NULL, set_reference},
-        {"compareAndSetInt", NULL, set_int},
-        {"compareAndSetLong", NULL, set_long},
+        {"compareAndSetInt", NULL, guarded_set_int},
+        {"compareAndSetLong", NULL, guarded_set_long},
         {"compareAndExchangeReference", NULL, exchange_reference},
-        {"compareAndExchangeInt", NULL, exchange_int},
-        {"compareAndExchangeLong", NULL, exchange_long},
+        {"compareAndExchangeInt", NULL, guarded_exchange_int},
+        {"compareAndExchangeLong", NULL, guarded_exchange_long},
         {"fullFence", NULL, full_fence},
-        {"setMemory0", NULL, set_memory},
-        {"copyMemory0", NULL, copy_memory},
-        {"copySwapMemory0", NULL, copy_swap_memory},
+        {"setMemory0", NULL, guarded_set_memory},
+        {"copyMemory0", NULL, guarded_copy_memory},
+        {"copySwapMemory0", NULL, guarded_copy_swap_memory},
     };
     ADD_BUILTINS("jdk/internal/misc/Unsafe", builtins);
 }

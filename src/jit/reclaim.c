@@ -25,6 +25,7 @@ bool reclaim_note_full(size_t size) {
 }
 
 bool reclaim_is_resting(void) {
+    if (metaspace_is_nearly_gone() || !roots_have_room()) return true;
     return is_full &&
            os_monotonic_nanos() < emptied_at + REST_FACTOR * (jit_total_nanos() - compiling_before);
 }

@@ -107,6 +107,8 @@ bool metaspace_has_room(size_t size) {
     return space.used + size <= space.size - RESERVE;
 }
 
+bool metaspace_is_nearly_gone(void) { return space.used > space.size - RESERVE / 2; }
+
 size_t metaspace_used(void) { return space.used + wide_bytes; }
 size_t metaspace_mortal_bytes(void) { return mortal_bytes; }
 size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB) + wide_bytes; }

@@ -20,6 +20,7 @@ void *metaspace_allocate(MetaArena *arena, size_t size);
 // For class files, to which no narrow pointer leads: it may lie at any address, and is not zeroed.
 void *metaspace_allocate_wide(MetaArena *arena, size_t size);
 bool metaspace_has_room(size_t size);
+bool metaspace_is_nearly_gone(void); // half of that reserve too, so the compiler must stop
 // Frees all of it. The arena may itself lie in that memory, and is not to be used again.
 void metaspace_release(const MetaArena *arena);
 

@@ -8,6 +8,7 @@
 #define ALL_SLOTS_FREE ((1ULL << SLOTS_PER_CHUNK) - 1)
 // Kept back for constants and compiled code.
 #define RESERVE (8 * MIB)
+#define JNI_LIMIT (44 * MIB)
 
 typedef struct RootChunk {
     RootSet *owner;
@@ -69,17 +70,23 @@ void roots_release(RootSet *set) {
 
 bool roots_have_room(void) { return used_bytes < CODE_SPACE_START - ROOT_SLOTS_START - RESERVE; }
 
-Ref *roots_add(RootSet *set, Object *object) {
+static Ref *add_within(size_t limit, RootSet *set, Object *object) {
     mutex_lock(&lock);
-    if (!set->chunks_with_room) add_chunk(set);
+    if (!set->chunks_with_room && used_bytes < limit) add_chunk(set);
     RootChunk *chunk = set->chunks_with_room;
-    Ref *slot = &chunk->slots[__builtin_ctzll(chunk->free_slots)];
-    chunk->free_slots &= chunk->free_slots - 1;
-    if (!chunk->free_slots) set->chunks_with_room = chunk->next_with_room;
-    *slot = ref_encode(object);
+    Ref *slot = NULL;
+    if (chunk) {
+        slot = &chunk->slots[__builtin_ctzll(chunk->free_slots)];
+        chunk->free_slots &= chunk->free_slots - 1;
+        if (!chunk->free_slots) set->chunks_with_room = chunk->next_with_room;
+        *slot = ref_encode(object);
+    }
     mutex_unlock(&lock);
     return slot;
 }
+
+Ref *roots_add(RootSet *set, Object *object) { return add_within(SIZE_MAX, set, object); }
+Ref *roots_try_add(RootSet *set, Object *object) { return add_within(JNI_LIMIT, set, object); }
 
 void roots_remove(RootSet *set, Ref *slot) {
     RootChunk *chunk = chunk_of(slot);

@@ -17,6 +17,8 @@ typedef struct RootSet {
 // Adding never fails: those who can refuse ask roots_have_room first, which leaves a reserve for the others.
 Ref *roots_add(RootSet *set, Object *object);
 bool roots_have_room(void);
+// For JNI, which gets only a part of the room so that classes can still be loaded. NULL once that is used up.
+Ref *roots_try_add(RootSet *set, Object *object);
 void roots_remove(RootSet *set, Ref *slot);
 void roots_release(RootSet *set);      // all of them
 RootSet *roots_owner(const Ref *slot); // NULL if it is not a root slot

@@ -3,6 +3,7 @@
 #include "cpu/x64/signal_context.h"
 #include "runtime/crash_report.h"
 #include "runtime/stubs.h"
+#include "thread/throw.h"
 
 // No field lies this far into an object.
 #define NULL_PAGES_END MIB
@@ -22,6 +23,41 @@ static bool resume_compiled_code(const siginfo_t *signal, ucontext_t *context) {
     return true;
 }
 
+// The thread is RUNNING, so a pause that has asked it to stop cannot end meanwhile.
+static void change_poll_limit(Thread *thread, uintptr_t from, uintptr_t to) {
+    atomic_compare_exchange_strong(&thread->poll_limit, &from, to);
+}
+
+static bool resume_after_mapped_access(ucontext_t *context) {
+    Thread *thread = current_thread;
+    const Code *code = code_find(context_pc(context));
+    if (!thread || !(thread->fault_exit || (code && code->kind == CODE_COMPILED))) return false;
+    thread->has_memory_fault = true;
+    change_poll_limit(thread, thread->stack_limit, POLL_FOR_FAULT);
+    if (thread->fault_exit) _longjmp(*thread->fault_exit, 1);
+    context_skip_access(context);
+    return true;
+}
+
+Value faults_guard(Thread *thread, Value (*access)(Thread *, Value *), Value *arguments) {
+    jmp_buf exit;
+    if (_setjmp(exit)) {
+        thread->fault_exit = NULL;
+        return NO_VALUE;
+    }
+    thread->fault_exit = &exit;
+    Value result = access(thread, arguments);
+    thread->fault_exit = NULL;
+    return result;
+}
+
+void faults_deliver(Thread *thread) {
+    if (LIKELY(!thread->has_memory_fault)) return;
+    thread->has_memory_fault = false;
+    change_poll_limit(thread, POLL_FOR_FAULT, thread->stack_limit);
+    throw_new(thread, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
+}
+
 static bool call_previous_handler(int number, siginfo_t *signal, void *context) {
     const struct sigaction *action = &previous_actions[number];
     if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
@@ -38,6 +74,7 @@ static void handle_fault(int number, siginfo_t *signal, void *context) {
     bool is_bad_address =
         number == SIGSEGV && (signal->si_code == SEGV_MAPERR || signal->si_code == SEGV_ACCERR);
     if (is_bad_address && resume_compiled_code(signal, context)) return;
+    if (number == SIGBUS && signal->si_code == BUS_ADRERR && resume_after_mapped_access(context)) return;
     crash_report_recover();
     if (!call_previous_handler(number, signal, context)) crash_report_and_abort(signal, context);
 }

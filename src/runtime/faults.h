@@ -5,5 +5,14 @@
 // goes to standard error and a report to carafe_crash_PID.log.
 #pragma once
 
+#include "thread/thread.h"
+
 // Installs the handlers, and ignores SIGPIPE and SIGXFSZ.
 void faults_initialize(void);
+
+// A program may touch a mapped file beyond its end, which is an InternalError. Compiled code has no frame
+// state at such an access, so it skips it and throws at its next poll. C code makes the access through this
+// function, which abandons `access` at a fault and returns zero.
+Value faults_guard(Thread *thread, Value (*access)(Thread *, Value *), Value *arguments);
+// Throws the error of such a fault, if there was one.
+void faults_deliver(Thread *thread);

@@ -2,6 +2,7 @@
 #include "runtime/stubs.h"
 
 #include "objects/objects.h"
+#include "runtime/faults.h"
 #include "runtime/linking.h"
 #include "runtime/monitor.h"
 #include "thread/safepoint.h"
@@ -16,17 +17,23 @@ static Value value_metadata(const void *metadata) { return (Value){.bits = narro
 
 static Value serve_poll(Thread *thread, UNUSED Value first, UNUSED Value second) {
     safepoint_poll(thread);
-    if (stack_overflows(thread, thread->java_sp)) throw_stack_overflow(thread);
+    if (stack_overflows(thread, thread->java_sp))
+        throw_stack_overflow(thread);
+    else
+        faults_deliver(thread);
     return NO_VALUE;
 }
 
 // The method has not begun, so its own handlers must not see the error.
 static Value poll_at_entry(Thread *thread, UNUSED Value first, UNUSED Value second) {
     safepoint_poll(thread);
-    if (stack_overflows(thread, thread->java_sp)) {
-        thread->java_sp += ((InterpretedFrame *)thread->java_sp)->body->frame_size + sizeof(CodeAddress);
+    bool overflows = stack_overflows(thread, thread->java_sp);
+    if (!overflows && !thread->has_memory_fault) return NO_VALUE;
+    thread->java_sp += ((InterpretedFrame *)thread->java_sp)->body->frame_size + sizeof(CodeAddress);
+    if (overflows)
         throw_stack_overflow(thread);
-    }
+    else
+        faults_deliver(thread);
     return NO_VALUE;
 }
 

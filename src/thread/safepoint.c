@@ -66,7 +66,8 @@ void safepoint_begin(Thread *thread) {
 void safepoint_end(UNUSED Thread *thread) {
     if (safepoint_cleanup) safepoint_cleanup();
     for (Thread *each = threads_first(); each; each = each->next)
-        atomic_store_explicit(&each->poll_limit, each->stack_limit, memory_order_release);
+        atomic_store_explicit(&each->poll_limit, each->has_memory_fault ? POLL_FOR_FAULT : each->stack_limit,
+                              memory_order_release);
     pauses_ended++;
     // Unlocking first keeps a woken thread that takes this one's processor from holding up the next pause.
     threads_unlock();

@@ -93,6 +93,7 @@ Thread *thread_attach(void) {
     sigset_t faults;
     sigemptyset(&faults);
     sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
     pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
 
     Thread *thread = thread_prepare(NULL);

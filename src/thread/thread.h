@@ -9,8 +9,11 @@
 #include "base/os.h"
 #include "model/method.h"
 
+#include <setjmp.h>
+
 typedef enum { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
+#define POLL_FOR_FAULT (UINTPTR_MAX - 1) // while it has_memory_fault
 #define LOCK_STACK_SIZE 14
 #define ARGUMENT_SLOT_LIMIT 256
 
@@ -36,7 +39,7 @@ struct Thread {
     // Generated code reads the fields down to `arguments`; the hottest have one-byte offsets.
     char *allocation_top, *allocation_end; // the zeroed rest of the thread-local allocation buffer
     // Calls and backward jumps compare the stack pointer with this and, if it is lower, call STUB_POLL.
-    // It is stack_limit, or UINTPTR_MAX to ask for the thread's attention.
+    // It is stack_limit, UINTPTR_MAX to ask the thread to stop, or POLL_FOR_FAULT.
     _Atomic uintptr_t poll_limit;
     char *allocation_start;
     char *java_sp; // of the youngest Java frame, while the thread is outside generated code; or NULL
@@ -62,6 +65,10 @@ struct Thread {
     pid_t os_id;        // zero until the OS thread runs
     void *signal_stack; // unless the host gave the thread one
     bool has_own_guard; // the VM protected the stack's lowest page
+
+    // See runtime/faults.h.
+    jmp_buf *volatile fault_exit;
+    volatile bool has_memory_fault;
 
     void *rebuilt_frames; // where deoptimization builds frames before they go on the stack
     size_t rebuilt_frames_size;

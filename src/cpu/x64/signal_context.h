@@ -20,6 +20,9 @@ static inline void context_call(ucontext_t *context, CodeAddress target, CodeAdd
     context->uc_mcontext.gregs[REG_RIP] = (greg_t)target;
 }
 
+// Makes it go on after a compiled access to memory. A load gives zero, since the code may count on its range.
+void context_skip_access(ucontext_t *context);
+
 // In the kernel's order.
 static const char *const context_register_names[] = {"r8",  "r9",  "r10", "r11", "r12", "r13",
                                                      "r14", "r15", "rdi", "rsi", "rbp", "rbx",

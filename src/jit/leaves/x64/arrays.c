@@ -2,6 +2,7 @@
 #include "jit/leaves/groups.h"
 
 #include "objects/objects.h"
+#include "runtime/faults.h"
 
 #include <nmmintrin.h>
 
@@ -195,10 +196,20 @@ static int64_t leaf_encode_ascii(Ref from, int32_t from_index, Ref to, int32_t t
 }
 
 // As ArraysSupport.vectorizedMismatch: the index, or the complement of how many elements were left unchecked.
+static Value find_difference(UNUSED Thread *thread, Value *operands) {
+    return (Value){.bits = first_difference((const uint8_t *)operands[0].bits,
+                                            (const uint8_t *)operands[1].bits, operands[2].bits)};
+}
+
 static int64_t leaf_mismatch(Ref a, int64_t a_offset, Ref b, int64_t b_offset, int32_t count, int32_t shift) {
     size_t size = (size_t)count << shift;
-    size_t at = first_difference((const uint8_t *)((uintptr_t)ref_decode(a) + (uintptr_t)a_offset),
-                                 (const uint8_t *)((uintptr_t)ref_decode(b) + (uintptr_t)b_offset), size);
+    Value operands[] = {{(uintptr_t)ref_decode(a) + (uintptr_t)a_offset},
+                        {(uintptr_t)ref_decode(b) + (uintptr_t)b_offset},
+                        {size}};
+    // Without an array, the bytes may lie in a mapped file.
+    size_t at = (a.bits && b.bits ? find_difference(NULL, operands)
+                                  : faults_guard(current_thread, find_difference, operands))
+                    .bits;
     return int_result(at < size ? (int32_t)(at >> shift) : ~0);
 }
 
