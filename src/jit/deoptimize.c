@@ -52,11 +52,12 @@ static Handle rebuild_object(Reader *reader) {
     bool is_box = read_number(reader);
     Value content = is_box ? read_value(reader) : value_int((int32_t)read_number(reader));
     uint32_t lock_count = read_number(reader);
-    if (exception_pending(thread)) return NULL_HANDLE;
-    Handle object = handle_new(thread, is_box                 ? rebuild_box(thread, type, content)
-                                       : class_is_array(type) ? array_new(thread, type, content.as_int)
-                                                              : object_new(thread, type));
+    Handle object = handle_new(thread, exception_pending(thread) ? NULL
+                                       : is_box                  ? rebuild_box(thread, type, content)
+                                       : class_is_array(type)    ? array_new(thread, type, content.as_int)
+                                                                 : object_new(thread, type));
     for (; lock_count > 0 && !exception_pending(thread); lock_count--) monitor_enter(thread, object);
+    thread->lost_lock_count += lock_count;
     return object;
 }
 

@@ -103,6 +103,14 @@ static Value unlock(Thread *thread, Value object, UNUSED Value second) {
     return NO_VALUE;
 }
 
+static Value unlock_null(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    if (thread->lost_lock_count > 0)
+        thread->lost_lock_count--;
+    else
+        throw_plain(thread, KNOWN_NullPointerException);
+    return NO_VALUE;
+}
+
 // Exceptions
 
 static Value throw_overflow(Thread *thread, UNUSED Value first, UNUSED Value second) {
@@ -185,6 +193,7 @@ static StubFunction *functions[STUB_COUNT] = {
     [STUB_SELECT] = select_target,
     [STUB_LOCK] = lock,
     [STUB_UNLOCK] = unlock,
+    [STUB_UNLOCK_NULL] = unlock_null,
     [STUB_THROW] = throw_operand,
     [STUB_RETHROW] = rethrow,
     [STUB_THROW_NULL_POINTER] = throw_null_pointer,

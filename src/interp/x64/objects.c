@@ -165,13 +165,17 @@ void emit_type_test(Generator *generator) {
 void emit_monitor(Generator *generator) {
     Assembler *code = generator->code;
     bool enters = generator->opcode == OP_monitorenter;
-    Label slow = {0};
-    emit_jump_if_zero(code, VALUE, &generator->throw_null_pointer);
+    Label slow = {0}, is_null = {0};
     asm_move(code, BITS_32, RDX, VALUE);
+    emit_jump_if_zero(code, VALUE, enters ? &generator->throw_null_pointer : &is_null);
     (enters ? emit_lock : emit_unlock)(code, RDX, &slow);
     emit_next(generator);
     asm_bind(code, &slow);
     asm_move(code, BITS_32, SCRATCH, RDX);
     emit_frame_stub(code, enters ? STUB_LOCK : STUB_UNLOCK);
+    emit_next(generator);
+    if (enters) return;
+    asm_bind(code, &is_null);
+    emit_frame_stub(code, STUB_UNLOCK_NULL);
     emit_next(generator);
 }
