@@ -7,6 +7,8 @@
 // each doubling of the size, and the last takes all that is larger.
 #define SMALLEST_HOLE 128
 #define LIST_COUNT 64
+// Smaller holes are used last: each costs a turn at the lock, and the next sweep may merge them.
+#define ROOMY_HOLE (2 * KIB)
 
 static Region *current[REGION_KIND_COUNT];
 
@@ -66,7 +68,9 @@ static Span claim_top(RegionKind kind, size_t needed, size_t wanted) {
 
 Span space_claim(RegionKind kind, size_t needed, size_t wanted, bool use_holes) {
     mutex_lock(&heap.lock);
-    Span buffer = use_holes ? claim_hole(needed, wanted) : (Span){0};
+    size_t roomy = MAXIMUM(needed, MINIMUM(wanted, ROOMY_HOLE));
+    Span buffer = use_holes ? claim_hole(roomy, wanted) : (Span){0};
+    if (use_holes && !buffer.top) buffer = claim_hole(needed, wanted);
     if (!buffer.top) buffer = claim_top(kind, needed, wanted);
     mutex_unlock(&heap.lock);
     return buffer;
