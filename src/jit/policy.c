@@ -7,8 +7,8 @@
 #include "jit/queue.h"
 
 // How long the interpreter runs a method. Quick code is so cheap to make that this need not be long.
-#define INTERPRETED_CALLS 100
-#define INTERPRETED_ITERATIONS 1000
+#define INTERPRETED_CALLS 40
+#define INTERPRETED_ITERATIONS 500
 // How often a loop's countdown runs out before an activation in that loop gets code of its own.
 #define LOOP_PATIENCE 4
 // How long quick code gathers its profile, and how soon it asks again while the full gear is at work.
