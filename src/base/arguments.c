@@ -377,6 +377,9 @@ bool options_parse(int count, const char *const *arguments, bool ignore_unrecogn
         exit(0);
     }
     if (!enable_stress() || !check_consistency()) return false;
+    bool has_pause_goal = !options.use_serial_gc && !options.use_parallel_gc && !options.use_cms_gc;
+    if (!has_pause_goal && option_was_given(&options.max_pause_millis))
+        hotspot_option_note(FATE_IGNORED, "-XX:MaxGCPauseMillis");
     hotspot_options_print_notice();
     return true;
 }

@@ -102,7 +102,7 @@ static void add_concurrent_mode_failure(Entry *entry, const Pause *pause) {
     add_stamps(entry);
     add_cms_phase_end(entry, open_phase, pause->start.real - open_phase->start.real);
     add(entry, "\n (concurrent mode %s)",
-        pause->cause == collector->old_full_cause ? "failure" : "interrupted");
+        pause_is_concurrent_mode_failure(pause) ? "failure" : "interrupted");
 }
 
 // Serial and CMS name the one generation that they collect.
@@ -111,7 +111,10 @@ static void add_timed_generation(Entry *entry, const Pause *pause) {
     add_stamps(entry);
     add(entry, "[%s%s", is_young ? collector->young_name : collector->old_name,
         pause->evacuation.has_failed ? " (promotion failed)" : "");
-    if (pause->ends_cycle && open_phase) add_concurrent_mode_failure(entry, pause);
+    if (pause->ends_cycle && open_phase)
+        add_concurrent_mode_failure(entry, pause);
+    else if (pause_is_concurrent_mode_failure(pause))
+        add(entry, " (concurrent mode failure)");
     add_ages(entry, pause);
     add(entry, ": ");
     if (is_young)

@@ -28,5 +28,11 @@ typedef struct {
 extern const Collector *collector;
 extern const Collector serial_collector, parallel_collector, cms_collector, g1_collector;
 
+// CMS had to compact: its cycle came too late, or left holes that were too small.
+static inline bool pause_is_concurrent_mode_failure(const Pause *pause) {
+    return collector == &cms_collector && pause->kind == PAUSE_FULL &&
+           pause->cause == collector->old_full_cause;
+}
+
 // Generates what emit_before_reference_store calls. Before the first snapshot.
 void snapshot_barrier_install(void);

@@ -4,6 +4,7 @@
 #include "gc/collector.h"
 #include "gc/heap.h"
 #include "gc/sizing.h"
+#include "gc/spaces.h"
 #include "thread/safepoint.h"
 
 #include <malloc.h>
@@ -81,6 +82,11 @@ static void collect_and_shrink(Thread *thread) {
         collector->collect(cause);
         safepoint_end(thread);
     }
+    // Holes in CMS's regions cannot be given back. Where they are most of the heap, compacting is quick.
+    safepoint_begin(thread);
+    if (free_list_bytes() > MAXIMUM(SMALL_HEAP, old_region_count() * heap.region_size / 2))
+        collect_full(cause, false);
+    safepoint_end(thread);
     release_unused_regions(thread, regions_for(options.initial_heap_size));
     thread_become_safe(thread);
     malloc_trim(0);

@@ -145,8 +145,7 @@ static void log_pause_start(const void *payload) {
         overtaken.spent = times_since(overtaken.start);
         log_phase(&overtaken, true);
     }
-    if (pause->ends_cycle && !is_g1() && pause->cause == collector->old_full_cause)
-        PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
+    if (pause_is_concurrent_mode_failure(pause)) PRINT(LOG_GC, pause->id, "%s", "Concurrent mode failure");
     PRINT(LOG_GC_START, pause->id, "%s", title(&arena, pause));
 }
 

@@ -22,7 +22,9 @@ public class Garbage {
     static void idle() throws Exception {
         churn(200_000, 400_000);
         long busy = residentMebibytes();
-        kept = null;
+        // A few survivors in every region keep a collector that does not move them from freeing any.
+        Object[] table = (Object[]) kept;
+        for (int i = 0; i < table.length; i++) if (i % 100 != 0) table[i] = null;
         while (residentMebibytes() > busy - 140) Thread.sleep(200);
         System.out.println("memory was given back");
     }
@@ -51,6 +53,7 @@ public class Garbage {
                 case "young" -> churn(500, 50_000);
                 case "old" -> churn(30_000, 400_000);
                 case "medium" -> kept = new byte[200_000];
+                case "huge" -> kept = new byte[1 << 30];
                 case "gc" -> System.gc();
                 case "idle" -> idle();
                 case "leak" -> leak();
