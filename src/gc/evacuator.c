@@ -191,8 +191,8 @@ INLINED void drain_own(Worker *worker, bool atomically) {
 }
 
 static void prefetch_packet(const WorkStack *slots) {
-    for (const uintptr_t *item = slots->top; item-- > slots->items;)
-        __builtin_prefetch(ref_decode(*(Ref *)(*item & ~(uintptr_t)IN_OLD_OBJECT)), 1);
+    for (const uintptr_t *item = slots->top; item > slots->items; item--)
+        __builtin_prefetch(ref_decode(*(Ref *)(item[-1] & ~(uintptr_t)IN_OLD_OBJECT)), 1);
 }
 
 static void copy_task(int index) {

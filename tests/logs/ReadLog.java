@@ -8,14 +8,16 @@ import java.util.*;
 /** Prints the kind of every event that GCToolKit finds in a log. */
 public class ReadLog {
     static final class Printer implements JVMEventChannel {
-        final Set<Object> seen = new HashSet<>();
+        final Set<Object> fromEarlierParsers = new HashSet<>(), seen = new HashSet<>();
         @Override public void registerListener(JVMEventChannelListener listener) {}
-        
-        // Two parsers report the pauses of CMS.
+
+        // Two parsers report the pauses of CMS. One parser may report two that look alike, within a millisecond.
         @Override
         public void publish(ChannelName name, JVMEvent event) {
             String kind = event.getClass().getSimpleName();
-            if (seen.add(List.of(kind, event.getDateTimeStamp().toString(), event.getDuration()))) System.out.println(kind);
+            Object key = List.of(kind, event.getDateTimeStamp().toString(), event.getDuration());
+            if (!fromEarlierParsers.contains(key)) System.out.println(kind);
+            seen.add(key);
         }
 
         @Override public void close() {}
@@ -27,6 +29,7 @@ public class ReadLog {
         for (GCLogParser parser : List.of(new GenerationalHeapParser(), new CMSTenuredPoolParser(),
                  new PreUnifiedG1GCParser(), new UnifiedGenerationalParser(), new UnifiedG1GCParser())) {
             if (!parser.accepts(log.diary())) continue;
+            printer.fromEarlierParsers.addAll(printer.seen);
             parser.diary(log.diary());
             parser.publishTo(printer);
             try (var lines = log.stream()) {
