@@ -181,7 +181,8 @@ docs: all
 BENCHMARKS = programs kernels quick-gear interpreter compiler pauses
 BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3
 BENCH_kernels = harness/kernels.py $(BUILD)/jdk
-BENCH_quick-gear = $(BENCH_kernels) --reference-options=-XX:TieredStopAtLevel=3
+BENCH_quick-gear = $(BENCH_kernels) --vm-options=-XX:TieredStopAtLevel=3 \
+	--reference-options=-XX:TieredStopAtLevel=3 --seconds 1
 BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xint --seconds 1 \
 	AstInterpreter Containers Dispatch Exceptions Recursion Regex ShortLived Sorting Streams Strings
 BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk
