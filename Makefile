@@ -74,7 +74,7 @@ $(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum
 $(VM): $(OBJECTS) $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
 	@echo "link $@"
 	$Qmkdir -p $(@D)
-	$Qscripts/link $(CC) -shared -Wl,-soname,libjvm.so,-z,defs,-z,nodelete,-Bsymbolic,-O1 -o $@ \
+	$Qscripts/link $(CC) -shared -Wl,-soname,libjvm.so,-z,defs,-z,nodelete,--build-id,-Bsymbolic,-O1 -o $@ \
 		$(OBJECTS) $(LINK_FLAGS)
 
 $(BUILD)/objects/%.o: %.c $(call setting,compile,$(COMPILE_FLAGS)) | $(BUILD)/settings/build-packages-installed

@@ -19,6 +19,7 @@ static const Shape *parse(Thread *thread, Arena *arena, const ClassDefinition *d
         [SHAPE_VERSION_ERROR] = KNOWN_UnsupportedClassVersionError,
         [SHAPE_IS_MODULE] = KNOWN_NoClassDefFoundError,
     };
+    if (definition->shape) return definition->shape;
     ShapeRequest request = {.name = definition->name,
                             .is_trusted = definition->is_in_image,
                             .allow_preview = options.enable_preview};
@@ -91,9 +92,9 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
         [FIELDS] = shape->field_count * sizeof(Field),
         [METHODS] = shape->method_count * sizeof(Method),
         [POOL] = shape->constant_count * sizeof(uint32_t),
-        [SHAPE] = shape->size,
+        [SHAPE] = definition->shape ? 0 : shape->size,
     };
-    size_t total = 0, file_size = definition->is_in_image ? 0 : shape->file_size;
+    size_t total = 0, file_size = definition->is_in_image || definition->shape ? 0 : shape->file_size;
     for (int part = 0; part < PART_COUNT; part++) total += align_up(sizes[part], 8);
     // The boot loader may use the reserve: throwing and handling the error takes some of its classes.
     if ((draft->loader != boot_loader || draft->is_hidden) &&
@@ -114,7 +115,7 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
     type->pool = take(&cursor, sizes[POOL]);
     const uint8_t *file = shape_file(shape);
     if (file_size) file = memcpy(metaspace_allocate_wide(&realm->metaspace, file_size), file, file_size);
-    type->shape = shape_copy(shape, cursor, file);
+    if (!definition->shape) type->shape = shape_copy(shape, cursor, file);
     return type;
 }
 

@@ -39,6 +39,7 @@ typedef struct {
     Text name; // what the file must declare; absent for any
     const uint8_t *file;
     size_t size;
+    const Shape *shape; // if the file is parsed already; both outlive the class, and are used in place
     const char *source; // for the log; may be NULL
     Handle protection_domain, class_data;
     Class *nest_host; // of a hidden nestmate
