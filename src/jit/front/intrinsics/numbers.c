@@ -1,0 +1,124 @@
+// Arithmetic and bits: Math, Integer, Long, Float and Double.
+#include "jit/front/intrinsics/intrinsics.h"
+
+#include "cpu/x64/assembler.h"
+#include "runtime/java_math.h"
+
+static void build_unary(Builder *builder, Call *call, int operation) {
+    bool counts_zeros = operation == IR_LEADING_ZEROS || operation == IR_TRAILING_ZEROS;
+    if (counts_zeros && !(cpu_features.lzcnt && cpu_features.bmi1)) return;
+    finish(builder, call, unary(builder, operation, call->result, call->arguments[0]));
+}
+
+static void build_binary(Builder *builder, Call *call, int operation) {
+    finish(builder, call, binary(builder, operation, call->arguments[0], second_argument(call)));
+}
+
+static void build_unsigned_division(Builder *builder, Call *call, int operation) {
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_NOT_EQUAL, second_argument(call), constant(builder, call->result, 0)),
+                &unusual))
+        build_binary(builder, call, operation);
+    join(builder, unusual, NULL);
+}
+
+static void build_rotate_right(Builder *builder, Call *call, UNUSED int parameter) {
+    finish(builder, call,
+           binary(builder, IR_ROTATE_LEFT, call->arguments[0],
+                  unary(builder, IR_NEG, KIND_INT, second_argument(call))));
+}
+
+static void build_extreme(Builder *builder, Call *call, int comparison) {
+    Node *left = call->arguments[0], *right = second_argument(call);
+    finish(builder, call, select_value(builder, test_of(comparison, left, right), left, right));
+}
+
+static void build_absolute(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *value = call->arguments[0];
+    Kind kind = value->kind;
+    if (kind_is_floating(kind))
+        finish(builder, call, unary(builder, IR_ABS, kind, value));
+    else
+        finish(builder, call,
+               select_value(builder, test_of(IS_LESS, value, constant(builder, kind, 0)),
+                            unary(builder, IR_NEG, kind, value), value));
+}
+
+static void build_multiply_add(Builder *builder, Call *call, UNUSED int parameter) {
+    if (!cpu_features.fma) return;
+    size_t step = kind_info[call->result].slots;
+    Node *inputs[] = {call->arguments[0], call->arguments[step], call->arguments[2 * step]};
+    finish(
+        builder, call,
+        number_value(builder,
+                     &(Node){.operation = IR_FMA, .kind = call->result, .input_count = 3, .inputs = inputs}));
+}
+
+static void build_index_check(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *index = call->arguments[0], *length = second_argument(call);
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_GREATER_EQUAL, length, constant(builder, length->kind, 0)), &unusual) &&
+        usually(builder, test_of(IS_BELOW, index, length), &unusual))
+        finish(builder, call, index);
+    join(builder, unusual, NULL);
+}
+
+// Stays one node, instead of a branch on the value, so that escape analysis can remove it.
+static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
+    Class *type = call->method->holder;
+    const Field *field = box_cache_field(type);
+    Value cache;
+    if (builder->compilation->gear != GEAR_FULL || !field ||
+        !query_constant_field(builder->compilation, field, field->holder->mirror, &cache))
+        return;
+    Node *box = node_new(builder->graph, IR_BOX, KIND_REFERENCE, 3);
+    box->inputs[0] = pointer_constant(builder, type);
+    box->inputs[1] = call->arguments[0];
+    box->inputs[2] = value_constant(builder, KIND_REFERENCE, cache);
+    box->flags = NODE_NON_NULL;
+    box->state = state_before(builder);
+    append_node(builder, box);
+    finish(builder, call, box);
+}
+
+#define AS_MATH_ROW(method, leaf, function) {LANG("Math"), #method, "", build_leaf, LEAF_##leaf},
+#define INTEGER_ROWS(holder)                                                        \
+    {holder, "bitCount", "", build_unary, IR_BIT_COUNT},                            \
+        {holder, "numberOfLeadingZeros", "", build_unary, IR_LEADING_ZEROS},        \
+        {holder, "numberOfTrailingZeros", "", build_unary, IR_TRAILING_ZEROS},      \
+        {holder, "reverseBytes", "", build_unary, IR_SWAP_BYTES},                   \
+        {holder, "rotateLeft", "", build_binary, IR_ROTATE_LEFT},                   \
+        {holder, "rotateRight", "", build_rotate_right, 0},                         \
+        {holder, "divideUnsigned", "", build_unsigned_division, IR_UNSIGNED_DIV}, { \
+        holder, "remainderUnsigned", "", build_unsigned_division, IR_UNSIGNED_REM   \
+    }
+
+// clang-format off
+const Intrinsic number_intrinsics[] = {
+    {LANG("Float"), "floatToRawIntBits", "", build_unary, IR_REINTERPRET},
+    {LANG("Float"), "intBitsToFloat", "", build_unary, IR_REINTERPRET},
+    {LANG("Double"), "doubleToRawLongBits", "", build_unary, IR_REINTERPRET},
+    {LANG("Double"), "longBitsToDouble", "", build_unary, IR_REINTERPRET},
+    {LANG("Integer"), "valueOf", "(I)", build_box, 0},
+    {LANG("Long"), "valueOf", "(J)", build_box, 0},
+    INTEGER_ROWS(LANG("Integer")),
+    INTEGER_ROWS(LANG("Long")),
+    {LANG("Math"), "min", "(I", build_extreme, IS_LESS},
+    {LANG("Math"), "min", "(J", build_extreme, IS_LESS},
+    {LANG("Math"), "max", "(I", build_extreme, IS_GREATER},
+    {LANG("Math"), "max", "(J", build_extreme, IS_GREATER},
+    {LANG("Math"), "abs", "", build_absolute, 0},
+    {LANG("Math"), "sqrt", "", build_unary, IR_SQRT},
+    {LANG("StrictMath"), "sqrt", "", build_unary, IR_SQRT},
+    {LANG("Math"), "floor", "", build_unary, IR_FLOOR},
+    {LANG("Math"), "ceil", "", build_unary, IR_CEIL},
+    {LANG("Math"), "rint", "", build_unary, IR_RINT},
+    {LANG("Math"), "fma", "", build_multiply_add, 0},
+    {LANG("Math"), "multiplyHigh", "", build_binary, IR_MUL_HIGH},
+    {LANG("Math"), "unsignedMultiplyHigh", "", build_binary, IR_UNSIGNED_MUL_HIGH},
+    {LANG("Math"), "pow", "", build_leaf, LEAF_power},
+    JAVA_MATH_FUNCTIONS(AS_MATH_ROW)
+    {"jdk/internal/util/Preconditions", "checkIndex", "", build_index_check, 0},
+    {0},
+};
+// clang-format on

@@ -1,0 +1,181 @@
+// Objects, classes, references, threads and hints.
+#include "jit/front/intrinsics/intrinsics.h"
+
+#include "runtime/backtrace.h"
+
+// --- Objects and classes
+
+// It has work to do only for an object with a finalizer.
+static void build_object_constructor(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *type = load_class(builder, call->arguments[0]);
+    if (node_is_constant(type)) {
+        if (!((const Class *)node_pointer(type))->has_finalizer) finish(builder, call, NULL);
+        return;
+    }
+    Node *has_finalizer = load_immutable(builder, KIND_BYTE, type, offsetof(Class, has_finalizer));
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_EQUAL, has_finalizer, builder->zero), &unusual))
+        finish(builder, call, NULL);
+    join(builder, unusual, NULL);
+}
+
+static void build_get_class(Builder *builder, Call *call, UNUSED int parameter) {
+    finish(builder, call, load_mirror(builder, load_class(builder, call->arguments[0])));
+}
+
+static void build_identity_hash(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *object = call->arguments[0];
+    Edge *non_null = branch(builder, test_of(IS_EQUAL, object, builder->null), 0.1F);
+    finish(builder, call, builder->zero);
+    if (!join(builder, non_null, NULL)) return;
+    Node *mark = load(
+        builder,
+        (Address){.base = object, .offset = offsetof(Object, mark), .alias = ALIAS_ANY, .kind = KIND_INT});
+    Node *hash = binary(builder, IR_USHR, mark, int_constant(builder, MARK_HASH_SHIFT));
+    Edge *unhashed = branch(builder, test_of(IS_NOT_EQUAL, hash, builder->zero), LIKELY_PROBABILITY);
+    finish(builder, call, hash);
+    if (join(builder, unhashed, NULL)) build_leaf(builder, call, LEAF_identity_hash);
+}
+
+static void build_is_instance(Builder *builder, Call *call, UNUSED int parameter) {
+    finish(builder, call,
+           test_value(builder, test_of(IS_INSTANCE, call->arguments[1],
+                                       load_mirrored_class(builder, call->arguments[0]))));
+}
+
+static void build_cast(Builder *builder, Call *call, UNUSED int parameter) {
+    Edge *unusual = NULL;
+    if (usually(builder,
+                test_of(IS_CASTABLE, call->arguments[1], load_mirrored_class(builder, call->arguments[0])),
+                &unusual))
+        finish(builder, call, call->arguments[1]);
+    join(builder, unusual, NULL);
+}
+
+static void build_is_assignable(Builder *builder, Call *call, UNUSED int parameter) {
+    Edge *unusual = NULL;
+    if (usually_not_null(builder, call->arguments[1], &unusual))
+        finish(builder, call,
+               test_value(builder, test_of(IS_SUBCLASS, load_mirrored_class(builder, call->arguments[1]),
+                                           load_mirrored_class(builder, call->arguments[0]))));
+    join(builder, unusual, NULL);
+}
+
+static void build_new_array(Builder *builder, Call *call, UNUSED int parameter) {
+    Edge *unusual = NULL;
+    if (usually_not_null(builder, call->arguments[0], &unusual)) {
+        Node *component = load_mirrored_class(builder, call->arguments[0]);
+        const Class *known = node_is_constant(component)
+                                 ? query_array_class(builder->compilation, node_pointer(component))
+                                 : NULL;
+        Node *type = known ? pointer_constant(builder, known)
+                           : load(builder, (Address){.base = component,
+                                                     .offset = offsetof(Class, array_class),
+                                                     .alias = ALIAS_ANY,
+                                                     .kind = KIND_INT});
+        if (usually(builder, test_of(IS_NOT_EQUAL, type, builder->zero), &unusual) &&
+            usually(builder, test_of(IS_GREATER_EQUAL, call->arguments[1], builder->zero), &unusual))
+            finish(builder, call, allocate_array(builder, type, call->arguments[1]));
+    }
+    join(builder, unusual, NULL);
+}
+
+static void build_allocate_instance(Builder *builder, Call *call, UNUSED int parameter) {
+    if (!node_object(call->arguments[1])) return;
+    Node *type = load_mirrored_class(builder, call->arguments[1]);
+    const Class *known = node_pointer(type);
+    if (known && known->shape && known->allocation_size != SLOW_ALLOCATION_SIZE)
+        finish(builder, call, allocate(builder, type));
+}
+
+static void build_clone(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *array = call->arguments[0];
+    const Class *type = type_of(builder, array).type;
+    if (!type || !class_is_array(type)) return;
+    Node *length = load_length(builder, array),
+         *copy = allocate_array(builder, load_class(builder, array), length);
+    call_leaf(builder, LEAF_copy_array, (Node *[]){array, builder->zero, copy, builder->zero, length});
+    finish(builder, call, copy);
+}
+
+static void build_referent(Builder *builder, Call *call, int only_compares) {
+    Address address = {.base = call->arguments[0],
+                       .offset = (int32_t)OFFSET_OF(Reference, referent),
+                       .alias = ALIAS_ANY,
+                       .kind = KIND_REFERENCE};
+    // In this order, since another thread may clear the reference between the two.
+    if (!only_compares) append_node(builder, access_node(builder, IR_KEEP_REFERENT, KIND_VOID, address, 2));
+    Node *referent = load(builder, address);
+    finish(builder, call,
+           only_compares ? test_value(builder, test_of(IS_EQUAL, referent, call->arguments[1])) : referent);
+}
+
+// Known when the method that asks has been inlined into its caller.
+static void build_caller_class(Builder *builder, Call *call, UNUSED int parameter) {
+    const Frame *frame = builder->frame;
+    if (!(frame->body->method->hints & HINT_CALLER_SENSITIVE)) return;
+    do frame = frame->caller;
+    while (frame && method_is_reflection_plumbing(frame->body->method));
+    if (frame) finish(builder, call, object_constant(builder, frame->holder->mirror));
+}
+
+// --- Threads and hints
+
+static void build_thread_field(Builder *builder, Call *call, int offset) {
+    Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
+    Node *value = load(
+        builder, (Address){.base = thread, .offset = offset, .alias = ALIAS_ANY, .kind = KIND_REFERENCE});
+    if (offset == offsetof(Thread, object)) value->flags |= NODE_NON_NULL;
+    finish(builder, call, value);
+}
+
+static void build_fence(Builder *builder, Call *call, int is_full) {
+    fence(builder, is_full);
+    finish(builder, call, NULL);
+}
+
+static void build_hint(Builder *builder, Call *call, int operation) {
+    append(builder, operation, KIND_VOID, call->slot_count ? call->arguments[0] : NULL, NULL);
+    finish(builder, call, NULL);
+}
+
+static void build_is_constant(Builder *builder, Call *call, UNUSED int parameter) {
+    finish(builder, call, int_constant(builder, call->arguments[0]->operation == IR_OBJECT));
+}
+
+static void build_first_argument(Builder *builder, Call *call, UNUSED int parameter) {
+    finish(builder, call, call->arguments[0]);
+}
+
+// clang-format off
+const Intrinsic object_intrinsics[] = {
+    {LANG("Object"), "<init>", "", build_object_constructor, 0},
+    {LANG("Object"), "getClass", "", build_get_class, 0},
+    {LANG("Object"), "hashCode", "", build_identity_hash, 0},
+    {LANG("Object"), "clone", "", build_clone, 0},
+    {LANG("Class"), "isInstance", "", build_is_instance, 0},
+    {LANG("Class"), "cast", "", build_cast, 0},
+    {LANG("Class"), "isAssignableFrom", "", build_is_assignable, 0},
+    {LANG("System"), "identityHashCode", "", build_identity_hash, 0},
+    {LANG("System"), "nanoTime", "", build_leaf, LEAF_nano_time},
+    {LANG("Thread"), "currentThread", "", build_thread_field, offsetof(Thread, object)},
+    {LANG("Thread"), "currentCarrierThread", "", build_thread_field, offsetof(Thread, object)},
+    {LANG("Thread"), "scopedValueCache", "", build_thread_field, offsetof(Thread, scoped_value_cache)},
+    {LANG("Thread"), "onSpinWait", "", build_hint, IR_SPIN},
+    {LANG("ref/Reference"), "get", "", build_referent, false},
+    {LANG("ref/Reference"), "refersTo0", "", build_referent, true},
+    {LANG("ref/PhantomReference"), "refersTo0", "", build_referent, true},
+    {LANG("ref/Reference"), "reachabilityFence", "", build_hint, IR_KEEP_ALIVE},
+    {LANG("reflect/Array"), "newArray", "", build_new_array, 0},
+    {LANG("invoke/MethodHandleImpl"), "isCompileConstant", "", build_is_constant, 0},
+    {LANG("invoke/MethodHandleImpl"), "profileBoolean", "", build_first_argument, 0},
+
+    {"jdk/internal/reflect/Reflection", "getCallerClass", "", build_caller_class, 0},
+    {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},
+    {UNSAFE, "fullFence", "", build_fence, true},
+    {UNSAFE, "loadFence", "", build_fence, false},
+    {UNSAFE, "storeFence", "", build_fence, false},
+    {UNSAFE, "storeStoreFence", "", build_fence, false},
+    {0},
+};
+// clang-format on
