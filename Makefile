@@ -114,6 +114,7 @@ test-programs: all | $(BUILD)/settings/test-packages-installed
 
 FUZZ_CC = clang
 FUZZ_SECONDS = 60
+FUZZ_BYTES = 8192
 FUZZERS = $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*.c))
 fuzzed = $(patsubst %.c,build/fuzz/objects/%.o,$(wildcard $(1:%=src/%.c)))
 FUZZED_BASE = $(call fuzzed,$(addprefix base/,arena common container os table text))
@@ -130,18 +131,22 @@ build/fuzz/options: $(FUZZED_BASE) $(call fuzzed,$(addprefix base/,log_file opti
 $(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
 	$Q$(FUZZ_CC) $(FUZZ_FLAGS) -o $@ $^
 
-build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java
-	$Q$(JDK)/bin/javac -g -parameters -d $@ -sourcepath tests/checks $<
+build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java $(wildcard tests/checks/core/*.java)
+	$Q$(JDK)/bin/javac -g -parameters -nowarn -d $@ -sourcepath tests/checks $(filter-out %/UnsafeAccess.java,$^)
+	$Qfind $@ -type f -size +$(FUZZ_BYTES)c -delete
 
 build/fuzz/descriptors-corpus:
 	$Qmkdir -p $@ && printf '(I[[JLa/b;)[La;' >$@/seed
 
-build/fuzz/options-corpus: tests/launcher/launch-scripts.txt
-	$Qmkdir -p $@ && grep -oE -- ' -[^ ]+' $< | cut -c2- | sort -u | split -l 3 - $@/seed-
+build/fuzz/options-corpus: tests/launcher/launch-scripts.txt tests/launcher/cases.toml docs/options.md
+	$Qmkdir -p $@ && grep -hoE -- '[ `]-[^ `";]+' $^ | cut -c2- | sort -u | split -l 2 - $@/seed-
+	$Qprintf 'JAVA_TOOL_OPTIONS=-Da="b c" -XX:VMOptionsFile=f\0-Xmx1g # d\n-ea' >$@/sources
+	$Qprintf '_JAVA_OPTIONS=-XX:Flags=f\0+UseG1GC NewRatio=3' >$@/settings
+	$Qprintf -- '-XX:CompileCommandFile=f\n-XX:CompileOnly=a::b\0exclude a/B c\ninline,a.B::c(I)V,true' >$@/commands
 
 fuzz: $(FUZZERS) $(FUZZERS:=-corpus)
 	$Qfor fuzzer in $(FUZZERS); do \
-		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=8192 -close_fd_mask=3 \
+		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=$(FUZZ_BYTES) -close_fd_mask=3 \
 			-artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
 	done
 

@@ -35,10 +35,15 @@ static void use_code(const Shape *shape, const MemberShape *method, bool is_veri
     bytecode_line_number(shape, &bytecode, bytecode.length / 2);
     bytecode_local_name(shape, &bytecode, bytecode.length / 2, 1);
     if (!is_verified || !bytecode.code) return;
-    const Flow *flow = flow_build(&arena, &bytecode, 0);
+    Flow *flow = flow_build(&arena, &bytecode, 0);
     uint64_t *bits = ARENA_NEW(&arena, uint64_t, bit_words(bytecode.max_locals + bytecode.max_stack));
     int bci = flow->blocks[flow->order[flow->order_count - 1]].start;
     assert(bytecode_reference_map(shape, &bytecode, bci, bits) <= bytecode.max_stack);
+    flow_find_liveness(&arena, flow);
+    flow_live_in_block(&arena, flow, &flow->blocks[flow->block_at[bci]]);
+    uint64_t *stored = ARENA_NEW(&arena, uint64_t, flow->live_words);
+    for (const FlowBlock *block = flow->blocks; block < flow->blocks + flow->block_count; block++)
+        if (block->is_loop_header) flow_stored_in_loop(&arena, flow, block, stored);
 }
 
 static void use_constants(const Shape *shape) {
