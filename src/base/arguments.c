@@ -366,11 +366,12 @@ bool options_parse(int count, const char *const *arguments, bool ignore_unrecogn
     if (!find_java_home() || !option_gather(&all, count, arguments)) return false;
     // This flag also covers the options before it.
     options.ignore_unrecognized = ignore_unrecognized;
-    for (const Argument *each = all.items; each < all.items + all.count; each++)
-        if (strcmp(each->text, "-XX:+IgnoreUnrecognizedVMOptions") == 0) options.ignore_unrecognized = true;
-    for (const Argument *each = all.items; each < all.items + all.count; each++) {
-        if (!apply_argument(*each)) return false;
-        if (!is_from_launcher(each->text)) VECTOR_PUSH(&option_arena, &options.arguments, each->text);
+    for (uint32_t index = 0; index < all.count; index++)
+        options.ignore_unrecognized |= strcmp(all.items[index].text, "-XX:+IgnoreUnrecognizedVMOptions") == 0;
+    for (uint32_t index = 0; index < all.count; index++) {
+        Argument each = all.items[index];
+        if (!apply_argument(each)) return false;
+        if (!is_from_launcher(each.text)) VECTOR_PUSH(&option_arena, &options.arguments, each.text);
     }
     if (options.print_help) {
         print_help();
