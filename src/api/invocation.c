@@ -1,5 +1,6 @@
 #include "api/invocation.h"
 
+#include "api/checked/checks.h"
 #include "base/options.h"
 #include "jdk/boot.h"
 #include "jdk/libraries.h"
@@ -7,7 +8,7 @@
 #include "runtime/jni_bridge.h"
 #include "runtime/local_references.h"
 
-typedef enum { VM_ABSENT, VM_STARTING, VM_STARTED } VmState;
+typedef enum { VM_ABSENT, VM_STARTING, VM_STARTED, VM_DESTROYED } VmState;
 
 static _Atomic VmState vm_state;
 
@@ -63,8 +64,10 @@ static jint destroy_java_vm(UNUSED JavaVM *vm) {
     JNIEnv *environment;
     JavaVMAttachArgs request = {.version = JNI_VERSION_24, .name = "DestroyJavaVM"};
     jint status = attach((void **)&environment, &request, false);
-    if (status == JNI_OK) vm_destroy(jni_enter(environment));
-    return status;
+    if (status != JNI_OK) return status;
+    vm_destroy(jni_enter(environment));
+    vm_state = VM_DESTROYED;
+    return JNI_OK;
 }
 
 // There is no JVMTI: asking for it is like asking for any unknown version.
@@ -111,11 +114,12 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **environment, void *arguments
     if (!jni_version_is_supported(request->version)) return JNI_EVERSION;
     VmState expected = VM_ABSENT;
     if (!atomic_compare_exchange_strong(&vm_state, &expected, VM_STARTING))
-        return vm_has_ended() ? JNI_ERR : JNI_EEXIST;
+        return expected == VM_DESTROYED ? JNI_ERR : JNI_EEXIST;
     if (!apply_options(request)) {
         vm_state = VM_ABSENT;
         return JNI_EINVAL;
     }
+    if (options.check_jni) jni_use_checked_functions();
     Thread *thread = vm_create();
     vm_state = VM_STARTED;
     thread_become_safe(thread);
@@ -125,7 +129,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **environment, void *arguments
 }
 
 JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count) {
-    bool exists = vm_state == VM_STARTED && !vm_has_ended();
+    bool exists = vm_state == VM_STARTED;
     if (count) *count = exists;
     if (exists && capacity > 0) vms[0] = &java_vm;
     return JNI_OK;

@@ -3,6 +3,7 @@
 
 #include "api/invocation.h"
 #include "base/options.h"
+#include "jdk/libraries.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
@@ -16,7 +17,7 @@
 #define LOCAL_CAPACITY_LIMIT 65536
 
 #define JNI_FUNCTION(name) .name = jni_##name,
-const struct JNINativeInterface_ jni_function_table = {JNI_ALL_FUNCTIONS};
+struct JNINativeInterface_ jni_function_table = {JNI_ALL_FUNCTIONS};
 #undef JNI_FUNCTION
 
 #define JNI_FUNCTION(name) +1
@@ -152,13 +153,18 @@ void jni_ExceptionDescribe(JNIEnv *environment) {
                 class_external_name(&arena, object_class(handle_get(exception))));
 }
 
-void jni_FatalError(JNIEnv *environment, const char *message) {
+void jni_report(JNIEnv *environment, const char *heading, const char *message) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
-    printf("FATAL ERROR in native method: %s\n", message);
+    jio_fprintf(stdout, "%s in native method: %s\n", heading, message);
     Trace trace = trace_capture(&arena, thread, (uint32_t)options.max_stack_trace_depth);
-    for (uint32_t i = 0; i < trace.count; i++) printf("\tat %s\n", trace_frame_text(&arena, trace.items[i]));
+    for (uint32_t i = 0; i < trace.count; i++)
+        jio_fprintf(stdout, "\tat %s\n", trace_frame_text(&arena, trace.items[i]));
     fflush(stdout);
+}
+
+void jni_FatalError(JNIEnv *environment, const char *message) {
+    jni_report(environment, "FATAL ERROR", message);
     abort();
 }
 

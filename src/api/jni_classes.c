@@ -9,6 +9,8 @@
 #include "runtime/natives.h"
 #include "thread/throw.h"
 
+#include <stdio.h>
+
 // ---- Classes
 
 jclass jni_DefineClass(JNIEnv *environment, const char *name, jobject loader, const jbyte *file, jsize size) {
@@ -191,6 +193,18 @@ static void throw_not_registrable(Thread *thread, Class *type, const JNINativeMe
               exists ? "is not declared as native" : "name or signature does not match");
 }
 
+static void warn_if_foreign(Thread *thread, const Method *method) {
+    const Class *holder = method->holder, *caller = caller_class(thread, 0);
+    if (!loader_is_of_the_jdk(holder->loader) || !module_is_named(class_module(holder))) return;
+    if (caller && caller->loader == holder->loader) return;
+    SCOPED_ARENA(arena);
+    fprintf(stderr,
+            "Warning: Re-registering of platform native method: %s.%.*s%.*s from code in a different "
+            "classloader\n",
+            class_external_name(&arena, holder), TEXT_ARGUMENTS(method_name(method)),
+            TEXT_ARGUMENTS(method_descriptor(method)));
+}
+
 jint jni_RegisterNatives(JNIEnv *environment, jclass mirror, const JNINativeMethod *methods, jint count) {
     JNI_ENTER_THROWING(environment);
     Class *type = jni_class(mirror);
@@ -201,6 +215,7 @@ jint jni_RegisterNatives(JNIEnv *environment, jclass mirror, const JNINativeMeth
             throw_not_registrable(thread, type, &methods[i], method != NULL);
             return JNI_ERR;
         }
+        warn_if_foreign(thread, method);
         native_register(method, methods[i].fnPtr);
     }
     return JNI_OK;

@@ -68,6 +68,9 @@
 JNI_ALL_FUNCTIONS
 #undef JNI_FUNCTION
 
+// Prints "HEADING in native method: MESSAGE" and the stack trace.
+void jni_report(JNIEnv *environment, const char *heading, const char *message);
+
 static inline jobject jni_result(Thread *thread, Object *object) {
     return (jobject)local_reference_new(thread, object);
 }

@@ -1,13 +1,11 @@
 // JNI's functions that call methods, make objects, and read and write fields.
-#include "api/jni_functions.h"
+#include "api/jni_calls.h"
 
 #include "jdk/reflection.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
 #include "thread/throw.h"
 #include "thread/upcall.h"
-
-#include <stdarg.h>
 
 // A primitive lies in the low bytes of both unions.
 static jvalue to_native(Thread *thread, Kind kind, Value value) {
@@ -22,13 +20,7 @@ static Value from_native(Kind kind, jvalue value) {
 
 // ---- Calls
 
-// One of the two is set, unless the method has no parameters.
-typedef struct {
-    va_list *list;
-    const jvalue *array;
-} Arguments;
-
-static jvalue next_argument(Arguments *arguments, Kind kind) {
+jvalue jni_next_argument(JniArguments *arguments, Kind kind) {
     if (!arguments->list) return *arguments->array++;
     switch (kind) {
     case KIND_REFERENCE: return (jvalue){.l = va_arg(*arguments->list, jobject)};
@@ -39,22 +31,20 @@ static jvalue next_argument(Arguments *arguments, Kind kind) {
     }
 }
 
-static Value run(Thread *thread, Method *method, Object *receiver, Arguments arguments) {
+static Value run(Thread *thread, Method *method, Object *receiver, JniArguments arguments) {
     Value slots[method->argument_slots + 1];
     int count = 0;
     if (!method_is_static(method)) slots[count++] = value_object(receiver);
     Text descriptor = method_descriptor(method);
     for (Text type = {0}; descriptor_next_parameter(descriptor, &type);) {
         Kind kind = descriptor_kind(type);
-        slots[count++] = from_native(kind, next_argument(&arguments, kind));
+        slots[count++] = from_native(kind, jni_next_argument(&arguments, kind));
         if (kind_info[kind].slots == 2) slots[count++] = NO_VALUE;
     }
     return upcall(thread, method, slots);
 }
 
-typedef enum { CALL_VIRTUAL, CALL_NONVIRTUAL, CALL_STATIC } CallKind;
-
-static Method *select_target(Thread *thread, CallKind kind, jobject receiver, Method *method) {
+static Method *select_target(Thread *thread, JniCallKind kind, jobject receiver, Method *method) {
     // Getting the identifier began to initialize the class. Waiting for that to end could deadlock.
     if (kind == CALL_STATIC) return method;
     if (!jni_object(receiver)) {
@@ -66,65 +56,31 @@ static Method *select_target(Thread *thread, CallKind kind, jobject receiver, Me
     return select_method(thread, object_class(jni_object(receiver)), method);
 }
 
-static jvalue call(JNIEnv *environment, CallKind kind, jobject receiver, jmethodID id, Arguments arguments) {
-    JNI_ENTER_THROWING(environment);
-    Method *method = select_target(thread, kind, receiver, (Method *)id);
-    if (!method) return (jvalue){.j = 0};
-    Value result = run(thread, method, kind == CALL_STATIC ? NULL : jni_object(receiver), arguments);
-    return exception_pending(thread) ? (jvalue){.j = 0} : to_native(thread, method->result_kind, result);
-}
-
 jobject jni_AllocObject(JNIEnv *environment, jclass type) {
     JNI_ENTER_THROWING(environment);
     return jni_result(thread, reflection_allocate_instance(thread, jni_class(type)));
 }
 
-static jvalue construct(JNIEnv *environment, jclass type, jmethodID constructor, Arguments arguments) {
-    JNI_ENTER_THROWING(environment);
-    jobject object = jni_result(thread, reflection_allocate_instance(thread, jni_class(type)));
-    if (object) run(thread, (Method *)constructor, jni_object(object), arguments);
-    if (!exception_pending(thread)) return (jvalue){.l = object};
+static jobject construct(Thread *thread, const JniCall *call) {
+    jobject object = jni_result(thread, reflection_allocate_instance(thread, jni_class(call->type)));
+    if (object) run(thread, (Method *)call->method, jni_object(object), call->arguments);
+    if (!exception_pending(thread)) return object;
     local_reference_delete(thread, (Ref *)object);
-    return (jvalue){.l = NULL};
+    return NULL;
 }
 
-// The three ways to pass arguments. `expression` makes the call with `method` and `arguments`; `FINISH`
-// returns its result; the rest are the parameters between the environment and the method.
-#define DEFINE_FORMS(name, CType, FINISH, member, expression, ...)                                 \
-    CType jni_##name(JNIEnv *environment, __VA_ARGS__, jmethodID method, ...) {                    \
-        va_list list;                                                                              \
-        va_start(list, method);                                                                    \
-        Arguments arguments = {.list = &list};                                                     \
-        jvalue result = expression;                                                                \
-        va_end(list);                                                                              \
-        FINISH result.member;                                                                      \
-    }                                                                                              \
-    CType jni_##name##V(JNIEnv *environment, __VA_ARGS__, jmethodID method, va_list given) {       \
-        va_list list;                                                                              \
-        va_copy(list, given);                                                                      \
-        Arguments arguments = {.list = &list};                                                     \
-        jvalue result = expression;                                                                \
-        va_end(list);                                                                              \
-        FINISH result.member;                                                                      \
-    }                                                                                              \
-    CType jni_##name##A(JNIEnv *environment, __VA_ARGS__, jmethodID method, const jvalue *array) { \
-        Arguments arguments = {.array = array};                                                    \
-        FINISH expression.member;                                                                  \
-    }
+jvalue jni_call(JNIEnv *environment, const JniCall *call) {
+    JNI_ENTER_THROWING(environment);
+    if (call->kind == CALL_NEW) return (jvalue){.l = construct(thread, call)};
+    Method *method = select_target(thread, call->kind, call->receiver, (Method *)call->method);
+    if (!method) return (jvalue){.j = 0};
+    Value result = run(thread, method, jni_object(call->receiver), call->arguments);
+    return exception_pending(thread) ? (jvalue){.j = 0} : to_native(thread, method->result_kind, result);
+}
 
-#define DEFINE_CALLS(Type, CType, FINISH, member)                                               \
-    DEFINE_FORMS(Call##Type##Method, CType, FINISH, member,                                     \
-                 call(environment, CALL_VIRTUAL, object, method, arguments), jobject object)    \
-    DEFINE_FORMS(CallNonvirtual##Type##Method, CType, FINISH, member,                           \
-                 call(environment, CALL_NONVIRTUAL, object, method, arguments), jobject object, \
-                 UNUSED jclass type)                                                            \
-    DEFINE_FORMS(CallStatic##Type##Method, CType, FINISH, member,                               \
-                 call(environment, CALL_STATIC, NULL, method, arguments), UNUSED jclass type)
-
-#define AS_CALLS(Type, CType, kind, member) DEFINE_CALLS(Type, CType, return, member)
+#define AS_CALLS(Type, CType, kind, member) JNI_DEFINE_CALLS(jni_, Type, CType, kind, return, member)
 JNI_TYPES(AS_CALLS)
-DEFINE_CALLS(Void, void, (void), j)
-DEFINE_FORMS(NewObject, jobject, return, l, construct(environment, type, method, arguments), jclass type)
+JNI_DEFINE_OTHER_CALLS(jni_)
 
 // ---- Fields
 

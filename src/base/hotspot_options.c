@@ -58,7 +58,7 @@ static const struct {
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
         "OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
-        "CheckJNICalls PreserveFramePointer "
+        "PreserveFramePointer "
         "ShowHiddenFrames StackTraceInThrowable"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
         "UseZGC UseShenandoahGC UseEpsilonGC"},

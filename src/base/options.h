@@ -59,6 +59,7 @@
     \
     X(BytecodeVerificationRemote, verify_remote,            FLAG,   true,  "Verify classes that are not the JDK's (-Xverify:none turns it off)") \
     X(BytecodeVerificationLocal, verify_local,              FLAG,   false, "Verify the JDK's classes too (-Xverify:all)") \
+    X(CheckJNICalls,             check_jni,                 FLAG,   false, "Check native code's use of JNI (-Xcheck:jni): see jni.md") \
     X(LinkStandardBootstraps,    link_standard_bootstraps,  FLAG,   true,  "Link lambdas, concatenation, records and switches inside the VM") \
     \
     X(UseCompiler,               use_compiler,              FLAG,   true,  "Compile hot methods (-Xint turns it off)") \

@@ -27,3 +27,6 @@ static inline bool text_starts_with(Text text, Text prefix) {
 
 // The same in every run.
 uint32_t text_hash(Text text);
+
+// JVMS 4.4.7. Old class files may spell a character with more bytes than it needs.
+bool text_is_modified_utf8(Text text, bool allow_overlong);

@@ -43,26 +43,10 @@ static inline bool is_plain_ascii(const uint8_t *bytes, size_t length) {
     return !(seen & ones << 7);
 }
 
-static bool is_modified_utf8(const uint8_t *bytes, size_t length, bool allow_overlong) {
-    for (size_t at = 0; at < length;) {
-        unsigned first = bytes[at++];
-        if (first - 1 < 0x7F) continue;
-        size_t following = first >> 5 == 6 ? 1 : first >> 4 == 14 ? 2 : 0;
-        if (following == 0 || following > length - at) return false;
-        unsigned value = first & 0x1F;
-        for (size_t i = 0; i < following; i++, at++) {
-            if (bytes[at] >> 6 != 2) return false;
-            value = value << 6 | (bytes[at] & 0x3F);
-        }
-        bool is_shortest = following == 1 ? value == 0 || value >= 0x80 : value >= 0x800;
-        if (!is_shortest && !allow_overlong) return false;
-    }
-    return true;
-}
-
 static inline void check_utf8(Parser *parser, const uint8_t *bytes, size_t length) {
     if (LIKELY(parser->end - bytes >= (ptrdiff_t)length + 8 && is_plain_ascii(bytes, length))) return;
-    REQUIRE(parser, is_modified_utf8(bytes, length, !version_at_least(parser, JAVA(4))),
+    REQUIRE(parser,
+            text_is_modified_utf8((Text){(const char *)bytes, length}, !version_at_least(parser, JAVA(4))),
             "Illegal UTF8 string in constant pool");
 }
 

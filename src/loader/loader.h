@@ -6,6 +6,7 @@
 #include "thread/handles.h"
 
 extern Loader *boot_loader;
+bool loader_is_of_the_jdk(const Loader *loader); // the boot or the platform loader
 
 // Opens the JDK's image, and loads Object, Class, String, the primitive types and their arrays, with
 // mirrors. Runs no Java code. On failure prints why.

@@ -136,3 +136,5 @@ void loader_visit_classes(void (*visit)(Class *type, void *context), void *conte
 
 size_t loader_class_count(void) { return class_count; }
 size_t loader_unloaded_class_count(void) { return unloaded_class_count; }
+
+bool loader_is_of_the_jdk(const Loader *loader) { return loader == boot_loader || loader == platform_loader; }

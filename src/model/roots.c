@@ -106,6 +106,11 @@ RootSet *roots_owner(const Ref *slot) {
     return chunk_of(slot)->owner;
 }
 
+bool roots_holds(const Ref *slot) {
+    const RootChunk *chunk = chunk_of(slot);
+    return slot >= chunk->slots && !(chunk->free_slots >> (slot - chunk->slots) & 1);
+}
+
 void roots_visit_set(const RootSet *set, RefVisitor *visit, void *context) {
     for (RootChunk *chunk = set->chunks; chunk; chunk = chunk->next) {
         for (uint64_t taken = chunk->free_slots ^ ALL_SLOTS_FREE; taken; taken &= taken - 1) {

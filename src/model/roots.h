@@ -22,6 +22,7 @@ Ref *roots_try_add(RootSet *set, Object *object);
 void roots_remove(RootSet *set, Ref *slot);
 void roots_release(RootSet *set);      // all of them
 RootSet *roots_owner(const Ref *slot); // NULL if it is not a root slot
+bool roots_holds(const Ref *slot);     // whether a place that has an owner is a slot in use
 
 // Visits the non-null slots of all strong or all weak sets. Only in a pause.
 void roots_visit(bool weak, RefVisitor *visit, void *context);

@@ -1,14 +1,25 @@
 #include "runtime/faults.h"
 
+#include "base/log.h"
+#include "base/options.h"
 #include "cpu/x64/signal_context.h"
 #include "runtime/crash_report.h"
 #include "runtime/stubs.h"
 #include "thread/throw.h"
 
+#include <stdio.h>
+
 // No field lies this far into an object.
 #define NULL_PAGES_END MIB
 
+static const int handled_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGPIPE, SIGXFSZ};
 static struct sigaction previous_actions[NSIG];
+
+// The JDK's libjsig, if it was preloaded. It keeps the handlers that others install later, instead of
+// letting them replace ours.
+__attribute__((weak, visibility("default"))) void JVM_begin_signal_setting(void),
+    JVM_end_signal_setting(void);
+__attribute__((weak, visibility("default"))) struct sigaction *JVM_get_signal_action(int number);
 
 static bool resume_compiled_code(const siginfo_t *signal, ucontext_t *context) {
     CodeAddress pc = context_pc(context);
@@ -58,41 +69,69 @@ void faults_deliver(Thread *thread) {
     throw_new(thread, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
 }
 
-static bool call_previous_handler(int number, siginfo_t *signal, void *context) {
-    const struct sigaction *action = &previous_actions[number];
-    if (action->sa_handler == SIG_DFL || action->sa_handler == SIG_IGN) return false;
+static bool call_chained_handler(int number, siginfo_t *signal, void *context) {
+    struct sigaction *chained = JVM_get_signal_action ? JVM_get_signal_action(number) : NULL;
+    if (!chained) chained = &previous_actions[number];
+    struct sigaction action = *chained;
+    if (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN) return false;
+    if (action.sa_flags & SA_RESETHAND) chained->sa_handler = SIG_DFL;
+    if (!(action.sa_flags & SA_NODEFER)) sigaddset(&action.sa_mask, number);
     // Returning from our handler restores the mask.
-    pthread_sigmask(SIG_BLOCK, &action->sa_mask, NULL);
-    if (action->sa_flags & SA_SIGINFO)
-        action->sa_sigaction(number, signal, context);
+    pthread_sigmask(SIG_BLOCK, &action.sa_mask, NULL);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, signal, context);
     else
-        action->sa_handler(number);
+        action.sa_handler(number);
     return true;
 }
 
-static void handle_fault(int number, siginfo_t *signal, void *context) {
-    bool is_bad_address =
-        number == SIGSEGV && (signal->si_code == SEGV_MAPERR || signal->si_code == SEGV_ACCERR);
-    if (is_bad_address && resume_compiled_code(signal, context)) return;
-    if (number == SIGBUS && signal->si_code == BUS_ADRERR && resume_after_mapped_access(context)) return;
-    crash_report_recover();
-    if (!call_previous_handler(number, signal, context)) crash_report_and_abort(signal, context);
+static bool resume(int number, const siginfo_t *signal, void *context) {
+    if (number == SIGSEGV && (signal->si_code == SEGV_MAPERR || signal->si_code == SEGV_ACCERR))
+        return resume_compiled_code(signal, context);
+    return number == SIGBUS && signal->si_code == BUS_ADRERR && resume_after_mapped_access(context);
 }
 
-// The failing system call reports these. A handler, unlike SIG_IGN, is not inherited by child processes.
-static void handle_harmless(int number, siginfo_t *signal, void *context) {
-    call_previous_handler(number, signal, context);
+// Exported for a program that puts a handler of its own in place of ours, and asks this first.
+__attribute__((visibility("default"))) int JVM_handle_linux_signal(int number, siginfo_t *signal,
+                                                                   void *context, int must_abort) {
+    if (resume(number, signal, context)) return true;
+    // The failing system call reports these. A handler, unlike SIG_IGN, is not inherited by child processes.
+    bool is_harmless = number == SIGPIPE || number == SIGXFSZ;
+    if (!is_harmless) crash_report_recover();
+    if (call_chained_handler(number, signal, context) || is_harmless) return true;
+    if (must_abort) crash_report_and_abort(signal, context);
+    return false;
 }
 
-static void install(int number, void (*handler)(int, siginfo_t *, void *)) {
+static void handle_signal(int number, siginfo_t *signal, void *context) {
+    JVM_handle_linux_signal(number, signal, context, true);
+}
+
+static void install(int number) {
     int flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK | SA_NODEFER;
-    sigaction(number, &(struct sigaction){.sa_sigaction = handler, .sa_flags = flags},
+    sigaction(number, &(struct sigaction){.sa_sigaction = handle_signal, .sa_flags = flags},
               &previous_actions[number]);
 }
 
 void faults_initialize(void) {
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
-    for (size_t i = 0; i < COUNT_OF(faults); i++) install(faults[i], handle_fault);
-    install(SIGPIPE, handle_harmless);
-    install(SIGXFSZ, handle_harmless);
+    install(SIGABRT); // not through libjsig, which would keep a crash from restoring the default
+    if (JVM_begin_signal_setting) JVM_begin_signal_setting();
+    for (size_t i = 0; i < COUNT_OF(handled_signals); i++) install(handled_signals[i]);
+    if (!JVM_end_signal_setting) return;
+    JVM_end_signal_setting();
+    if (options.check_jni)
+        log_print(LOG_JNI_RESOLVE, LEVEL_DEBUG,
+                  "Info: libjsig is activated, so signal handlers are not checked");
+}
+
+void faults_report_replaced_handlers(void) {
+    static _Atomic bool was_reported[NSIG];
+    for (size_t i = 0; i < COUNT_OF(handled_signals) && !JVM_get_signal_action; i++) {
+        int number = handled_signals[i];
+        struct sigaction present;
+        if (sigaction(number, NULL, &present) != 0 || present.sa_sigaction == handle_signal) continue;
+        if (atomic_exchange(&was_reported[number], true)) continue;
+        printf("Warning: SIG%s handler modified!\nConsider using jsig library.\n", sigabbrev_np(number));
+        fflush(stdout);
+    }
 }

@@ -1,14 +1,16 @@
 // The handler for processor faults, and the crash report.
 //
 // Compiled code faults on purpose: on a null reference, and on returning to a redirected address. Other
-// faults go to the handler that the host had installed, if any. All else, abort() too, is a crash: a summary
-// goes to standard error and a report to carafe_crash_PID.log.
+// faults go to the handler that the host had installed, or that libjsig keeps. All else, abort() too, is a
+// crash: a summary goes to standard error and a report to carafe_crash_PID.log.
 #pragma once
 
 #include "thread/thread.h"
 
 // Installs the handlers, and ignores SIGPIPE and SIGXFSZ.
 void faults_initialize(void);
+// For -Xcheck:jni: warns, once for each, of those that native code has replaced.
+void faults_report_replaced_handlers(void);
 
 // A program may touch a mapped file beyond its end, which is an InternalError. Compiled code has no frame
 // state at such an access, so it skips it and throws at its next poll. C code makes the access through this

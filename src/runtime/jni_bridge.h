@@ -39,4 +39,4 @@ static inline jclass jni_local_class(Thread *thread, const Class *type) {
 }
 
 // The table that every thread's JNIEnv points to. Defined in api/.
-extern const struct JNINativeInterface_ jni_function_table;
+extern struct JNINativeInterface_ jni_function_table;

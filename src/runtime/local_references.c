@@ -61,6 +61,17 @@ void local_reference_delete(Thread *thread, Ref *slot) {
     frame->free_slots[frame->free_count++] = slot;
 }
 
+bool local_reference_is_live(const Thread *thread, const Ref *slot) {
+    return handles_before(thread, slot) < handles_before(thread, NULL) && slot->bits != 0;
+}
+
+size_t local_reference_count(const Thread *thread) {
+    size_t count = handles_before(thread, NULL);
+    for (const LocalFrame *frame = thread->local_frame; frame; frame = frame->outer)
+        count -= frame->free_count;
+    return count;
+}
+
 void local_frame_push(Thread *thread) { add_frame(thread, true); }
 
 void local_frame_pop(Thread *thread) {

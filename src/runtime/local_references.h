@@ -8,6 +8,10 @@
 Ref *local_reference_new(Thread *thread, Object *object);
 void local_reference_delete(Thread *thread, Ref *slot);
 
+// For -Xcheck:jni. The count is of all the thread's handles that have not been deleted.
+bool local_reference_is_live(const Thread *thread, const Ref *slot);
+size_t local_reference_count(const Thread *thread);
+
 void local_frame_push(Thread *thread);
 void local_frame_pop(Thread *thread); // does nothing unless the running native method pushed one
 

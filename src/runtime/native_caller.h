@@ -11,3 +11,8 @@ typedef uint64_t NativeCaller(JNIEnv *environment, jclass holder, const Value *a
 // C for the holder, L, I (also the narrower kinds), J, F or D; and a last one for the result: F if it is
 // floating-point, else I.
 CodeAddress native_caller_generate(const char *pattern);
+// The caller for a method's pattern, made at first need. Any thread; passes no safepoint.
+NativeCaller *native_caller_for(const Method *method);
+
+// Implemented in api/: stands in for every caller under -Xcheck:jni.
+NativeCaller jni_checking_caller;

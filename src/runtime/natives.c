@@ -2,6 +2,7 @@
 #include "runtime/natives.h"
 
 #include "base/events.h"
+#include "base/options.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
 #include "runtime/jni_names.h"
@@ -101,7 +102,7 @@ static bool caller_has_pattern(const void *caller, const void *pattern) {
     return strcmp(((const SharedCaller *)caller)->pattern, pattern) == 0;
 }
 
-static CodeAddress caller_for(const Method *method) {
+NativeCaller *native_caller_for(const Method *method) {
     char pattern[ARGUMENT_SLOT_LIMIT + 3], *end = pattern;
     *end++ = method_is_static(method) ? 'C' : 'L';
     Text descriptor = method_descriptor(method);
@@ -119,7 +120,7 @@ static CodeAddress caller_for(const Method *method) {
         table_insert(&callers, hash, caller);
     }
     mutex_unlock(&callers_lock);
-    return caller->code;
+    return (NativeCaller *)caller->code;
 }
 
 // Binding
@@ -187,7 +188,9 @@ static Value call_through_jni(Thread *thread, Value *arguments) {
     const Method *method = body->method;
     void *function = body->native_function;
     if (UNLIKELY(!function) && !(function = bind_by_name(thread, body))) return NO_VALUE;
-    if (UNLIKELY(!body->native_caller)) body->native_caller = caller_for(method);
+    if (UNLIKELY(!body->native_caller))
+        body->native_caller =
+            (CodeAddress)(options.check_jni ? jni_checking_caller : native_caller_for(method));
     jclass holder = method_is_static(method) ? jni_local_class(thread, method->holder) : NULL;
     thread_become_safe(thread);
     uint64_t bits =

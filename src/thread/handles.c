@@ -37,6 +37,17 @@ void handles_visit(Thread *thread, RefVisitor *visit, void *context) {
             if (slot->bits) visit(slot, context);
 }
 
+size_t handles_before(const Thread *thread, const Ref *slot) {
+    size_t count = 0;
+    for (const HandleBlock *block = thread->handle_blocks; block; block = next_in_use(thread, block)) {
+        size_t used = (size_t)(end_of_used(thread, block) - block->slots);
+        size_t index = ((uintptr_t)slot - (uintptr_t)block->slots) / sizeof *slot;
+        if (index < used) return count + index;
+        count += used;
+    }
+    return count;
+}
+
 void handles_free(Thread *thread) {
     for (HandleBlock *block = thread->handle_blocks, *next; block; block = next) {
         next = block->next;

@@ -7,6 +7,8 @@
 void handles_grow(Thread *thread);
 void handles_visit(Thread *thread, RefVisitor *visit, void *context);
 void handles_free(Thread *thread);
+// How many of the thread's handles are older than `slot`: all, if that is none of them.
+size_t handles_before(const Thread *thread, const Ref *slot);
 
 // Always has a slot, even for null, so that handle_set works.
 static inline Handle handle_new(Thread *thread, Object *object) {

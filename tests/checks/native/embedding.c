@@ -3,6 +3,7 @@
 #include <jni.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 static JavaVM *vm;
@@ -38,6 +39,13 @@ static void *visit(void *name) {
     return NULL;
 }
 
+static void at_exit(void) {
+    JavaVM *other;
+    void *env;
+    report("at exit");
+    printf("another at exit: %d\n", create_vm(&other, &env, &(JavaVMInitArgs){.version = JNI_VERSION_24}));
+}
+
 static void on_exit_hook(jint status) { printf("exit hook: %d\n", status); }
 static void on_abort(void) { puts("abort hook"); }
 
@@ -69,6 +77,7 @@ JNIEXPORT int main(int count, char **arguments) {
     report("at first");
     if (create_vm(&vm, (void **)&env, &request) != JNI_OK) return 3;
     report("created");
+    atexit(at_exit);
     call(env, "describeThread");
 
     JavaVM *other;
@@ -79,7 +88,8 @@ JNIEXPORT int main(int count, char **arguments) {
         pthread_create(&thread, NULL, visit, round ? "visitor" : NULL);
         pthread_join(thread, NULL);
     }
-    printf("second VM: %d\n", create_vm(&other, &unused, &request));
+    // After this refusal HotSpot no longer counts the first VM, which at_exit would see.
+    if (strcmp(mode, "exit") != 0) printf("second VM: %d\n", create_vm(&other, &unused, &request));
 
     call(env, "startThreads");
     if (strcmp(mode, "exit") == 0) call(env, "exit");
