@@ -25,6 +25,9 @@
 // memory has run out, rather than left to crawl.
 #define STARVED_SHARE 50
 #define STARVED_LIMIT 5
+// When no region is free, this part of the last one is kept for deoptimization, which has no good way to
+// fail.
+#define RESERVE_SHARE 16
 // -XX:Stress=gc: one in so many allocations that come here collects; one in so many of those compacts.
 #define STRESS_PERIOD 512
 #define STRESS_FULL_PERIOD 16
@@ -57,15 +60,20 @@ static bool is_within_budget(size_t regions, bool has_collected) {
            heap.counts[REGION_EDEN] + sizing.pretenured_regions + counted <= sizing.eden_regions;
 }
 
-static Span claim_from_eden(size_t needed, size_t wanted, bool has_collected) {
+static char *usable_end(const Thread *thread, const Region *region) {
+    bool keeps_reserve = heap.counts[REGION_FREE] == 0 && !thread->may_use_heap_reserve;
+    return region_end(region) - (keeps_reserve ? heap.region_size / RESERVE_SHARE : 0);
+}
+
+static Span claim_from_eden(const Thread *thread, size_t needed, size_t wanted, bool has_collected) {
     mutex_lock(&heap.lock);
     Region *region = eden;
-    if (!region || heap.region_size - region_used(region) < needed)
+    if (!region || usable_end(thread, region) - region->top < (ptrdiff_t)needed)
         region = is_within_budget(1, has_collected) ? region_claim(REGION_EDEN) : NULL;
     Span buffer = {0};
     if (region) {
         eden = region;
-        buffer = (Span){region->top, MINIMUM(region->top + wanted, region_end(region))};
+        buffer = (Span){region->top, MINIMUM(region->top + wanted, usable_end(thread, region))};
         region->top = buffer.end;
     }
     mutex_unlock(&heap.lock);
@@ -76,7 +84,7 @@ static Span claim_from_eden(size_t needed, size_t wanted, bool has_collected) {
 // Threads that allocate little get little. Generated code allocates whatever fits, so a buffer is smaller
 // than any object that is to be pretenured.
 static size_t next_buffer_size(const Thread *thread) {
-    if (!options.use_tlab) return 0;
+    if (!options.use_tlab || thread->may_use_heap_reserve) return 0;
     size_t size =
         stress_enabled[STRESS_GC] ? 0 : MINIMUM(thread->allocated_bytes / 4, ALLOCATION_BUFFER_SIZE);
     size = MAXIMUM(size, SMALLEST_BUFFER);
@@ -88,7 +96,7 @@ static char *allocate_young(Thread *thread, size_t size, bool has_collected) {
     size_t wanted = next_buffer_size(thread);
     bool is_apart =
         size >= wanted || (size_t)(thread->allocation_end - thread->allocation_top) > BUFFER_WASTE_LIMIT;
-    Span buffer = claim_from_eden(size, is_apart ? size : wanted, has_collected);
+    Span buffer = claim_from_eden(thread, size, is_apart ? size : wanted, has_collected);
     if (!buffer.top) return NULL;
     if (is_apart) {
         thread->allocated_bytes += size;
@@ -173,7 +181,8 @@ static char *collect_and_allocate(Thread *thread, size_t size) {
     starved_collections = !memory && is_starved() ? (starved_collections + 1) % (STARVED_LIMIT + 1) : 0;
     if (memory) return memory;
     if (heap.counts[REGION_FREE] == 0) reopen_region();
-    return starved_collections < STARVED_LIMIT ? try_allocate(thread, size, true) : NULL;
+    bool may_crawl = starved_collections < STARVED_LIMIT || thread->may_use_heap_reserve;
+    return may_crawl ? try_allocate(thread, size, true) : NULL;
 }
 
 static void collect_for_stress(Thread *thread) {

@@ -1,6 +1,7 @@
 #include "jit/deoptimize.h"
 
 #include "base/events.h"
+#include "classfile/locks.h"
 #include "cpu/x64/convention.h"
 #include "interp/interpreter.h"
 #include "jit/details.h"
@@ -46,33 +47,41 @@ static Object *rebuild_box(Thread *thread, Class *type, Value value) {
     return box;
 }
 
-static Handle rebuild_object(Reader *reader) {
+static Object *rebuild_object(Reader *reader, uint32_t *lock_count) {
     Thread *thread = reader->thread;
     Class *type = widen_pointer(read_number(reader));
     bool is_box = read_number(reader);
     Value content = is_box ? read_value(reader) : value_int((int32_t)read_number(reader));
-    uint32_t lock_count = read_number(reader);
-    Handle object = handle_new(thread, exception_pending(thread) ? NULL
-                                       : is_box                  ? rebuild_box(thread, type, content)
-                                       : class_is_array(type)    ? array_new(thread, type, content.as_int)
-                                                                 : object_new(thread, type));
-    for (; lock_count > 0 && !exception_pending(thread); lock_count--) monitor_enter(thread, object);
-    thread->lost_lock_count += lock_count;
-    return object;
+    *lock_count = read_number(reader);
+    return exception_pending(thread) ? NULL
+           : is_box                  ? rebuild_box(thread, type, content)
+           : class_is_array(type)    ? array_new(thread, type, content.as_int)
+                                     : object_new(thread, type);
 }
 
-// The only step that may collect, so it comes before any value is read. If the heap is full, the objects stay
-// null and the OutOfMemoryError is thrown in the rebuilt frames.
-static void allocate_virtual_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
+// The only step that may collect, so it comes before any value is read. If even the heap's reserve is used
+// up, it throws, and all the objects read as null.
+static bool allocate_virtual_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
     Thread *thread = reader->thread;
-    reader->object_count = read_number(reader);
-    if (reader->object_count == 0) return;
-    reader->objects = ARENA_NEW(arena, Handle, reader->object_count);
+    uint32_t count = reader->object_count = read_number(reader);
+    if (count == 0) return true;
+    reader->objects = ARENA_NEW(arena, Handle, count);
+    uint32_t *lock_counts = ARENA_NEW(arena, uint32_t, count);
     Handle pending = handle_new(thread, exception_take(thread));
     Handle returned = handle_new(thread, result_is_reference ? value_get_object(*result) : NULL);
-    for (uint32_t i = 0; i < reader->object_count; i++) reader->objects[i] = rebuild_object(reader);
-    if (!exception_pending(thread)) throw_object(thread, handle_get(pending));
+    thread->may_use_heap_reserve = true;
+    for (uint32_t i = 0; i < count; i++)
+        reader->objects[i] = handle_new(thread, rebuild_object(reader, &lock_counts[i]));
+    thread->may_use_heap_reserve = false;
+    if (exception_pending(thread)) {
+        reader->objects = NULL;
+        return false;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        for (; lock_counts[i] > 0; lock_counts[i]--) monitor_enter(thread, reader->objects[i]);
+    throw_object(thread, handle_get(pending));
     if (result_is_reference) *result = value_object(handle_get(returned));
+    return true;
 }
 
 static void fill_virtual_objects(Reader *reader) {
@@ -81,7 +90,6 @@ static void fill_virtual_objects(Reader *reader) {
         for (uint32_t offset; (offset = read_number(reader)) != 0;) {
             Kind kind = read_number(reader);
             Value value = read_value(reader);
-            if (!object) continue;
             if (kind == KIND_REFERENCE)
                 object_set_reference(object, offset, value_get_object(value));
             else
@@ -145,6 +153,28 @@ static void rebuild_frames(Reader *reader, const StackWalk *walk, bool throws) {
         (Transfer){.sp = walk->sp + walk->code->frame_size - size, .frames = frames, .frames_size = size};
 }
 
+static void unlock_if_held(Thread *thread, Ref object) {
+    if (object.bits && monitor_is_held(thread, ref_decode(object))) monitor_exit(thread, (Handle){&object});
+}
+
+// Without their objects the frames cannot run, not even their handlers. As in HotSpot they only give up their
+// locks, and the caller gets the OutOfMemoryError.
+static void abandon_frames(Thread *thread, const StackWalk *walk) {
+    const char *frames = thread->transfer.frames;
+    for (const char *cursor = frames; cursor < frames + thread->transfer.frames_size;) {
+        const InterpretedFrame *frame = (const InterpretedFrame *)cursor;
+        const Bytecode *bytecode = &frame->body->bytecode;
+        for (size_t i = 0; i < bytecode->handler_count; i++) {
+            int local = local_locked_under(bytecode, i, (int)(frame->instruction - bytecode->code));
+            if (local >= 0) unlock_if_held(thread, frame->slots[local].as_ref);
+        }
+        unlock_if_held(thread, frame->lock);
+        cursor += frame->body->frame_size + sizeof(CodeAddress);
+    }
+    thread->transfer = (Transfer){0};
+    thread->java_sp = walk->next_sp;
+}
+
 static Reader open_site(Thread *thread, const StackWalk *walk) {
     Reader reader = {.thread = thread, .cursor = walk->code->details + walk->site->details, .sp = walk->sp};
     while (read_number(&reader) != 0) continue;
@@ -195,16 +225,19 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
     bool has_returned = resume == RESUME_AFTER_CALL && reason != REASON_THROW;
 
     SCOPED_ARENA(arena);
-    allocate_virtual_objects(&reader, &arena, &result,
-                             has_returned && result_kind_of_call(walk.body, walk.bci) == KIND_REFERENCE);
+    bool is_whole = allocate_virtual_objects(
+        &reader, &arena, &result, has_returned && result_kind_of_call(walk.body, walk.bci) == KIND_REFERENCE);
     rebuild_frames(&reader, &walk, reason <= REASON_THROW);
-    fill_virtual_objects(&reader);
-    thread->transfer.result = result;
-    thread->transfer.pc = exception_pending(thread) ? interpreter_rethrow_entry()
-                          : has_returned            ? return_entry(walk.body, walk.bci)
-                                                    : interpreter_resume_entry();
+    if (is_whole) {
+        fill_virtual_objects(&reader);
+        thread->transfer.result = result;
+        thread->transfer.pc = exception_pending(thread) ? interpreter_rethrow_entry()
+                              : has_returned            ? return_entry(walk.body, walk.bci)
+                                                        : interpreter_resume_entry();
+    }
     EVENT(FrameDeoptimized, walk.body->method, walk.bci, reason_explanations[reason]);
     if (!is_incurable) policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, reason);
+    if (!is_whole) abandon_frames(thread, &walk);
     return NO_VALUE;
 }
 

@@ -30,6 +30,7 @@ static CompiledMethod *run_phases(Compilation *compilation) {
     if (_setjmp(compilation->on_failure)) return NULL;
     if (!commands_allow_compiling(compilation->body->method))
         compilation_fail(compilation, "excluded by CompileCommand");
+    if (compilation->body->has_unbalanced_locks) compilation_fail(compilation, "unbalanced locks");
     build_graph(compilation);
     optimize_graph(compilation);
     return generate_code(compilation);

@@ -1,5 +1,6 @@
 #include "model/method.h"
 
+#include "classfile/locks.h"
 CodeAddress method_first_entry;
 int32_t method_first_call_countdown, method_first_loop_countdown;
 
@@ -32,6 +33,8 @@ MethodBody *method_create_body(Method *method) {
         .shape = holder->shape,
         .bytecode = bytecode,
         .frame_size = interpreted_frame_size(&bytecode),
+        .has_unbalanced_locks =
+            holder->must_be_verified && bytecode.code && !locks_are_balanced(holder->shape, &bytecode),
         .call_countdown = method_first_call_countdown,
         .loop_countdown = method_first_loop_countdown,
     };

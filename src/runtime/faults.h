@@ -13,8 +13,9 @@ void faults_initialize(void);
 void faults_report_replaced_handlers(void);
 
 // A program may touch a mapped file beyond its end, which is an InternalError. Compiled code has no frame
-// state at such an access, so it skips it and throws at its next poll. C code makes the access through this
-// function, which abandons `access` at a fault and returns zero.
+// state at such an access, so it skips it and throws at its next poll: it has one before it returns, and
+// before it leaves a `try` that catches the error. C code makes the access through this function, which
+// abandons `access` at a fault and returns zero.
 Value faults_guard(Thread *thread, Value (*access)(Thread *, Value *), Value *arguments);
 // Throws the error of such a fault, if there was one.
 void faults_deliver(Thread *thread);

@@ -5,6 +5,7 @@
 #include "runtime/faults.h"
 #include "runtime/linking.h"
 #include "runtime/monitor.h"
+#include "runtime/monitors/unbalanced.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
 #include "thread/throw.h"
@@ -99,15 +100,14 @@ static Value lock(Thread *thread, Value operand, UNUSED Value second) {
 }
 
 static Value unlock(Thread *thread, Value object, UNUSED Value second) {
-    monitor_exit(thread, handle_new(thread, value_get_object(object)));
+    if (!unbalanced_refuses_return(thread, value_get_object(object)))
+        monitor_exit(thread, handle_new(thread, value_get_object(object)));
     return NO_VALUE;
 }
 
-static Value unlock_null(Thread *thread, UNUSED Value first, UNUSED Value second) {
-    if (thread->lost_lock_count > 0)
-        thread->lost_lock_count--;
-    else
-        throw_plain(thread, KNOWN_NullPointerException);
+static Value lock_unbalanced(Thread *thread, Value object, Value enters) {
+    (enters.as_int ? unbalanced_enter : unbalanced_exit)(thread,
+                                                         handle_new(thread, value_get_object(object)));
     return NO_VALUE;
 }
 
@@ -193,7 +193,7 @@ static StubFunction *functions[STUB_COUNT] = {
     [STUB_SELECT] = select_target,
     [STUB_LOCK] = lock,
     [STUB_UNLOCK] = unlock,
-    [STUB_UNLOCK_NULL] = unlock_null,
+    [STUB_UNBALANCED_LOCK] = lock_unbalanced,
     [STUB_THROW] = throw_operand,
     [STUB_RETHROW] = rethrow,
     [STUB_THROW_NULL_POINTER] = throw_null_pointer,

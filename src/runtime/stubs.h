@@ -25,7 +25,7 @@
     X(SELECT)                  /* receiver's Class, Selector: the Method */ \
     X(LOCK)                    /* object: the object */ \
     X(UNLOCK)                  /* object */ \
-    X(UNLOCK_NULL)             /* throws, but for Thread.lost_lock_count */ \
+    X(UNBALANCED_LOCK)         /* object, whether to enter: see runtime/monitors/unbalanced.h */ \
     X(THROW)                   /* exception, or null for a NullPointerException */ \
     X(RETHROW)                 /* unwinds with the exception that is already pending */ \
     X(THROW_NULL_POINTER) \

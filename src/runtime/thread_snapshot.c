@@ -1,5 +1,6 @@
 #include "runtime/thread_snapshot.h"
 
+#include "classfile/locks.h"
 #include "gc/heap.h"
 #include "runtime/monitor.h"
 #include "thread/safepoint.h"
@@ -55,18 +56,6 @@ static void note_synchronizer(Object *object, void *context) {
     if (snapshot) VECTOR_PUSH(taking->arena, &snapshot->synchronizers, handle_new(taking->thread, object));
 }
 
-// Frames do not record their `synchronized` blocks. But compilers protect each with a handler that stores
-// the exception, loads the object from a local and unlocks it. Returns that local, or -1.
-static int unlocked_local(const Bytecode *bytecode, ExceptionHandler handler) {
-    int bci = handler.target;
-    Instruction instruction = instruction_decode(bytecode->code, bci);
-    if (instruction.opcode == OP_astore)
-        instruction = instruction_decode(bytecode->code, bci += instruction.length);
-    bool unlocks =
-        instruction.opcode == OP_aload && bytecode->code[bci + instruction.length] == OP_monitorexit;
-    return handler.catch_type == 0 && unlocks ? instruction.operand : -1;
-}
-
 // Keeps the first `*placed` monitors in the order of their frames. Of several entries, the youngest counts.
 static void place_monitor(ThreadSnapshot *snapshot, Ref object, int32_t depth, uint32_t *placed) {
     for (uint32_t i = *placed; i < snapshot->monitors.count; i++) {
@@ -85,9 +74,7 @@ static void find_locking_frames(ThreadSnapshot *snapshot) {
         if (method_is_hidden(walk.body->method)) continue;
         const Bytecode *bytecode = &walk.body->bytecode;
         for (size_t i = 0; i < bytecode->handler_count; i++) {
-            ExceptionHandler handler = bytecode_handler(bytecode, i);
-            int local =
-                walk.bci >= handler.start && walk.bci < handler.end ? unlocked_local(bytecode, handler) : -1;
+            int local = local_locked_under(bytecode, i, walk.bci);
             if (local >= 0) place_monitor(snapshot, stack_reference(&walk, local), (int32_t)depth, &placed);
         }
         if (walk.body->method->access & ACC_SYNCHRONIZED)

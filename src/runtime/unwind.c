@@ -1,7 +1,7 @@
 // Finding where a thrown exception goes (JVMS 2.10). The frames are only read: the stub that follows
 // Thread.transfer drops them all at once.
 #include "loader/resolve.h"
-#include "runtime/monitor.h"
+#include "runtime/monitors/unbalanced.h"
 #include "runtime/stubs.h"
 
 CodeAddress interpreter_catch_entry, interpreter_unwind_entry;
@@ -52,7 +52,7 @@ static void unlock_frame(Thread *thread, InterpretedFrame *frame) {
     Handle object = handle_new(thread, ref_decode(frame->lock));
     frame->lock = (Ref){0};
     frame->slots[0] = NO_VALUE; // or a walk could take it for a receiver that is about to be locked
-    monitor_exit(thread, object);
+    unbalanced_unlock_frame(thread, object);
     take_exception_back(thread, exception);
 }
 

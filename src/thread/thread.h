@@ -72,9 +72,7 @@ struct Thread {
 
     void *rebuilt_frames; // where deoptimization builds frames before they go on the stack
     size_t rebuilt_frames_size;
-    // Locks on objects that it had no room to rebuild. Unlocking their nulls must not throw, since the
-    // handler of a synchronized block would try again for ever.
-    uint32_t lost_lock_count;
+    bool may_use_heap_reserve; // while it rebuilds the objects that the compiler had removed
 
     // What runtime/ keeps.
     _Atomic uint32_t permit;  // of park and unpark

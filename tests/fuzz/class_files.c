@@ -3,6 +3,7 @@
 // The type checker runs without a VM, against the stand-ins below: every name loads, as an interface if its
 // length is even, else as a class.
 #include "classfile/flow.h"
+#include "classfile/locks.h"
 #include "loader/private.h"
 #include "loader/verifier.h"
 
@@ -35,6 +36,7 @@ static void use_code(const Shape *shape, const MemberShape *method, bool is_veri
     bytecode_line_number(shape, &bytecode, bytecode.length / 2);
     bytecode_local_name(shape, &bytecode, bytecode.length / 2, 1);
     if (!is_verified || !bytecode.code) return;
+    locks_are_balanced(shape, &bytecode);
     Flow *flow = flow_build(&arena, &bytecode, 0);
     uint64_t *bits = ARENA_NEW(&arena, uint64_t, bit_words(bytecode.max_locals + bytecode.max_stack));
     int bci = flow->blocks[flow->order[flow->order_count - 1]].start;

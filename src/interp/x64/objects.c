@@ -165,17 +165,21 @@ void emit_type_test(Generator *generator) {
 void emit_monitor(Generator *generator) {
     Assembler *code = generator->code;
     bool enters = generator->opcode == OP_monitorenter;
-    Label slow = {0}, is_null = {0};
+    Label slow = {0}, is_unbalanced = {0};
     asm_move(code, BITS_32, RDX, VALUE);
-    emit_jump_if_zero(code, VALUE, enters ? &generator->throw_null_pointer : &is_null);
+    emit_jump_if_zero(code, VALUE, &generator->throw_null_pointer);
+    asm_load(code, BITS_64, RCX, FRAME(body));
+    asm_alu_immediate(code, ALU_CMP, BITS_8, MEMBER(RCX, MethodBody, has_unbalanced_locks), 0);
+    asm_jump(code, IF_NOT_EQUAL, &is_unbalanced);
     (enters ? emit_lock : emit_unlock)(code, RDX, &slow);
     emit_next(generator);
     asm_bind(code, &slow);
     asm_move(code, BITS_32, SCRATCH, RDX);
     emit_frame_stub(code, enters ? STUB_LOCK : STUB_UNLOCK);
     emit_next(generator);
-    if (enters) return;
-    asm_bind(code, &is_null);
-    emit_frame_stub(code, STUB_UNLOCK_NULL);
+    asm_bind(code, &is_unbalanced);
+    asm_move(code, BITS_32, SCRATCH, RDX);
+    asm_load_immediate(code, SCRATCH_2, enters);
+    emit_frame_stub(code, STUB_UNBALANCED_LOCK);
     emit_next(generator);
 }

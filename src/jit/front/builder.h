@@ -44,6 +44,7 @@ typedef struct Frame {
     float frequency; // of the entry
     int inlining_depth;
     uint32_t interpreted_size; // of this frame and its callers, were they deoptimized
+    uint32_t earlier_raw_accesses;
     bool has_irreducible_loop;
 
     const FlowBlock *flow_block;
@@ -74,6 +75,7 @@ typedef struct {
     Numbering numbering;
     NodeVector objects;
     Node *zero, *null;
+    uint32_t raw_accesses; // so far, that might be to a mapped file
 } Builder;
 
 // --- blocks.c: control flow. Those that return an Edge or end the block leave builder->block NULL.
@@ -258,3 +260,5 @@ void build_intrinsic(Builder *builder, Call *call);
 // The same for the accessors of jdk.internal.misc.Unsafe, whose names spell out what they do.
 bool is_unsafe_access(const Method *method);
 void build_unsafe_access(Builder *builder, Call *call);
+// Whether the frame must look for the fault of a mapped file before it returns: see runtime/faults.h.
+bool must_poll_for_fault(const Builder *builder);

@@ -108,8 +108,11 @@ void parse_instruction(Builder *builder, Instruction instruction) {
     case OP_ifnull ... OP_ifnonnull: parse_if(builder, instruction, OP_ifnull, builder->null); break;
     case OP_goto: jump_to(builder, operand); break;
     case OP_tableswitch ... OP_lookupswitch: parse_switch(builder, instruction); break;
-    case OP_ireturn ... OP_areturn: parse_return(builder, pop(frame)); break;
-    case OP_return: parse_return(builder, NULL); break;
+    case OP_ireturn ... OP_return:
+        if (must_poll_for_fault(builder))
+            append(builder, IR_POLL, KIND_VOID, NULL, NULL)->state = state_before(builder);
+        parse_return(builder, opcode == OP_return ? NULL : pop(frame));
+        break;
     case OP_getstatic ... OP_putfield: parse_field_access(builder, instruction); break;
     case OP_invokevirtual ... OP_invokedynamic: parse_call(builder, instruction); break;
     case OP_new ... OP_anewarray:

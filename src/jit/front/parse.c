@@ -63,7 +63,7 @@ void jump_to(Builder *builder, int bci) {
     int number = flow_number(frame, bci);
     const FlowBlock *block = &frame->flow->blocks[number];
     Target *target = &frame->targets[number];
-    if (frame->body->bytecode.code[bci] == OP_ireturn && !frame->lock) {
+    if (frame->body->bytecode.code[bci] == OP_ireturn && !frame->lock && !must_poll_for_fault(builder)) {
         // Returning on each path keeps the constants of `a ? 1 : 0` apart, for the caller to branch on.
         count_block(builder, number);
         parse_return(builder, frame->slots[frame->top - 1]);
@@ -251,6 +251,7 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
         .inlining_depth = caller ? caller->inlining_depth + !(body->method->hints & HINT_FORCE_INLINE) : 0,
         .slots = ARENA_NEW(builder->arena, Node *, bytecode->max_locals + bytecode->max_stack + 1),
         .top = bytecode->max_locals,
+        .earlier_raw_accesses = builder->raw_accesses,
         .interpreted_size = body->frame_size + (caller ? caller->interpreted_size : 0),
     };
     if (frame->interpreted_size > FRAME_SIZE_LIMIT) compilation_fail(compilation, "frame too large");

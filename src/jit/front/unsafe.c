@@ -59,6 +59,8 @@ bool is_unsafe_access(const Method *method) {
 static Address address_of(Builder *builder, Node *base, Node *offset, Access access) {
     const Class *type = type_of(builder, base).type;
     bool spares_fields = !access.is_ordered && (base == builder->null || (type && class_is_array(type)));
+    if (access.kind != KIND_REFERENCE && !(type && class_is_array(type)) && !is_non_null(builder, base))
+        builder->raw_accesses++;
     Address address = {.base = base,
                        .index = offset,
                        .alias = spares_fields ? ALIAS_ARRAYS : ALIAS_ANY,
@@ -106,4 +108,25 @@ void build_unsafe_access(Builder *builder, Call *call) {
         if (access.gives_boolean) result = test_value(builder, test_of(IS_EQUAL, result, values[0]));
     }
     leave_to(builder, &call->results, result);
+}
+
+// A loop inside try-with-resources, which catches Throwable, is not to pay for a poll at each access.
+static bool catches_fault(const Frame *frame, ExceptionHandler handler) {
+    Text name = handler.catch_type ? shape_text(frame->body->shape, handler.catch_type) : TEXT("");
+    const FlowBlock *block = frame->flow_block;
+    if (!block->is_loop_header)
+        block = block->loop == FLOW_NO_LOOP ? NULL : &frame->flow->blocks[block->loop];
+    if (text_equal(name, TEXT("java/lang/Throwable"))) return !block || block->start < handler.start;
+    return text_equal(name, TEXT("java/lang/InternalError")) ||
+           text_equal(name, TEXT("java/lang/VirtualMachineError")) ||
+           text_equal(name, TEXT("java/lang/Error"));
+}
+
+bool must_poll_for_fault(const Builder *builder) {
+    if (builder->raw_accesses == builder->frame->earlier_raw_accesses) return false;
+    const Frame *caller = builder->frame->caller;
+    for (int i = 0; caller && i < caller->flow_block->handler_count; i++)
+        if (catches_fault(caller, bytecode_handler(&caller->body->bytecode, caller->flow_block->handlers[i])))
+            return true;
+    return !caller;
 }

@@ -31,12 +31,16 @@ static void lock_stack_remove(Thread *thread, uint32_t index) {
     for (uint32_t i = index; i < thread->lock_count; i++) thread->lock_stack[i] = thread->lock_stack[i + 1];
 }
 
+static inline void remember(Thread *thread, Monitor *monitor) {
+    thread->recent_object = monitor->object;
+    thread->recent_monitor = monitor;
+}
+
 static inline void become_owner(Thread *thread, Monitor *monitor) {
     atomic_store_explicit(&monitor->owner, thread, memory_order_relaxed);
     monitor->was_used = true;
     thread->monitor_count++;
-    thread->recent_object = monitor->object;
-    thread->recent_monitor = monitor;
+    remember(thread, monitor);
 }
 
 static bool claim_from_lock_stack(Thread *thread, Monitor *monitor) {
@@ -80,6 +84,7 @@ static inline bool try_enter_inflated(Thread *thread, Ref object) {
     if (!monitor) return false;
     if (!monitor_claim(thread, monitor)) return monitor_spin(thread, monitor, 0);
     monitor->recursions++;
+    remember(thread, monitor);
     return true;
 }
 
@@ -113,6 +118,7 @@ static inline bool try_exit_inflated(Thread *thread, Ref object) {
     if (!monitor || !monitor_claim(thread, monitor)) return false;
     if (monitor->recursions > 0) {
         monitor->recursions--;
+        remember(thread, monitor);
         return true;
     }
     uint32_t state = monitor->state;

@@ -75,27 +75,35 @@ static void emit_flip_locked(Assembler *code, int32_t before) {
 }
 
 static void emit_lock_recent(Assembler *code) {
-    Label failed = {0};
+    Label failed = {0}, is_again = {0};
     emit_find_recent(code, &failed);
+    asm_alu(code, ALU_CMP, BITS_64, THREAD_REGISTER, MONITOR_FIELD(owner));
+    asm_jump_nearby(code, IF_EQUAL, &is_again);
     emit_flip_locked(code, 0);
     asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
     asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);
     asm_unary(code, UNARY_INC, BITS_32, THREAD_FIELD(monitor_count));
     asm_plain(code, PLAIN_RET);
+    asm_bind(code, &is_again);
+    asm_unary(code, UNARY_INC, BITS_64, MONITOR_FIELD(recursions));
+    asm_plain(code, PLAIN_RET);
     asm_bind(code, &failed);
 }
 
 static void emit_unlock_recent(Assembler *code) {
-    Label failed = {0}, awaited = {0};
+    Label failed = {0}, awaited = {0}, is_again = {0};
     emit_find_recent(code, &failed);
     asm_alu(code, ALU_CMP, BITS_64, THREAD_REGISTER, MONITOR_FIELD(owner));
     asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
     asm_alu_immediate(code, ALU_CMP, BITS_64, MONITOR_FIELD(recursions), 0);
-    asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &is_again);
     asm_store_immediate(code, BITS_64, MONITOR_FIELD(owner), 0);
     emit_flip_locked(code, MONITOR_LOCKED);
     asm_jump_nearby(code, IF_NOT_EQUAL, &awaited);
     asm_unary(code, UNARY_DEC, BITS_32, THREAD_FIELD(monitor_count));
+    asm_plain(code, PLAIN_RET);
+    asm_bind(code, &is_again);
+    asm_unary(code, UNARY_DEC, BITS_64, MONITOR_FIELD(recursions));
     asm_plain(code, PLAIN_RET);
     asm_bind(code, &awaited);
     asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);

@@ -107,7 +107,7 @@ public class Mutants {
         }
     }
 
-    /** Only code that never goes backwards is sure to end. Monitors are left out: VMs may differ on unbalanced ones. */
+    /** Only code that never goes backwards is sure to end. */
     static boolean isSafeToRun(byte[] file) {
         for (MethodModel method : ClassFile.of(ClassFile.DebugElementsOption.DROP_DEBUG).parse(file).methods()) {
             var code = (java.lang.classfile.attribute.CodeAttribute) method.code().orElse(null);
@@ -123,7 +123,7 @@ public class Mutants {
                         int target = code.labelToBci(handler.handler()), overlap = code.labelToBci(handler.tryEnd()) - target;
                         yield overlap > 0 && !(overlap == 2 && code.codeArray()[target] == Opcode.ASTORE.bytecode());
                     }
-                    case DiscontinuedInstruction _, MonitorInstruction _ -> true;
+                    case DiscontinuedInstruction _ -> true;
                     default -> false;
                 };
                 if (isUnsafe) return false;

@@ -1,4 +1,4 @@
-// Touching a mapped file beyond its end is an InternalError, in cold code and in hot. It may come late.
+// Touching a mapped file beyond its end is an InternalError, in cold code and in hot. HotSpot's may come late.
 import static support.Check.*;
 
 import module java.base;
@@ -8,16 +8,28 @@ public class TruncatedFile {
     static final VarHandle INTS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
     static final ByteBuffer ZEROS = ByteBuffer.allocate(SIZE);
     static final int[] TABLE = new int[256];
+    static final boolean IS_PROMPT = System.getProperty("java.vm.name").contains("Carafe");
     static long total;
 
     static Object touch(Consumer<ByteBuffer> access, ByteBuffer buffer, boolean waits) {
         try {
             access.accept(buffer);
-            for (int i = 0; waits && i < 20; i++) Thread.sleep(1);
+            for (int i = 0; waits && !IS_PROMPT && i < 20; i++) Thread.sleep(1);
             return "no error";
         } catch (InternalError | InterruptedException e) {
             return e.getClass();
         }
+    }
+
+    /** Here the access is inlined into the method that catches. */
+    static Object touchInPlace(ByteBuffer buffer, boolean waits) throws InterruptedException {
+        try {
+            buffer.putInt(9000, 1);
+            for (int i = 0; waits && i < 20; i++) Thread.sleep(1);
+        } catch (InternalError e) {
+            return e.getClass();
+        }
+        return "no error";
     }
 
     public static void main(String[] args) throws Exception {
@@ -41,9 +53,11 @@ public class TruncatedFile {
                 for (int i = 0; i < 100_000; i++) touch(each.getValue(), whole, false);
                 say(each.getKey(), cold, touch(each.getValue(), cut, true), touch(each.getValue(), whole, true));
             }
+            for (int i = 0; i < 200_000; i++) touchInPlace(whole, false);
+            say("in place", touchInPlace(cut, !IS_PROMPT));
             // HotSpot's compiled comparison does not survive, so there only the cold one is tried.
             Consumer<ByteBuffer> compare = b -> total += b.slice(9000, 100).mismatch(ZEROS);
-            if (System.getProperty("java.vm.name").contains("Carafe"))
+            if (IS_PROMPT)
                 for (int i = 0; i < 200_000; i++) touch(compare, whole, false);
             say("compare", touch(compare, cut, true), cut.get(99));
         }
