@@ -9,6 +9,10 @@
 
 #define SLOTS_SHOWN 32
 
+// Matching every jump and handler with its frame cannot be linear for all inputs. This limit makes it so.
+#define STEPS_FOR_ANY_CLASS (1 << 28)
+#define STEPS_PER_BYTE 1024
+
 static const char *describe_slots(TypeChecker *checker, const Type *slots, uint32_t count) {
     const char *list = "";
     for (uint32_t slot = 0; slot < MINIMUM(count, SLOTS_SHOWN); slot++)
@@ -22,8 +26,11 @@ static const char *describe_slots(TypeChecker *checker, const Type *slots, uint3
 static const char *describe_frame(TypeChecker *checker) {
     const TypeFrame *frame = &checker->current;
     if (!checker->has_frame) return "";
+    Type locals[SLOTS_SHOWN];
+    for (uint32_t local = 0; local < MINIMUM(frame->local_count, SLOTS_SHOWN); local++)
+        locals[local] = locals_get(checker, frame, local);
     return arena_format(&checker->class_arena, "  Current Frame:\n    locals: %s\n    stack: %s\n",
-                        describe_slots(checker, frame->locals, frame->local_count),
+                        describe_slots(checker, locals, frame->local_count),
                         describe_slots(checker, frame->stack, checker->depth_before));
 }
 
@@ -49,6 +56,13 @@ void checker_mismatch(TypeChecker *checker, const char *message, Type actual, co
     const char *reason = arena_format(&checker->class_arena, "Type %s is not assignable to %s",
                                       type_describe(checker, actual), expected);
     checker_fail(checker, KNOWN_VerifyError, reason, "%s", message);
+}
+
+void checker_give_up(TypeChecker *checker) {
+    checker->may_fail_over = false;
+    checker_fail(checker, KNOWN_VerifyError,
+                 "Its jumps and handlers need more comparisons of types than a class of this size may take",
+                 "Method is too complex to verify");
 }
 
 // The length of a wide or a switch, which may reach past the code's end; 0 if it has none.
@@ -156,6 +170,7 @@ static bool check_class(Thread *thread, Class *type) {
         .thread = thread,
         .type = type,
         .shape = type->shape,
+        .steps_left = STEPS_FOR_ANY_CLASS + (int64_t)type->shape->file_size * STEPS_PER_BYTE,
         .may_fail_over = type->shape->major_version == JAVA(6), // stack maps were optional then
     };
     bool is_sound = check_methods(&checker);

@@ -17,6 +17,7 @@ enum { ITEM_OBJECT = 7, ITEM_UNINITIALIZED = 8 };
 typedef struct {
     TypeChecker *checker;
     const uint8_t *cursor, *end;
+    uint32_t uninitialized_this_count; // among the locals of the last frame
 } MapReader;
 
 static _Noreturn void reject_map(TypeChecker *checker, const char *fault) {
@@ -57,34 +58,46 @@ static Type read_type(MapReader *reader) {
     return (Type){.tag = TYPE_UNINITIALIZED, .position = operand};
 }
 
-// Replaces `*types` with a copy that has so many more items. Frames share their arrays until one appends.
-static void append_types(MapReader *reader, TypeFrame *frame, Type **types, uint32_t *count, size_t items,
-                         uint32_t limit) {
-    if (items == 0) return;
-    Type *longer = arena_allocate_raw(&reader->checker->method_arena, (*count + 2 * items) * sizeof(Type));
-    if (*count) memcpy(longer, *types, *count * sizeof(Type));
-    for (; items > 0; items--) {
-        Type type = longer[(*count)++] = read_type(reader);
-        if (type_is_wide(type)) longer[(*count)++] = plain_type(TYPE_SECOND_HALF);
-        frame->is_this_uninitialized |= type_is(type, TYPE_UNINITIALIZED_THIS);
+// Reads one item of a list into one slot or two, and returns their number.
+static uint32_t read_item(MapReader *reader, TypeFrame *frame, Type slots[2]) {
+    slots[0] = read_type(reader);
+    slots[1] = plain_type(TYPE_SECOND_HALF);
+    frame->is_this_uninitialized |= type_is(slots[0], TYPE_UNINITIALIZED_THIS);
+    return 1 + type_is_wide(slots[0]);
+}
+
+static void append_locals(MapReader *reader, TypeFrame *frame, unsigned items) {
+    TypeChecker *checker = reader->checker;
+    for (Type slots[2]; items > 0; items--) {
+        uint32_t count = read_item(reader, frame, slots);
+        reader->uninitialized_this_count += type_is(slots[0], TYPE_UNINITIALIZED_THIS);
+        for (uint32_t i = 0; i < count; i++, frame->local_count++)
+            if (frame->local_count < checker->bytecode.max_locals)
+                locals_set(checker, frame, frame->local_count, slots[i]);
     }
-    if (*count > limit) reject_map(reader->checker, "bad type array size");
-    *types = longer;
+    if (frame->local_count > checker->bytecode.max_locals) reject_map(checker, "bad type array size");
+}
+
+static void read_stack(MapReader *reader, TypeFrame *frame, size_t items) {
+    frame->stack = arena_allocate_raw(&reader->checker->method_arena, 2 * items * sizeof(Type));
+    for (; items > 0; items--) frame->depth += read_item(reader, frame, frame->stack + frame->depth);
+    if (frame->depth > reader->checker->bytecode.max_stack)
+        reject_map(reader->checker, "bad type array size");
 }
 
 static void chop_locals(MapReader *reader, TypeFrame *frame, unsigned items) {
-    for (; items > 0; items--) {
+    while (items > 0) {
         require_readable(reader, frame->local_count > 0, "bad chop");
-        frame->local_count -= 1 + type_is(frame->locals[frame->local_count - 1], TYPE_SECOND_HALF);
+        Type type = locals_get(reader->checker, frame, --frame->local_count);
+        locals_set(reader->checker, frame, frame->local_count, plain_type(TYPE_TOP));
+        reader->uninitialized_this_count -= type_is(type, TYPE_UNINITIALIZED_THIS);
+        items -= !type_is(type, TYPE_SECOND_HALF);
     }
-    frame->is_this_uninitialized = false;
-    for (uint32_t local = 0; local < frame->local_count; local++)
-        frame->is_this_uninitialized |= type_is(frame->locals[local], TYPE_UNINITIALIZED_THIS);
+    frame->is_this_uninitialized = reader->uninitialized_this_count > 0;
 }
 
 // Turns the previous frame into the next, and returns its offset_delta.
 static unsigned read_frame(MapReader *reader, TypeFrame *frame) {
-    const Bytecode *bytecode = &reader->checker->bytecode;
     unsigned kind = read_number(reader, 1);
     unsigned delta = kind < FIRST_RESERVED ? kind % SAME_LOCALS_ONE_ITEM : read_number(reader, 2);
     require_readable(reader, kind < FIRST_RESERVED || kind >= SAME_LOCALS_ONE_ITEM_EXTENDED,
@@ -92,37 +105,35 @@ static unsigned read_frame(MapReader *reader, TypeFrame *frame) {
     frame->depth = 0;
     if (kind == FULL_FRAME) {
         *frame = (TypeFrame){0};
-        append_types(reader, frame, &frame->locals, &frame->local_count, read_number(reader, 2),
-                     bytecode->max_locals);
-        append_types(reader, frame, &frame->stack, &frame->depth, read_number(reader, 2),
-                     bytecode->max_stack);
+        reader->uninitialized_this_count = 0;
+        append_locals(reader, frame, read_number(reader, 2));
+        read_stack(reader, frame, read_number(reader, 2));
     } else if (kind >= SAME_FRAME_EXTENDED) {
-        append_types(reader, frame, &frame->locals, &frame->local_count, kind - SAME_FRAME_EXTENDED,
-                     bytecode->max_locals);
+        append_locals(reader, frame, kind - SAME_FRAME_EXTENDED);
     } else if (kind > SAME_LOCALS_ONE_ITEM_EXTENDED) {
         chop_locals(reader, frame, SAME_FRAME_EXTENDED - kind);
     } else if (kind >= SAME_LOCALS_ONE_ITEM) {
-        append_types(reader, frame, &frame->stack, &frame->depth, 1, bytecode->max_stack);
+        read_stack(reader, frame, 1);
     }
     return delta;
 }
 
-// The first frame may share the current one's locals, which are about to change: they are copied.
 static void read_stack_map(TypeChecker *checker) {
     Attribute table = shape_attribute(checker->shape, checker->bytecode.attributes, TEXT("StackMapTable"));
     if (table.length == 0) return;
     Arena *arena = &checker->method_arena;
-    MapReader reader = {checker, table.bytes, table.bytes + table.length};
+    MapReader reader = {checker, table.bytes, table.bytes + table.length,
+                        checker->current.is_this_uninitialized};
     size_t count = read_number(&reader, 2);
     TypeFrame frame = checker->current, *frames = arena_allocate_raw(arena, count * sizeof *frames);
-    size_t size = frame.local_count * sizeof(Type);
-    frame.locals = memcpy(arena_allocate_raw(arena, size), frame.locals, size);
+    locals_freeze(checker);
     checker->frames = arena_allocate_raw(arena, checker->bytecode.length * sizeof(TypeFrame *));
     for (size_t number = 0, bci = 0; number < count; number++, bci++) {
         bci += read_frame(&reader, &frame);
         CHECK(checker, bci < checker->bytecode.length && checker->marks[bci],
               "StackMapTable error: bad offset");
         frames[number] = frame;
+        locals_freeze(checker);
         checker->frames[bci] = &frames[number];
         checker->marks[bci] |= MARK_HAS_FRAME;
     }
@@ -176,19 +187,21 @@ static void enter_method(TypeChecker *checker) {
     const TypeSignature *signature = type_signature(checker, method->descriptor);
     TypeFrame *frame = &checker->current;
     *frame = (TypeFrame){
-        .locals = ARENA_NEW(&checker->method_arena, Type, checker->bytecode.max_locals),
         .stack = arena_allocate_raw(&checker->method_arena, checker->bytecode.max_stack * sizeof(Type)),
         .is_this_uninitialized =
             checker->type->super && text_equal(shape_utf8(checker->shape, method->name), TEXT("<init>")),
     };
+    checker->root_shift = 0;
+    while (LOCALS_WIDTH << checker->root_shift < checker->bytecode.max_locals)
+        checker->root_shift += LOCALS_BITS;
     if (!(method->access & ACC_STATIC))
-        frame->locals[frame->local_count++] = frame->is_this_uninitialized
-                                                  ? plain_type(TYPE_UNINITIALIZED_THIS)
-                                                  : type_of_class(checker, checker->shape->this_class);
+        locals_set(checker, frame, frame->local_count++,
+                   frame->is_this_uninitialized ? plain_type(TYPE_UNINITIALIZED_THIS)
+                                                : type_of_class(checker, checker->shape->this_class));
     for (uint32_t i = 0; i < signature->count; i++) {
-        frame->locals[frame->local_count++] = signature->parameters[i];
+        locals_set(checker, frame, frame->local_count++, signature->parameters[i]);
         if (type_is_wide(signature->parameters[i]))
-            frame->locals[frame->local_count++] = plain_type(TYPE_SECOND_HALF);
+            locals_set(checker, frame, frame->local_count++, plain_type(TYPE_SECOND_HALF));
     }
     checker->result = signature->result;
 }
@@ -202,30 +215,23 @@ void frames_start(TypeChecker *checker) {
 
 // ---- Matching ----
 
-// Each returns why the frames do not match, or NULL.
-static inline const char *match_slots(TypeChecker *checker, const Type *actual, const Type *wanted,
-                                      uint32_t start, uint32_t end, const char *place) {
-    for (uint32_t slot = start; slot < end; slot++)
-        if (!type_is_assignable(checker, actual[slot], wanted[slot]))
+const char *match_slots(TypeChecker *checker, const Type *actual, const Type *wanted, uint32_t count,
+                        const char *place, uint32_t first) {
+    checker_spend(checker, count);
+    for (uint32_t i = 0; i < count; i++)
+        if (!type_is_assignable(checker, actual[i], wanted[i]))
             return arena_format(&checker->class_arena,
                                 "Type %s (current frame, %s[%u]) is not assignable to %s (stack map, %s[%u])",
-                                type_describe(checker, actual[slot]), place, slot,
-                                type_describe(checker, wanted[slot]), place, slot);
+                                type_describe(checker, actual[i]), place, first + i,
+                                type_describe(checker, wanted[i]), place, first + i);
     return NULL;
-}
-
-static const char *match_locals(TypeChecker *checker, const TypeFrame *target, uint32_t start, uint32_t end) {
-    if (checker->current.is_this_uninitialized && !target->is_this_uninitialized)
-        return "Current frame's flags are not assignable to stack map frame's.";
-    return match_slots(checker, checker->current.locals, target->locals, start,
-                       MINIMUM(end, target->local_count), "locals");
 }
 
 static const char *match_frame(TypeChecker *checker, const TypeFrame *target, const Type *stack,
                                uint32_t depth) {
     if (depth != target->depth) return "Current frame's stack size doesn't match stackmap.";
-    const char *fault = match_locals(checker, target, 0, UINT32_MAX);
-    return fault ? fault : match_slots(checker, stack, target->stack, 0, depth, "stack");
+    const char *fault = locals_match(checker, target);
+    return fault ? fault : match_slots(checker, stack, target->stack, depth, "stack", 0);
 }
 
 void frames_arrive(TypeChecker *checker, bool flows_here) {
@@ -233,14 +239,12 @@ void frames_arrive(TypeChecker *checker, bool flows_here) {
     TypeFrame *current = &checker->current;
     const char *fault = flows_here ? match_frame(checker, target, current->stack, current->depth) : NULL;
     if (fault) checker_fail(checker, KNOWN_VerifyError, fault, "Instruction type does not match stack map");
-    uint32_t end = MAXIMUM(current->local_count, target->local_count);
-    for (uint32_t local = 0; local < end; local++)
-        current->locals[local] = local < target->local_count ? target->locals[local] : plain_type(TYPE_TOP);
+    checker->has_news_for_handlers |= current->locals != target->locals || target->is_this_uninitialized;
+    current->locals = target->locals;
     for (uint32_t slot = 0; slot < target->depth; slot++) current->stack[slot] = target->stack[slot];
     current->local_count = target->local_count;
     current->depth = checker->depth_before = target->depth;
     current->is_this_uninitialized = target->is_this_uninitialized;
-    frames_note_change(checker, 0, UINT32_MAX);
 }
 
 void frames_check_jump(TypeChecker *checker, int target) {
@@ -258,19 +262,18 @@ static void require_handler_match(TypeChecker *checker, const Protection *protec
                      "Stack map does not match the one at exception handler %d", protection->target_bci);
 }
 
-// A handler is matched in full where its range starts, and from then on only with the locals that change.
+// A handler is matched in full where its range starts, and from then on only when the locals change.
 void frames_check_handlers(TypeChecker *checker) {
-    for (Protection **link = &checker->active, *each; checker->changed_end && (each = *link);) {
+    for (Protection **link = &checker->active, *each; checker->has_news_for_handlers && (each = *link);) {
         if (each->end <= checker->bci) {
             *link = each->next;
             continue;
         }
-        require_handler_match(
-            checker, each, match_locals(checker, each->target, checker->changed_start, checker->changed_end));
+        checker_spend(checker, LOCALS_WIDTH);
+        require_handler_match(checker, each, locals_match(checker, each->target));
         link = &each->next;
     }
-    checker->changed_start = UINT32_MAX;
-    checker->changed_end = 0;
+    checker->has_news_for_handlers = false;
     if (!(checker->marks[checker->bci] & MARK_RANGE_STARTS)) return;
     checker->marks[checker->bci] &= ~MARK_RANGE_STARTS;
     for (Protection *each = checker->starting[checker->bci], *next; each; each = next) {

@@ -58,7 +58,7 @@ static inline Type check_local(TypeChecker *checker, uint32_t local, char letter
     bool is_wide = letter == 'J' || letter == 'D';
     CHECK(checker, local + is_wide < checker->bytecode.max_locals,
           is_wide ? "get long/double overflows locals" : "Local variable table overflow");
-    Type type = checker->current.locals[local];
+    Type type = locals_get(checker, &checker->current, local);
     if (letter == 'A' ? !type_is_reference(type) : type.bits != letter_type(letter).bits)
         checker_mismatch(checker, "Bad local variable type", type,
                          letter == 'A' ? "reference type" : type_describe(checker, letter_type(letter)));
@@ -67,15 +67,16 @@ static inline Type check_local(TypeChecker *checker, uint32_t local, char letter
 
 // Overwriting either half of a long or double destroys the other.
 static void store_local(TypeChecker *checker, uint32_t local, Type type) {
-    Type *locals = checker->current.locals;
-    uint32_t start = local, end = local + 1 + type_is_wide(type);
+    TypeFrame *frame = &checker->current;
+    uint32_t end = local + 1 + type_is_wide(type);
     CHECK(checker, end <= checker->bytecode.max_locals, "Local variable table overflow");
-    if (type_is(locals[start], TYPE_SECOND_HALF)) locals[--start] = plain_type(TYPE_TOP);
-    if (type_is_wide(locals[end - 1])) locals[end++] = plain_type(TYPE_TOP);
-    locals[local] = type;
-    if (type_is_wide(type)) locals[local + 1] = plain_type(TYPE_SECOND_HALF);
-    checker->current.local_count = MAXIMUM(checker->current.local_count, end);
-    frames_note_change(checker, start, end);
+    if (type_is(locals_get(checker, frame, local), TYPE_SECOND_HALF))
+        locals_set(checker, frame, local - 1, plain_type(TYPE_TOP));
+    if (type_is_wide(locals_get(checker, frame, end - 1)))
+        locals_set(checker, frame, end, plain_type(TYPE_TOP));
+    locals_set(checker, frame, local, type);
+    if (type_is_wide(type)) locals_set(checker, frame, local + 1, plain_type(TYPE_SECOND_HALF));
+    frame->local_count = MAXIMUM(frame->local_count, end);
 }
 
 // ---- The stack ----
@@ -249,7 +250,7 @@ void check_instructions(TypeChecker *checker) {
             frames_arrive(checker, flows_here);
         else
             CHECK(checker, flows_here, "Expecting a stack map frame");
-        if (marks & MARK_RANGE_STARTS || (checker->active && checker->changed_end))
+        if (marks & MARK_RANGE_STARTS || (checker->active && checker->has_news_for_handlers))
             frames_check_handlers(checker);
         Instruction instruction = instruction_decode(checker->bytecode.code, bci);
         check_instruction(checker, instruction);

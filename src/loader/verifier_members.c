@@ -71,13 +71,10 @@ void check_field_access(TypeChecker *checker, Instruction instruction) {
 // Handlers must fit the locals both before and after, for the constructor may throw at any point.
 static void initialize_copies(TypeChecker *checker, Type uninitialized, Type initialized) {
     TypeFrame *frame = &checker->current;
+    checker_spend(checker, frame->depth);
     for (uint32_t slot = 0; slot < frame->depth; slot++)
         if (frame->stack[slot].bits == uninitialized.bits) frame->stack[slot] = initialized;
-    for (uint32_t local = 0; local < frame->local_count; local++) {
-        if (frame->locals[local].bits != uninitialized.bits) continue;
-        frame->locals[local] = initialized;
-        frames_note_change(checker, local, local + 1);
-    }
+    locals_initialize(checker, uninitialized, initialized);
     if (checker->active) frames_check_handlers(checker);
 }
 

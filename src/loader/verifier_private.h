@@ -40,9 +40,23 @@ static inline bool type_is(Type type, int tag) { return type.bits == (uint8_t)ta
 static inline bool type_is_wide(Type type) { return type_is(type, KIND_LONG) || type_is(type, KIND_DOUBLE); }
 static inline bool type_is_reference(Type type) { return type.dimensions || type.tag >= TYPE_UNINITIALIZED; }
 
+enum { LOCALS_BITS = 3, LOCALS_WIDTH = 1 << LOCALS_BITS };
+
+// A node of a tree that holds a type for each local. NULL stands for one that is all top.
+typedef struct Locals {
+    union {
+        Type types[LOCALS_WIDTH];           // in a leaf
+        struct Locals *parts[LOCALS_WIDTH]; // elsewhere
+    };
+    const struct Locals *matched; // the last one that was found assignable to this
+    uint64_t era : 63;            // once the checker's is later, the types here never change
+    uint64_t may_be_uninitialized : 1;
+} Locals;
+
 // A long or double takes two slots, in locals and on the stack.
 typedef struct {
-    Type *locals, *stack;
+    Locals *locals;
+    Type *stack;
     uint32_t local_count, depth; // the locals from local_count on are top
     bool is_this_uninitialized;
 } TypeFrame;
@@ -79,9 +93,12 @@ typedef struct {
     Protection **starting;    // for each bci that has MARK_RANGE_STARTS, a list
     Protection *active;       // those that have started; ones that have ended are dropped when next seen
     TypeFrame current;
-    bool has_frame;                      // `current` is that of `bci`
-    uint32_t depth_before;               // the instruction
-    uint32_t changed_start, changed_end; // the locals that the handlers have not yet been checked against
+    bool has_frame;             // `current` is that of `bci`
+    uint32_t depth_before;      // the instruction
+    bool has_news_for_handlers; // the locals have changed since the active ones were checked
+    int root_shift;             // of a local's number, to choose among the parts of a root of Locals
+    uint64_t era;
+    int64_t steps_left; // for the whole class
 
     KnownClass error; // with `message`, which is NULL if an exception is pending instead
     const char *message;
@@ -95,6 +112,12 @@ typedef struct {
 _Noreturn void checker_fail(TypeChecker *checker, KnownClass error, const char *reason, const char *format,
                             ...) PRINTF_LIKE(4);
 _Noreturn void checker_mismatch(TypeChecker *checker, const char *message, Type actual, const char *expected);
+_Noreturn void checker_give_up(TypeChecker *checker);
+
+// Pays for work that the size of one instruction does not bound.
+static inline void checker_spend(TypeChecker *checker, size_t steps) {
+    if (UNLIKELY((checker->steps_left -= (int64_t)steps) < 0)) checker_give_up(checker);
+}
 
 #define CHECK(checker, condition, ...) \
     (LIKELY(condition) ? (void)0 : checker_fail(checker, KNOWN_VerifyError, NULL, __VA_ARGS__))
@@ -115,7 +138,28 @@ static inline bool type_is_assignable(TypeChecker *checker, Type from, Type to) 
     return LIKELY(from.bits == to.bits) || type_is(to, TYPE_TOP) || type_widens_to(checker, from, to, false);
 }
 
+// ---- verifier_locals.c ----
+
+static inline Type locals_get(const TypeChecker *checker, const TypeFrame *frame, uint32_t local) {
+    const Locals *node = frame->locals;
+    for (int shift = checker->root_shift; node && shift; shift -= LOCALS_BITS)
+        node = node->parts[(local >> shift) % LOCALS_WIDTH];
+    return node ? node->types[local % LOCALS_WIDTH] : plain_type(TYPE_TOP);
+}
+
+// After this, changing a frame's locals does not change those of its copies.
+static inline void locals_freeze(TypeChecker *checker) { checker->era++; }
+
+void locals_set(TypeChecker *checker, TypeFrame *frame, uint32_t local, Type type);
+// These two work on the current frame. Matching returns why it does not match, or NULL.
+void locals_initialize(TypeChecker *checker, Type uninitialized, Type initialized);
+const char *locals_match(TypeChecker *checker, const TypeFrame *target);
+
 // ---- verifier_frames.c ----
+
+// Returns why the slots do not match, or NULL. `place` and `first` name them.
+const char *match_slots(TypeChecker *checker, const Type *actual, const Type *wanted, uint32_t count,
+                        const char *place, uint32_t first);
 
 // Sets up the method's first frame, its stack map and its handlers. The instructions are marked already.
 void frames_start(TypeChecker *checker);
@@ -124,11 +168,6 @@ void frames_arrive(TypeChecker *checker, bool flows_here);
 void frames_check_jump(TypeChecker *checker, int target);
 // Checks the handlers of the current instruction against whatever is new to them.
 void frames_check_handlers(TypeChecker *checker);
-
-static inline void frames_note_change(TypeChecker *checker, uint32_t start, uint32_t end) {
-    checker->changed_start = MINIMUM(checker->changed_start, start);
-    checker->changed_end = MAXIMUM(checker->changed_end, end);
-}
 
 // ---- verifier_instructions.c and verifier_members.c ----
 

@@ -1,6 +1,8 @@
 // Verification types, and which may stand for which (JVMS 4.10.1.2).
 #include "loader/verifier_private.h"
 
+#define STEPS_FOR_NAMES 32 // to compare two, and to find their classes
+
 static Type named_type(const TypeChecker *checker, Text name) {
     if (text_equal(name, TEXT("java/lang/Object"))) return known_type(KNOWN_Object);
     uint32_t position = (const uint8_t *)name.bytes - shape_file(checker->shape);
@@ -71,7 +73,9 @@ bool type_widens_to(TypeChecker *checker, Type from, Type to, bool is_for_protec
     to.dimensions = 0;
     if (!has_name(to) || (!from.dimensions && !has_name(from))) return from.bits == to.bits;
     Type object = known_type(KNOWN_Object);
-    if (to.bits == object.bits || types_are_same(checker, from, to)) return true;
+    if (to.bits == object.bits) return true;
+    checker_spend(checker, STEPS_FOR_NAMES + (from.length + to.length) / sizeof(uint64_t));
+    if (types_are_same(checker, from, to)) return true;
 
     // Any class passes for an interface: calls test that for themselves.
     const Class *target = load(checker, to);
