@@ -48,3 +48,8 @@ void range_give_back(Range *range, size_t offset, size_t size) {
     range->used -= size;
     memset(range->searched, 0, sizeof range->searched);
 }
+
+bool range_is_hole(const Range *range, size_t offset, size_t size) {
+    size_t end = (offset + size) / RANGE_GRANULE;
+    return range->holes && next_bit(range->holes, offset / RANGE_GRANULE, end, false) == end;
+}

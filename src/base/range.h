@@ -21,3 +21,5 @@ typedef struct {
 // The offset of the piece, or RANGE_FULL. Sizes are multiples of the granule.
 size_t range_take(Range *range, size_t size);
 void range_give_back(Range *range, size_t offset, size_t size);
+// Whether all of it was given back, and not taken again.
+bool range_is_hole(const Range *range, size_t offset, size_t size);

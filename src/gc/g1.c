@@ -32,9 +32,9 @@
 // What evacuation costs, in nanoseconds of a pause.
 static struct {
     double fixed, per_card, per_byte;
-    double per_fresh_region; // more, for its page faults
-    double cards_per_region; // that the program dirties while it fills one
-    bool per_card_is_raised; // by TRACKED_CARD_FACTOR, and no pause has had enough cards to measure it since
+    double per_fresh_region;   // more, for its page faults
+    double cards_per_region;   // that the program dirties while it fills one
+    bool awaits_tracked_cards; // no pause has had enough cards to measure since tracking began
 } costs = {.per_card = 100, .per_byte = 0.5};
 
 typedef struct {
@@ -56,12 +56,23 @@ static void estimate_update(double *estimate, double sample) {
     *estimate = sample > *estimate ? sample : 0.8 * *estimate + 0.2 * sample;
 }
 
+// A sample of little work is mostly overhead, so it is only an upper bound. It must still count as that: an
+// estimate that is too high keeps Eden so small that no better sample would ever come.
+static bool estimate_rate(double *estimate, double nanos, double work, double least_work) {
+    if (work >= least_work || nanos < *estimate * work) estimate_update(estimate, nanos / work);
+    return work >= least_work;
+}
+
+static double predict_cards(double count) {
+    return count * costs.per_card * (costs.awaits_tracked_cards ? TRACKED_CARD_FACTOR : 1);
+}
+
 static double predict_group(const Group *group) {
-    return (double)group->cards * costs.per_card + (double)group->live_bytes * costs.per_byte;
+    return predict_cards((double)group->cards) + (double)group->live_bytes * costs.per_byte;
 }
 
 static double predict_young_region(void) {
-    return costs.cards_per_region * costs.per_card +
+    return predict_cards(costs.cards_per_region) +
            sizing_survival() * (double)heap.region_size * costs.per_byte;
 }
 
@@ -72,9 +83,8 @@ static double warm_regions(void) {
 
 static void learn(const Evacuation *evacuation, int64_t nanos) {
     double rest = (double)nanos, copying = (double)evacuation->copy_nanos, bytes = (double)evacuation->copied;
-    if (evacuation->cards >= 1000) {
-        estimate_update(&costs.per_card, (double)evacuation->card_nanos / (double)evacuation->cards);
-        costs.per_card_is_raised = false;
+    if (estimate_rate(&costs.per_card, (double)evacuation->card_nanos, (double)evacuation->cards, 1000)) {
+        costs.awaits_tracked_cards = false;
         rest -= (double)evacuation->card_nanos;
     }
     if (evacuation->fresh_regions > 0) {
@@ -83,8 +93,7 @@ static void learn(const Evacuation *evacuation, int64_t nanos) {
         costs.per_fresh_region = MAXIMUM(MINIMUM(sample, SLOWEST_FAULTS * (double)heap.region_size),
                                          0.98 * costs.per_fresh_region);
         rest -= copying;
-    } else if (evacuation->copied >= 256 * KIB) {
-        estimate_update(&costs.per_byte, copying / bytes);
+    } else if (estimate_rate(&costs.per_byte, copying, bytes, 256 * KIB)) {
         rest -= copying;
     }
     estimate_update(&costs.fixed, rest);
@@ -217,8 +226,7 @@ static void remark(void) {
     cycle_finish_marking(&pause);
     group_candidates();
     if (candidates.count > 0) {
-        if (!costs.per_card_is_raised) costs.per_card *= TRACKED_CARD_FACTOR;
-        costs.per_card_is_raised = true;
+        costs.awaits_tracked_cards = true;
         fit_young_to_goal();
     }
     pause_end(&pause);

@@ -88,6 +88,7 @@ static void collect_and_shrink(Thread *thread) {
         collect_full(cause, false);
     safepoint_end(thread);
     release_unused_regions(thread, regions_for(options.initial_heap_size));
+    metaspace_trim(0);
     thread_become_safe(thread);
     malloc_trim(0);
     thread_become_running(thread);
@@ -108,7 +109,7 @@ int64_t idle_check(Thread *thread) {
     idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
     if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
     if (idle.seconds == IDLE_SECONDS && start >= idle.not_before &&
-        heap_is_worth_shrinking(resident_bytes())) {
+        heap_is_worth_shrinking(resident_bytes() + metaspace_mortal_bytes())) {
         collect_and_shrink(thread);
         int64_t end = os_monotonic_nanos();
         idle.interval = MINIMUM(MAXIMUM(2 * idle.interval, IDLE_SECONDS * SECOND), LONGEST_INTERVAL);

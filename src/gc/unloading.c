@@ -93,12 +93,13 @@ void unloading_doom_realms(void) {
 // What the mortal realms had after the last marking.
 static _Atomic size_t surviving_bytes;
 
+static size_t threshold(void) { return MAXIMUM(options.metaspace_size, 2 * surviving_bytes); }
+
 void unloading_purge(void) {
     realms_purge();
     surviving_bytes = metaspace_mortal_bytes();
+    metaspace_trim(2 * threshold()); // what a program that goes on like this would fault in again
 }
-
-static size_t threshold(void) { return MAXIMUM(options.metaspace_size, 2 * surviving_bytes); }
 
 static void collect_at_threshold(Thread *thread) {
     static const char cause[] = "Metadata GC Threshold";

@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/range.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 
@@ -18,6 +19,9 @@
 // Until this much is used, what needs no narrow pointer lies here too, where huge pages make it cheaper.
 #define CROWDED (32 * MIB)
 
+// Free memory goes back to the system in pieces of this size.
+#define RETURN_UNIT (64 * KIB)
+
 typedef struct MetaspaceChunk {
     struct MetaspaceChunk *next;
     size_t size;
@@ -25,7 +29,8 @@ typedef struct MetaspaceChunk {
 
 static Mutex lock;
 static Range space = {.size = METASPACE_END - METASPACE_START};
-static _Atomic size_t mortal_bytes, wide_bytes;
+static _Atomic size_t mortal_bytes, wide_bytes, returned_bytes;
+static bool is_returned[(METASPACE_END - METASPACE_START) / RETURN_UNIT];
 
 static MetaspaceChunk *own_chunk(MetaArena *arena, MetaspaceChunk *chunk, size_t size) {
     if (arena->is_mortal) mortal_bytes += size;
@@ -37,8 +42,12 @@ static MetaspaceChunk *add_chunk(MetaArena *arena, size_t room) {
     size_t size = align_up(sizeof(MetaspaceChunk) + room, RANGE_GRANULE);
     mutex_lock(&lock);
     size_t untouched = space.top, offset = range_take(&space, size);
-    mutex_unlock(&lock);
     if (offset == RANGE_FULL) fatal("metaspace and its reserve are used up");
+    for (size_t unit = offset / RETURN_UNIT; returned_bytes && unit * RETURN_UNIT < offset + size; unit++) {
+        if (is_returned[unit]) returned_bytes -= RETURN_UNIT;
+        is_returned[unit] = false;
+    }
+    mutex_unlock(&lock);
     MetaspaceChunk *chunk = (MetaspaceChunk *)(METASPACE_START + offset);
     // Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
     if (untouched == 0) madvise(chunk, space.size, MADV_HUGEPAGE);
@@ -71,6 +80,22 @@ void metaspace_release(const MetaArena *arena) {
         }
     }
     mutex_unlock(&lock);
+}
+
+// The lowest holes are the first to be used again, so those are kept.
+void metaspace_trim(size_t kept) {
+    mutex_lock(&lock);
+    size_t before = returned_bytes, seen = 0;
+    for (size_t offset = 0; offset + RETURN_UNIT <= space.top; offset += RETURN_UNIT) {
+        if (!range_is_hole(&space, offset, RETURN_UNIT)) continue;
+        if ((seen += RETURN_UNIT) <= kept || is_returned[offset / RETURN_UNIT]) continue;
+        madvise((void *)(METASPACE_START + offset), RETURN_UNIT, MADV_DONTNEED);
+        is_returned[offset / RETURN_UNIT] = true;
+        returned_bytes += RETURN_UNIT;
+    }
+    bool has_shrunk = returned_bytes > before;
+    mutex_unlock(&lock);
+    if (has_shrunk) malloc_trim(0); // where the wide chunks were
 }
 
 void *metaspace_allocate(MetaArena *arena, size_t size) {
@@ -111,4 +136,4 @@ bool metaspace_is_nearly_gone(void) { return space.used > space.size - RESERVE /
 
 size_t metaspace_used(void) { return space.used + wide_bytes; }
 size_t metaspace_mortal_bytes(void) { return mortal_bytes; }
-size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB) + wide_bytes; }
+size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB) - returned_bytes + wide_bytes; }

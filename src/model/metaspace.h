@@ -23,6 +23,8 @@ bool metaspace_has_room(size_t size);
 bool metaspace_is_nearly_gone(void); // half of that reserve too, so the compiler must stop
 // Frees all of it. The arena may itself lie in that memory, and is not to be used again.
 void metaspace_release(const MetaArena *arena);
+// Gives free memory back to the system, but for about so many bytes.
+void metaspace_trim(size_t kept);
 
 // Terminated. Absent text stays absent.
 Text metaspace_copy_text(MetaArena *arena, Text text);
