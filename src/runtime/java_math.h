@@ -11,12 +11,20 @@ static inline double java_pow(double base, double exponent) {
     return fabs(base) == 1 && !isfinite(exponent) ? NAN : pow(base, exponent);
 }
 
+// From about here on, the C library's double functions lose the digits of an argument that lies very near a
+// multiple of pi / 2.
+#define LARGE_ANGLE 1e8
+
+static inline double java_sin(double x) { return fabs(x) < LARGE_ANGLE ? sin(x) : (double)sinl(x); }
+static inline double java_cos(double x) { return fabs(x) < LARGE_ANGLE ? cos(x) : (double)cosl(x); }
+static inline double java_tan(double x) { return fabs(x) < LARGE_ANGLE ? tan(x) : (double)tanl(x); }
+
 // clang-format off
 //    method of Math  leaf               C function
 #define JAVA_MATH_FUNCTIONS(X) \
-    X(sin,            sine,              sin) \
-    X(cos,            cosine,            cos) \
-    X(tan,            tangent,           tan) \
+    X(sin,            sine,              java_sin) \
+    X(cos,            cosine,            java_cos) \
+    X(tan,            tangent,           java_tan) \
     X(exp,            exponential,       exp) \
     X(log,            logarithm,         log) \
     X(log10,          decimal_logarithm, log10)
