@@ -156,11 +156,11 @@ void jni_ExceptionDescribe(JNIEnv *environment) {
 void jni_report(JNIEnv *environment, const char *heading, const char *message) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
-    jio_fprintf(stdout, "%s in native method: %s\n", heading, message);
+    jio_fprintf(vm_output(), "%s in native method: %s\n", heading, message);
     Trace trace = trace_capture(&arena, thread, (uint32_t)options.max_stack_trace_depth);
     for (uint32_t i = 0; i < trace.count; i++)
-        jio_fprintf(stdout, "\tat %s\n", trace_frame_text(&arena, trace.items[i]));
-    fflush(stdout);
+        jio_fprintf(vm_output(), "\tat %s\n", trace_frame_text(&arena, trace.items[i]));
+    fflush(vm_output());
 }
 
 void jni_FatalError(JNIEnv *environment, const char *message) {

@@ -196,7 +196,7 @@ static void throw_not_registrable(Thread *thread, Class *type, const JNINativeMe
 static void warn_if_foreign(Thread *thread, const Method *method) {
     const Class *holder = method->holder, *caller = caller_class(thread, 0);
     if (!loader_is_of_the_jdk(holder->loader) || !module_is_named(class_module(holder))) return;
-    if (caller && caller->loader == holder->loader) return;
+    if (!options.print_warnings || (caller && caller->loader == holder->loader)) return;
     SCOPED_ARENA(arena);
     fprintf(stderr,
             "Warning: Re-registering of platform native method: %s.%.*s%.*s from code in a different "

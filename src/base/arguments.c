@@ -63,13 +63,14 @@ static bool define_property(Match match) {
     const char *key = arena_copy_text(&option_arena, (Text){match.value, (size_t)(equals - match.value)});
     bool is_empty = !*value || strcmp(value, "\"\"") == 0;
     if (!is_empty && (strcmp(key, "java.ext.dirs") == 0 || strcmp(key, "java.endorsed.dirs") == 0))
-        return option_refuse(stdout, "%s is not supported.  Use -classpath instead.", match.argument.text);
+        return option_refuse(vm_output(), "%s is not supported.  Use -classpath instead.",
+                             match.argument.text);
     // On HotSpot this one starts the JMX agent.
     if (strcmp(key, "com.sun.management.jmxremote") == 0 ||
         strcmp(key, "com.sun.management.jmxremote.port") == 0)
         hotspot_option_note(FATE_NOT_BUILT, match.argument.text);
     if (!is_reserved_property(key)) return set_property(key, value);
-    hotspot_option_note(FATE_IGNORED, match.argument.text);
+    hotspot_option_note(FATE_RESERVED_PROPERTY, match.argument.text);
     return true;
 }
 
@@ -78,8 +79,16 @@ static bool set_detail_property(Match match) { return set_property(match.form->d
 static bool add_numbered_property(Match match);
 
 static bool patch_module(Match match) {
-    return strchr(match.value, '=') ? add_numbered_property(match)
-                                    : option_refuse(stdout, "Missing '=' in --patch-module specification");
+    static bool
+        has_patched_base; // the library checks the other modules, but this one is patched before it runs
+    if (after_prefix(match.value, "java.base=")) {
+        if (has_patched_base)
+            return option_refuse(vm_output(), "Cannot specify java.base more than once to --patch-module");
+        has_patched_base = true;
+    }
+    return strchr(match.value, '=')
+               ? add_numbered_property(match)
+               : option_refuse(vm_output(), "Missing '=' in --patch-module specification");
 }
 
 static bool set_unsafe_access(Match match) {
@@ -177,7 +186,6 @@ static bool set_finalization(Match match) {
 }
 
 static bool enable_preview(UNUSED Match match) { return options.enable_preview = true; }
-static bool reduce_signals(UNUSED Match match) { return options.reduce_signal_usage = true; }
 
 static bool append_boot_class_path(Match match) {
     const char *earlier = options.boot_class_path;
@@ -194,7 +202,7 @@ static bool ignore(Match match) {
 }
 
 static bool refuse_as_removed(Match match) {
-    return option_refuse(stdout, "%s is no longer a supported option.", match.form->detail);
+    return option_refuse(vm_output(), "%s is no longer a supported option.", match.form->detail);
 }
 
 static bool refuse_as_not_built(Match match) {
@@ -235,7 +243,7 @@ static const Form forms[] = {
     {"--enable-preview",                        enable_preview,         NULL,                                   "Run classes that use preview features"},
     {"--finalization=<mode>",                   set_finalization,       NULL,                                   "`enabled` (the default) or `disabled`"},
     {"-Xbootclasspath/a:<path>",                append_boot_class_path, NULL,                                   "More folders and jars for the boot loader"},
-    {"-Xrs -XX:+ReduceSignalUsage",             reduce_signals,         NULL,                                   "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone"},
+    {"-Xrs",                                    apply_alias,            "+ReduceSignalUsage",                   "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone"},
     {"-Xverify:none",                           apply_alias,            "-BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
     {"-Xverify:remote",                         apply_alias,            "+BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
     {"-Xverify -Xverify:all",                   apply_alias,            "+BytecodeVerificationRemote +BytecodeVerificationLocal", NULL},
@@ -346,7 +354,7 @@ static bool enable_stress(void) {
 
 static bool check_consistency(void) {
     if (options.thread_stack_kib && options.thread_stack_kib < SMALLEST_STACK_KIB)
-        return option_refuse(stdout,
+        return option_refuse(vm_output(),
                              "\nThe Java thread stack size specified is too small. Specify at least %dk",
                              SMALLEST_STACK_KIB);
     if (!options.use_compiler && !options.use_interpreter)
@@ -381,6 +389,6 @@ bool options_parse(int count, const char *const *arguments, bool ignore_unrecogn
     bool has_pause_goal = !options.use_serial_gc && !options.use_parallel_gc && !options.use_cms_gc;
     if (!has_pause_goal && option_was_given(&options.max_pause_millis))
         hotspot_option_note(FATE_IGNORED, "-XX:MaxGCPauseMillis");
-    hotspot_options_print_notice();
+    if (options.print_warnings) hotspot_options_print_notice();
     return true;
 }

@@ -22,46 +22,95 @@ static const struct {
         "UseLargePages* LargePage* UseTransparentHugePages UseHugeTLBFS UseSHM UseNUMA* NUMA* "
         "AllocateHeapAt HeapBaseMinAddress AllocatePrefetch* TrimNativeHeapInterval MaxFDLimit AssumeMP "
         "StringTableSize SymbolTableSize CompactStrings UseStringCache UseCompressedStrings AutoBoxCacheMax "
-        "UseStringDeduplication StringDeduplication* RestrictContended EnableContended ContendedPaddingWidth "
+        "UseStringDeduplication StringDeduplication* EnableContended ContendedPaddingWidth "
+        "AlwaysPreTouchStacks PreTouchParallelChunkSize AllocateInstancePrefetchLines ErgoHeapSizeLimit "
+        "HeapSearchSteps MinHeapDeltaBytes MallocLimit THPStackMitigation TimerSlack UseMadvPopulateWrite "
+        "UseCpuAllocPath UseSystemMemoryBarrier ForceTimeHighResolution UseFastUnorderedTimeStamps "
+        "LoadExecStackDllInVMThread UnguardOnExecutionViolation hashCode "
         // Collectors.
         "G1* CMS* UseCMS* Shenandoah* Z[A-Z]* Epsilon* ParGC* UseParNewGC UseParallelOldGC UseCondCardMark "
         "ParallelRefProcEnabled ParallelCMSThreads UseAdaptive* AdaptiveSize* GCTimeRatio GCTimeLimit "
         "GCHeapFreeLimit UseGCOverheadLimit GCPauseIntervalMillis GCLocker* ScavengeBeforeFullGC "
         "ExplicitGCInvokesConcurrentAndUnloadsClasses InitialSurvivorRatio InitialTenuringThreshold "
-        "AlwaysTenure NeverTenure OldSize ResizeTLAB TLAB* MinTLABSize *PLAB* UseDynamicNumberOf* "
+        "AlwaysTenure NeverTenure OldSize ResizeTLAB ResizePLAB TLAB* MinTLABSize *PLAB* UseDynamicNumberOf* "
         "ClassUnloadingWithConcurrentMark MarkStackSize* ShrinkHeapInSteps "
         "BindGCTaskThreadsToCPUs UseGCTaskAffinity PrintHeapAtGC PrintGCCause PrintGCApplicationStoppedTime "
         "PrintGCApplicationConcurrentTime PrintPromotionFailure PrintFLSStatistics PrintAdaptiveSizePolicy "
         "PrintReferenceGC PrintTLAB PrintClassHistogram* PrintStringDeduplicationStatistics "
+        "AdaptiveTimeWeight UsePSAdaptiveSurvivorSizePolicy *GenerationSize* PausePadding PromotedPadding "
+        "SurvivorPadding ThresholdTolerance MinSurvivorRatio NewSizeThreadIncrease GCCardSizeInBytes "
+        "GCDrainStackTargetSize HeapMaximumCompactionInterval UseMaximumCompactionOnSystemGC "
+        "HeapSizePerGCThread MarkSweep* PSChunkLargeArrays ParallelGCBufferWastePct "
+        "ParallelRefProcBalancingEnabled ReferencesPerThread Prefetch*IntervalInBytes "
+        "QueuedAllocationWarningCount WorkStealing* ZeroTLAB DeferInitialCardMark ScavengeRootsInCode "
+        "InjectGCWorkerCreationFailure ObjectCountCutOffPercent "
         // Threads and locks.
         "UseBiasedLocking BiasedLocking* LockingMode UseHeavyMonitors UseSpinning UseMembar "
         "UseThreadPriorities ThreadPriorityPolicy JavaPriority* VMThread* CompilerThread* Stack*Pages "
         "GuaranteedSafepointInterval SafepointTimeout* PrintSafepointStatistics* UseCountedLoopSafepoints "
-        "LoopStripMiningIter* AllowParallelDefineClass AllowUserSignalHandlers "
+        "AllowParallelDefineClass AllowUserSignalHandlers "
+        "*AsyncDeflation* Monitor*Deflation* MonitorUnlinkBatch AvgMonitorsPerThreadEstimate "
+        "UseObjectMonitorTable LightweightFastLockingSpins DiagnoseSyncOnValueBasedClasses Handshake* "
+        "SafepointALot ServiceThreadCleanupInterval UseCritical*Priority ThreadPriorityVerbose "
+        "UseThreadsLockThrottleLock UserThreadWaitAttemptsAtExit AdjustStackSizeForTLS "
+        "DisablePrimordialThreadGuardPages RestrictReservedStack EnableThreadSMRStatistics VMContinuations "
+        "UseSignalChaining MaxJNILocalCapacity UseFastJNIAccessors AlwaysRestoreFPU RestoreMXCSROnJNICalls "
         // Compilers.
         "TieredCompilation Tier[0-4]* CICompilerCount CompileThreshold CompileThresholdScaling "
-        "CompilationMode CompilerDirectivesFile "
+        "CompilationMode "
         "InitialCodeCacheSize *CodeHeapSize CodeCache* UseCodeCacheFlushing "
-        "SegmentedCodeCache AggressiveOpts UseFastAccessorMethods OptimizeStringConcat OptimizeFill "
+        "SegmentedCodeCache AggressiveOpts UseFastAccessorMethods "
         "DoEscapeAnalysis Eliminate* Inline* Max*Inline* FreqInlineSize MaxTrivialSize MaxNodeLimit "
-        "NodeLimitFudgeFactor Per*RecompilationCutoff Per*TrapLimit TypeProfile* LoopUnroll* UseLoopPredicate "
-        "UseSuperWord MaxVectorSize UseAVX UseSSE UseAES UseSHA UseFMA Use*Intrinsic Use*Intrinsics "
+        "NodeLimitFudgeFactor Per*RecompilationCutoff Per*TrapLimit TypeProfile* UseLoopPredicate "
+        "UseSuperWord UseAVX UseSSE UseAES UseSHA UseFMA Use*Intrinsic Use*Intrinsics "
         "UseOnStackReplacement OnStackReplacePercentage DontCompileHugeMethods TrustFinalNonStaticFields "
         "DebugNonSafepoints *JVMCI* UseGraalJIT C1* PrintCodeCache LogCompilation "
+        "Tiered* CICompilerCountPerCPU CompilerDirectives* ReduceNumberOfCompilerThreads "
+        "SkipTier2IfPossible IncreaseFirstTierCompileThresholdAt AlwaysCompileLoopMethods UseLoopCounter "
+        "Profile* InterpreterProfilePercentage UseTypeProfile UseTypeSpeculation UseSwitchProfiling "
+        "SpecTrapLimitExtraEntries *Inlining* IncrementalInline* DebugInlinedCalls MinInlineFrequencyRatio "
+        "Use*Inline* *BCEA* EscapeAnalysisTimeout EstimateArgEscape AggressiveUnboxing Reduce*Zeroing "
+        "ReduceInitialCardMarks ReduceAllocationMerges Loop* PartialPeel* UseLoopInvariantCodeMotion "
+        "UseProfiledLoopPredicate RangeCheckElimination ReassociateInvariants DuplicateBackedge "
+        "SplitIfBlocks DominatorSearchLimit Optimize* Opto* BlockLayout* *JumpTable* ConditionalMoveLimit "
+        "UseCMoveUnconditionally ValueMap* ValueSearchLimit MaxLabelRootDepth MaxLoopPad "
+        "NumberOfLoopInstrToAlign *EntryAlignment MergeStores FoldStableValues ImplicitNullChecks "
+        "TrapBased* TrackedInitializationLimit MultiArrayExpandLimit ArrayCopyLoadStoreMaxElem "
+        "ArrayOperationPartialInlineSize InitArrayShortSize IdealizeClearArrayNode AlwaysAtomicAccesses "
+        "AlwaysSafeConstructors UseStoreStoreForCtor SuperWord* *Vector* DisableIntrinsic ControlIntrinsic "
+        "CheckIntrinsics Special* UseSecondarySupers* Use*Instruction Use*Instructions UseXMM* UseXmm* "
+        "UseUnaligned* UseAPX UseCLMUL UseAddressNop UseDivMod UseFPUForSpilling UseFastStosb UseIncDec "
+        "UseKNLSetting UseNewLongLShift UseStoreImmI16 AVX3Threshold EnableX86ECoreOpts "
+        "IntelJccErratumMitigation X86ICacheSync ForceUnreachable MethodFlushing MinPassesBeforeFlush "
+        "NmethodSweepActivity StartAggressiveSweepingAt SweeperThreshold DelayCompilerStubsGeneration "
+        "RewriteBytecodes RewriteFrequentPairs PreferInterpreterNativeStubs UseBootstrapCallInfo "
         // Class data, verification and diagnostics.
         "SharedArchiveFile SharedClassListFile ArchiveClassesAtExit AutoCreateSharedArchive UseSharedSpaces "
         "DumpLoadedClassList AOT* UseSplitVerifier "
-        "AllowRedefinitionToAddDeleteMethods PrintVMOptions PrintWarnings LogVMOutput "
-        "LogFile DisplayVMOutput* ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
-        "ReplayDataFile ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
+        "Shared* ExtraSharedClassListFile ArchiveRelocationMode AllowArchivingWithJavaAgent "
+        "RecordDynamicDumpInfo IgnoreEmptyClassPaths RelaxAccessControlCheck AlwaysRecordEvolDependencies "
+        "EagerXrunInit DoJVMTIVirtualThreadTransitions Verify* Stress[A-Z]* Deoptimize* RepeatCompilation "
+        "CaptureBailoutInformation UseNewCode* ExecutingUnitTests Replay* DumpReplayDataOnError AbortVMOn* "
+        "ErrorLog* ErrorFileToStd* SuppressFatalErrorMessage ShowRegistersOnAssert Dump*InCore PauseAt* "
+        "SelfDestructTimer DTrace* UseOprofile DumpPerfMapAtExit PerfAllowAtExitRegistration "
+        "PerfBypassFileSystemCheck PerfMaxStringConstLength AsyncLogBufferSize SerializeVMOutput LogEvents* "
+        "LogClassLoadingCauseFor JavaMonitorsInStackTrace Trace* CIPrint* "
+        "PrintCompilation2 PrintCodeCacheOnCompilation PrintCodeHeapAnalytics PrintTieredEvents "
+        "PrintIntrinsics PrintAssemblyOptions PrintOptoAssembly Print*NMethods PrintMethodData "
+        "Print*Handlers PrintInterpreter PrintStubCode PrintMethodHandleStubs PrintBootstrap Print*AtExit "
+        "PrintSharedArchiveAndExit PrintStringTableStatistics PrintNMTStatistics PrintExtendedThreadInfo "
+        "PrintHeapAtSIGBREAK PrintFlagsInitial PrintFlagsRanges "
+        "AllowRedefinitionToAddDeleteMethods PrintVMOptions LogVMOutput "
+        "LogFile DisplayVMOutput DisplayVMOutputToStdout ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
+        "ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
         "OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
-        "PreserveFramePointer "
-        "ShowHiddenFrames StackTraceInThrowable"},
+        "PreserveFramePointer ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
         "UseZGC UseShenandoahGC UseEpsilonGC"},
+    [FATE_RESERVED_PROPERTY] = {"Ignoring system property options that only the module options may set:", NULL, ""},
 };
 // clang-format on
 
@@ -122,6 +171,7 @@ void hotspot_options_print_help(void) {
          "These are accepted, so that existing launch scripts start. One line on standard error names all\n"
          "that had no effect. A `*` stands for any text.");
     for (OptionFate fate = 0; fate < FATE_UNKNOWN; fate++) {
+        if (!fates[fate].heading) continue;
         printf("\n### %s\n", fates[fate].heading);
         size_t column = LINE_WIDTH;
         const char *cursor = fates[fate].names;

@@ -33,7 +33,14 @@ bool option_refuse(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 void option_print_table_help(void);
 
 // hotspot_options.c: options that are accepted and do nothing.
-typedef enum { FATE_SILENT, FATE_IGNORED, FATE_NOT_BUILT, FATE_OTHER_COLLECTOR, FATE_UNKNOWN } OptionFate;
+typedef enum {
+    FATE_SILENT,
+    FATE_IGNORED,
+    FATE_NOT_BUILT,
+    FATE_OTHER_COLLECTOR,
+    FATE_RESERVED_PROPERTY,
+    FATE_UNKNOWN
+} OptionFate;
 
 OptionFate hotspot_option_fate(const char *name, bool by_family);
 void hotspot_option_note(OptionFate fate, const char *argument);

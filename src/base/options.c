@@ -185,9 +185,9 @@ static bool differs_from_default(const OptionRow *row) {
 static void print_as_argument(const OptionRow *row) {
     if (row->origin == ORIGIN_DEFAULT && !differs_from_default(row)) return;
     if (row->type == OPTION_FLAG)
-        printf("-XX:%c%s ", *(const bool *)row->value ? '+' : '-', row->name);
+        fprintf(vm_output(), "-XX:%c%s ", *(const bool *)row->value ? '+' : '-', row->name);
     else
-        printf("-XX:%s=%s ", row->name, format_value(row, &options));
+        fprintf(vm_output(), "-XX:%s=%s ", row->name, format_value(row, &options));
 }
 
 static void print_as_row(const OptionRow *row) {
@@ -196,17 +196,17 @@ static void print_as_row(const OptionRow *row) {
                                        [ORIGIN_ENVIRONMENT] = "environment",
                                        [ORIGIN_FILE] = "config file"};
     bool was_chosen = row->origin == ORIGIN_DEFAULT && differs_from_default(row);
-    printf("%9s %-40s = %-41s {product} {%s}\n", option_types[row->type].hotspot_name, row->name,
-           format_value(row, &options), was_chosen ? "ergonomic" : origins[row->origin]);
+    fprintf(vm_output(), "%9s %-40s = %-41s {product} {%s}\n", option_types[row->type].hotspot_name,
+            row->name, format_value(row, &options), was_chosen ? "ergonomic" : origins[row->origin]);
 }
 
 static void print_sorted(const char *before, void (*print)(const OptionRow *), const char *after) {
     OptionRow sorted[COUNT_OF(option_rows)];
     qsort(memcpy(sorted, option_rows, sizeof sorted), COUNT_OF(sorted), sizeof *sorted, compare_names);
-    fputs(before, stdout);
+    fputs(before, vm_output());
     for (size_t index = 0; index < COUNT_OF(sorted); index++) print(&sorted[index]);
-    fputs(after, stdout);
-    fflush(stdout);
+    fputs(after, vm_output());
+    fflush(vm_output());
 }
 
 void options_print(void) {

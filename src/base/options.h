@@ -3,6 +3,8 @@
 
 #include "base/arena.h"
 
+#include <stdio.h>
+
 // Every -XX option. Parsing, -XX:+PrintFlagsFinal, the diagnostic bean and docs/options.md read this table.
 // Types: FLAG (bool), NUMBER (int64_t), SIZE (size_t, with k, m or g), REAL (double), STRING (const char *).
 // clang-format off
@@ -46,6 +48,7 @@
     X(GCLogFileSize,             gc_log_file_size,          SIZE,   8388608, "The size at which it is rotated") \
     \
     X(ThreadStackSize,           thread_stack_kib,          NUMBER, 1024,  "A thread's stack in KiB (-Xss)") \
+    X(ReduceSignalUsage,         reduce_signal_usage,       FLAG,   false, "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone (-Xrs)") \
     X(ActiveProcessorCount,      active_processor_count,    NUMBER, -1,    "Processors to use; -1 asks the system") \
     X(MaxRAM,                    max_ram,                   SIZE,   0,     "The machine's memory, for choosing sizes; 0 asks the system") \
     X(UseContainerSupport,       use_container_support,     FLAG,   true,  "Follow the memory and processor limits of control groups") \
@@ -55,6 +58,9 @@
     X(MaxMetaspaceSize,          max_metaspace_size,        SIZE,   0,     "The limit of class metadata; 0 is all the room there is") \
     X(MaxDirectMemorySize,       max_direct_memory_size,    SIZE,   0,     "The limit of direct buffers; 0 is the heap's limit") \
     X(MaxJavaStackTraceDepth,    max_stack_trace_depth,     NUMBER, 1024,  "Frames kept in a stack trace; 0 keeps all") \
+    X(StackTraceInThrowable,     keep_stack_traces,         FLAG,   true,  "Give each exception a stack trace") \
+    X(ShowHiddenFrames,          show_hidden_frames,        FLAG,   false, "Keep the frames of lambdas' classes and method handles in stack traces") \
+    X(RestrictContended,         restrict_contended,        FLAG,   true,  "Pad @Contended fields only in the JDK's classes") \
     X(ShowCodeDetailsInExceptionMessages, helpful_null_messages, FLAG, true, "Say what was null in a NullPointerException") \
     \
     X(BytecodeVerificationRemote, verify_remote,            FLAG,   true,  "Verify classes that are not the JDK's (-Xverify:none turns it off)") \
@@ -79,6 +85,8 @@
     \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
     X(PrintCommandLineFlags,     print_chosen_flags,        FLAG,   false, "Print the options that were given or chosen, in one line") \
+    X(PrintWarnings,             print_warnings,            FLAG,   true,  "Warn of options that have no effect, and of replaced native methods") \
+    X(DisplayVMOutputToStderr,   output_to_stderr,          FLAG,   false, "Print the VM's reports on standard error; -Xlog names its own output") \
     X(ErrorFile,                 error_file,                STRING, NULL,  "Where a crash report goes; %p is the process id") \
     X(Help,                      print_help,                FLAG,   false, "Print this reference and exit") \
     X(IgnoreUnrecognizedVMOptions, ignore_unrecognized,     FLAG,   false, "Pass over unknown options in silence") \
@@ -114,11 +122,14 @@ typedef struct {
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a:, or NULL
     bool user_assertions, system_assertions;
-    bool enable_preview, finalization, reduce_signal_usage;
+    bool enable_preview, finalization;
     bool verbose_class, verbose_gc;
 } Options;
 
 extern Options options;
+
+// Where the VM prints what it was asked to report, and why it cannot go on.
+static inline FILE *vm_output(void) { return options.output_to_stderr ? stderr : stdout; }
 
 // Parses JAVA_TOOL_OPTIONS, the arguments and _JAVA_OPTIONS. On a bad one, prints why and returns false.
 [[nodiscard]] bool options_parse(int count, const char *const *arguments, bool ignore_unrecognized);

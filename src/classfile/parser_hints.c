@@ -49,14 +49,37 @@ static size_t skip_values(const uint8_t *bytes, size_t length, size_t at, bool a
     return at;
 }
 
-uint16_t find_hints(const Parser *parser, const uint8_t *annotations, size_t length) {
+static Text utf8_if_any(const Shape *shape, int index) {
+    return index < shape->constant_count && shape_tag(shape, index) == CONSTANT_Utf8
+               ? shape_utf8(shape, index)
+               : (Text){0};
+}
+
+// `group` gets the constant that is the value of @Contended, if that has one and it is not empty.
+static uint16_t scan_annotations(const Shape *shape, const uint8_t *annotations, size_t length, int *group) {
     uint16_t found = 0;
     size_t count = length >= 2 ? read_u2(annotations) : 0;
     for (size_t at = 2; count > 0 && at + 4 <= length; count--) {
-        uint16_t type = read_u2(annotations + at);
-        if (!is_utf8(parser, type)) break;
-        found |= hint_named(shape_utf8(parser->shape, type));
+        Text type = utf8_if_any(shape, read_u2(annotations + at));
+        if (!type.bytes) break;
+        uint16_t hint = hint_named(type);
+        found |= hint;
+        const uint8_t *value = annotations + at + 6;
+        if (hint == HINT_CONTENDED && read_u2(annotations + at + 2) == 1 && at + 9 <= length &&
+            *value == 's' && utf8_if_any(shape, read_u2(value + 1)).length)
+            *group = read_u2(value + 1);
         at = skip_values(annotations, length, at + 2, true, 0);
     }
     return found;
+}
+
+uint16_t find_hints(const Parser *parser, const uint8_t *annotations, size_t length) {
+    return scan_annotations(parser->shape, annotations, length, &(int){0});
+}
+
+int shape_contended_group(const Shape *shape, const MemberShape *field) {
+    Attribute annotations = shape_attribute(shape, field->attributes, TEXT("RuntimeVisibleAnnotations"));
+    int group = 0;
+    scan_annotations(shape, annotations.bytes, annotations.length, &group);
+    return group;
 }

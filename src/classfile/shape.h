@@ -166,4 +166,7 @@ typedef struct {
 AttributeList shape_attributes(const Shape *shape, uint32_t attributes);
 Attribute attribute_list_find(AttributeList *list, Text name);
 
+// The constant that names the group of a @Contended field, or 0 if it is to be alone.
+int shape_contended_group(const Shape *shape, const MemberShape *field);
+
 uint32_t member_hash(Text name, Text descriptor);

@@ -229,7 +229,7 @@ Object *heap_allocate(Thread *thread, Class *type, size_t size) {
 
 void heap_throw_exhausted(Thread *thread, const char *message) {
     if (options.exit_on_out_of_memory) {
-        dprintf(STDOUT_FILENO, "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
+        dprintf(fileno(vm_output()), "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
         _exit(3);
     }
     throw_out_of_memory(thread, message);

@@ -260,7 +260,7 @@ bool classic_log_initialize(void) {
     if (!options.print_gc) return true;
     size_t file_count = options.rotate_gc_log ? (size_t)options.gc_log_file_count : 0;
     file = options.gc_log_path ? log_file_open(options.gc_log_path, file_count, options.gc_log_file_size)
-                               : log_file_of_descriptor(STDOUT_FILENO);
+                               : log_file_of_descriptor(fileno(vm_output()));
     if (!file) {
         fprintf(stderr, "Error opening log file '%s': %s\n", options.gc_log_path, strerror(errno));
         return false;

@@ -46,7 +46,7 @@ static size_t clamp(size_t value, size_t least, size_t most) { return MAXIMUM(le
 static size_t survivor_parts(void) { return (size_t)options.survivor_ratio + 2; }
 
 bool sizing_refuse(const char *reason) {
-    fprintf(stdout, "Error occurred during initialization of VM\n%s\n", reason);
+    fprintf(vm_output(), "Error occurred during initialization of VM\n%s\n", reason);
     return false;
 }
 

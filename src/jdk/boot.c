@@ -40,7 +40,7 @@ static _Noreturn void abandon_start(void) {
 }
 
 _Noreturn void vm_fail_to_start(const char *error, const char *message) {
-    jio_fprintf(stdout, FAILURE_HEADING "%s%s%s\n", error, message ? ": " : "", message ? message : "");
+    jio_fprintf(vm_output(), FAILURE_HEADING "%s%s%s\n", error, message ? ": " : "", message ? message : "");
     abandon_start();
 }
 
@@ -50,21 +50,22 @@ static _Noreturn void fail(const char *reason) { vm_fail_to_start(reason, NULL);
 static _Noreturn void fail_with_exception(Thread *thread) {
     enum { CAUSE_LIMIT = 8 };
     SCOPED_ARENA(arena);
-    jio_fprintf(stdout, FAILURE_HEADING);
+    jio_fprintf(vm_output(), FAILURE_HEADING);
     const Object *exception = exception_take(thread), *effect = NULL;
     for (int count = 0; exception && exception != effect && count < CAUSE_LIMIT; count++) {
         const Object *message = KNOWN_REFERENCE(exception, Throwable, detailMessage);
-        jio_fprintf(stdout, "%s%s%s%s\n", effect ? "Caused by: " : "",
+        jio_fprintf(vm_output(), "%s%s%s%s\n", effect ? "Caused by: " : "",
                     class_external_name(&arena, object_class(exception)), message ? ": " : "",
                     message ? string_text(&arena, message).bytes : "");
         const Object *backtrace = KNOWN_REFERENCE(exception, Throwable, backtrace);
         for (int32_t index = 0; backtrace && index < KNOWN_FIELD(int32_t, exception, Throwable, depth);
              index++)
-            jio_fprintf(stdout, "\tat %s\n", trace_frame_text(&arena, backtrace_frame(backtrace, index)));
+            jio_fprintf(vm_output(), "\tat %s\n",
+                        trace_frame_text(&arena, backtrace_frame(backtrace, index)));
         effect = exception;
         exception = KNOWN_REFERENCE(effect, Throwable, cause);
     }
-    jio_fprintf(stdout, "\n");
+    jio_fprintf(vm_output(), "\n");
     abandon_start();
 }
 

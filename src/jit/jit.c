@@ -91,12 +91,14 @@ static void print_statistics(UNUSED const void *event) {
         const Statistics *totals = &statistics[gear];
         if (totals->methods == 0) continue;
         double seconds = (double)totals->nanos / 1e9;
-        printf("%s: Compiled %" PRId64 " methods, %" PRId64 " bytecodes in %.3f s: %.0f bytecodes/s; %" PRId64
-               " KiB of code; at most %zu KiB of memory\n",
-               names[gear], totals->methods, totals->bytecodes, seconds, (double)totals->bytecodes / seconds,
-               totals->code_size / 1024, totals->peak_memory / KIB);
+        fprintf(vm_output(),
+                "%s: Compiled %" PRId64 " methods, %" PRId64
+                " bytecodes in %.3f s: %.0f bytecodes/s; %" PRId64
+                " KiB of code; at most %zu KiB of memory\n",
+                names[gear], totals->methods, totals->bytecodes, seconds, (double)totals->bytecodes / seconds,
+                totals->code_size / 1024, totals->peak_memory / KIB);
     }
-    fflush(stdout);
+    fflush(vm_output());
 }
 
 static void print_inlining(const void *payload) {
@@ -104,9 +106,9 @@ static void print_inlining(const void *payload) {
     if (!options.print_inlining && !command_applies(COMMAND_PRINT_INLINING, event->root)) return;
     SCOPED_ARENA(arena);
     const MethodBody *body = event->callee->body;
-    dprintf(STDOUT_FILENO, "%*s@ %d   %s::%.*s (%d bytes)   %s\n", 28 + 2 * event->depth, "", event->bci,
-            class_external_name(&arena, event->callee->holder), TEXT_ARGUMENTS(method_name(event->callee)),
-            body ? body->bytecode.length : 0, event->verdict);
+    dprintf(fileno(vm_output()), "%*s@ %d   %s::%.*s (%d bytes)   %s\n", 28 + 2 * event->depth, "",
+            event->bci, class_external_name(&arena, event->callee->holder),
+            TEXT_ARGUMENTS(method_name(event->callee)), body ? body->bytecode.length : 0, event->verdict);
 }
 
 bool jit_initialize(void) {

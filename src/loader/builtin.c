@@ -114,6 +114,7 @@ static bool is_in_image(const Module *module) {
 }
 
 Class *loader_define(Thread *thread, const ClassDefinition *given) {
+    if (!class_name_fits(thread, given->name)) return NULL;
     if (!given->loader->is_builtin || !given->source || !given->name.bytes || !is_library_searching(thread))
         return define_class(thread, given);
     SCOPED_ARENA(arena);

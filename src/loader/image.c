@@ -51,7 +51,8 @@ bool image_open(void) {
         image = open_image(path, &(int32_t){0});
         if (image && map_image(path)) return true;
     }
-    printf("Error occurred during initialization of VM\nCannot open %s\n", library ? path : dlerror());
+    fprintf(vm_output(), "Error occurred during initialization of VM\nCannot open %s\n",
+            library ? path : dlerror());
     return false;
 }
 

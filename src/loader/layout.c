@@ -1,7 +1,10 @@
 // Where fields go. Wide fields come first, so that few bytes are lost to alignment, and the largest gap
 // that is left, also by a superclass, is filled later. References come last, or first if the superclass's
 // ended with references, so that the collector finds them in few runs.
+#include "base/options.h"
 #include "loader/private.h"
+
+#include <stdlib.h>
 
 #define CACHE_LINE 64
 
@@ -12,14 +15,16 @@ static const uint8_t primitive_sizes[] = {8, 4, 2, 1};
 typedef struct {
     uint32_t *offset;
     uint8_t size_class;
-    bool is_contended;
     bool is_traced; // a reference that belongs in a run
+    int group;      // of a @Contended field: fields of one group may share a cache line
 } Placement;
+
+typedef VECTOR(Placement) Placements;
 
 typedef struct {
     Arena *arena;
     Class *type;
-    VECTOR(Placement) placements;
+    Placements plain, contended;
     VECTOR(ReferenceRun) runs;
 } InstanceLayout;
 
@@ -27,8 +32,8 @@ static uint8_t size_class_of(Kind kind) {
     return kind == KIND_REFERENCE ? REFERENCES : kind_info[kind].bytes;
 }
 
-static uint32_t take_room(Class *type, uint32_t size, bool may_use_gap) {
-    if (may_use_gap && type->gap_end && ((type->gap_end - size) & -size) >= type->gap_start)
+static uint32_t take_room(Class *type, uint32_t size) {
+    if (type->gap_end && ((type->gap_end - size) & -size) >= type->gap_start)
         return type->gap_end = (type->gap_end - size) & -size;
     uint32_t offset = (uint32_t)align_up(type->fields_end, size);
     if (offset - type->fields_end > type->gap_end - type->gap_start) {
@@ -45,12 +50,11 @@ static bool follows_last_run(const InstanceLayout *layout, uint32_t offset) {
     return layout->runs.count && run_end(&layout->runs.items[layout->runs.count - 1]) == offset;
 }
 
-static void place_size_class(InstanceLayout *layout, uint8_t size_class, bool contended, bool may_use_gap) {
-    for (uint32_t number = 0; number < layout->placements.count; number++) {
-        const Placement *each = &layout->placements.items[number];
-        if (each->size_class != size_class || each->is_contended != contended) continue;
-        *each->offset =
-            take_room(layout->type, size_class == REFERENCES ? sizeof(Ref) : size_class, may_use_gap);
+static void place_size_class(InstanceLayout *layout, Placements group, uint8_t size_class) {
+    for (uint32_t number = 0; number < group.count; number++) {
+        const Placement *each = &group.items[number];
+        if (each->size_class != size_class) continue;
+        *each->offset = take_room(layout->type, size_class == REFERENCES ? sizeof(Ref) : size_class);
         if (!each->is_traced) continue;
         if (follows_last_run(layout, *each->offset))
             layout->runs.items[layout->runs.count - 1].count++;
@@ -59,36 +63,60 @@ static void place_size_class(InstanceLayout *layout, uint8_t size_class, bool co
     }
 }
 
-static void place_group(InstanceLayout *layout, bool contended, bool is_padded) {
-    if (is_padded) layout->type->fields_end += CACHE_LINE;
+// No later field, not even of a subclass, may get to the near side of the padding.
+static void pad(Class *type) {
+    type->fields_end += CACHE_LINE;
+    type->gap_start = type->gap_end = 0;
+}
+
+static void place_group(InstanceLayout *layout, Placements group) {
     bool references_first = follows_last_run(layout, layout->type->fields_end);
-    if (references_first) place_size_class(layout, REFERENCES, contended, !is_padded);
+    if (references_first) place_size_class(layout, group, REFERENCES);
     for (size_t number = 0; number < COUNT_OF(primitive_sizes); number++)
-        place_size_class(layout, primitive_sizes[number], contended, !is_padded);
-    if (!references_first) place_size_class(layout, REFERENCES, contended, !is_padded);
+        place_size_class(layout, group, primitive_sizes[number]);
+    if (!references_first) place_size_class(layout, group, REFERENCES);
 }
 
-static void add_placement(InstanceLayout *layout, uint32_t *offset, Kind kind, bool is_contended,
-                          bool is_weak) {
-    Placement placement = {offset, size_class_of(kind), is_contended, kind == KIND_REFERENCE && !is_weak};
-    VECTOR_PUSH(layout->arena, &layout->placements, placement);
+static int compare_groups(const void *a, const void *b) {
+    const Placement *first = a, *second = b;
+    return first->group != second->group ? first->group - second->group
+                                         : (int)(first->offset - second->offset);
 }
 
-// Returns whether any field is @Contended. All that are share one padded group.
-static bool gather_fields(InstanceLayout *layout, KnownClass known) {
+static void place_contended(InstanceLayout *layout) {
+    Placement *all = layout->contended.items;
+    uint32_t count = layout->contended.count;
+    qsort(all, count, sizeof *all, compare_groups);
+    for (uint32_t start = 0, end = 0; start < count; start = end) {
+        do end++;
+        while (end < count && all[start].group && all[end].group == all[start].group);
+        pad(layout->type);
+        place_group(layout, (Placements){.items = all + start, .count = end - start});
+    }
+}
+
+static bool is_contended(const Class *type, uint16_t hints) {
+    return hints & HINT_CONTENDED && (type->is_privileged || !options.restrict_contended);
+}
+
+static Placement placement_of(uint32_t *offset, Kind kind, bool is_weak) {
+    return (Placement){offset, size_class_of(kind), kind == KIND_REFERENCE && !is_weak, 0};
+}
+
+static void gather_fields(InstanceLayout *layout, KnownClass known) {
     Class *type = layout->type;
-    bool any_contended = false;
     for (Field *field = type->fields; field < type->fields + type->field_count; field++) {
         if (field->access & ACC_STATIC) continue;
-        bool is_contended = field_has_hint(field, HINT_CONTENDED);
         bool is_weak = known == KNOWN_Reference && text_equal(field_name(field), TEXT("referent"));
-        add_placement(layout, &field->offset, field->kind, is_contended, is_weak);
-        any_contended |= is_contended;
+        Placement placement = placement_of(&field->offset, field->kind, is_weak);
+        Placements *list = is_contended(type, field->shape->hints) ? &layout->contended : &layout->plain;
+        if (list == &layout->contended) placement.group = shape_contended_group(type->shape, field->shape);
+        VECTOR_PUSH(layout->arena, list, placement);
     }
     for (KnownField each = 0; known < KNOWN_CLASS_COUNT && each < KNOWN_FIELD_COUNT; each++)
         if (known_fields[each].holder == known && known_fields[each].added != DECLARED)
-            add_placement(layout, &known_offsets[each], known_fields[each].added, false, false);
-    return any_contended;
+            VECTOR_PUSH(layout->arena, &layout->plain,
+                        placement_of(&known_offsets[each], known_fields[each].added, false));
 }
 
 static void find_known_fields(const Class *type, KnownClass known) {
@@ -124,14 +152,15 @@ static void inherit_layout(Class *type, KnownClass known) {
     }
 }
 
-static void place_fields(InstanceLayout *layout, bool any_contended) {
+static void place_fields(InstanceLayout *layout) {
     Class *type = layout->type;
     for (int number = 0; number < type->reference_run_count; number++)
         VECTOR_PUSH(layout->arena, &layout->runs, type->reference_runs[number]);
-    bool is_contended = type->is_privileged && type->shape->hints & HINT_CONTENDED;
-    place_group(layout, false, is_contended);
-    if (any_contended) place_group(layout, true, true);
-    if (is_contended || any_contended) type->fields_end += CACHE_LINE;
+    bool is_padded = is_contended(type, type->shape->hints);
+    if (is_padded) pad(type);
+    place_group(layout, layout->plain);
+    if (layout->contended.count) place_contended(layout);
+    if (is_padded || layout->contended.count) pad(type);
 
     size_t size = layout->runs.count * sizeof(ReferenceRun);
     if (size)
@@ -143,8 +172,8 @@ static void place_fields(InstanceLayout *layout, bool any_contended) {
 void layout_instance(Arena *arena, Class *type, KnownClass known) {
     inherit_layout(type, known);
     InstanceLayout layout = {.arena = arena, .type = type};
-    bool any_contended = gather_fields(&layout, known);
-    if (layout.placements.count) place_fields(&layout, any_contended);
+    gather_fields(&layout, known);
+    if (layout.plain.count || layout.contended.count) place_fields(&layout);
     type->instance_size = (uint32_t)align_up(type->fields_end, OBJECT_ALIGNMENT);
     if (known < KNOWN_CLASS_COUNT) find_known_fields(type, known);
 }

@@ -46,7 +46,9 @@ static bool constrain(Thread *thread, const Class *type, const Method *selected,
                *super_name = class_external_name(&arena, super);
     const char *holder_loader = loader_describe(&arena, holder->loader);
     const char *super_loader = loader_describe(&arena, super->loader);
-    bool is_interface = class_is_interface(super);
+    // HotSpot counts it as overriding if the superclass has inherited the interface's method already.
+    bool is_interface =
+        class_is_interface(super) && !(holder == type && class_is_subtype(type->super, super));
     const char *story =
         is_interface
             ? arena_format(

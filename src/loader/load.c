@@ -1,4 +1,5 @@
 // Finding a class by its name (JVMS 5.3.1 to 5.3.3).
+#include "base/options.h"
 #include "loader/invoke.h"
 #include "loader/private.h"
 #include "objects/strings.h"
@@ -21,7 +22,8 @@ bool loader_initialize(Thread *thread) {
             known_class(thread, KNOWN_String) && primitives_initialize(thread))
             return true;
     }
-    printf("Error occurred during initialization of VM\nCannot load the core classes of java.base\n");
+    fprintf(vm_output(),
+            "Error occurred during initialization of VM\nCannot load the core classes of java.base\n");
     return false;
 }
 
@@ -105,7 +107,14 @@ Class *loader_load(Thread *thread, Loader *loader, Text name) {
     return type;
 }
 
+bool class_name_fits(Thread *thread, Text name) {
+    if (name.length <= UINT16_MAX) return true;
+    throw_new(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d", UINT16_MAX);
+    return false;
+}
+
 Class *loader_require(Thread *thread, Loader *loader, Text name) {
+    if (!class_name_fits(thread, name)) return NULL;
     Class *type = find_class(thread, loader, name);
     if (type) return type;
     SCOPED_ARENA(arena);

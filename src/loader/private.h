@@ -67,6 +67,7 @@ Class *builtin_find_class(Thread *thread, const Loader *loader, Text name);
 
 // loader_define, for a file whose origin is settled.
 Class *define_class(Thread *thread, const ClassDefinition *definition);
+bool class_name_fits(Thread *thread, Text name); // in a class file; else throws
 
 // ---- supertypes.c ----
 

@@ -33,6 +33,15 @@ static MethodList default_methods(Arena *arena, const Class *type, const Method 
     return list;
 }
 
+// HotSpot words the error of a missing method in another way for such a class, and users search for both.
+static bool inherits_from_interface_with_code(const Class *type) {
+    Class *super;
+    for (uint32_t position = 0; (super = class_next_secondary(type, &position));)
+        for (int number = 0; class_is_interface(super) && number < super->method_count; number++)
+            if (!(super->methods[number].access & (ACC_ABSTRACT | ACC_STATIC))) return true;
+    return false;
+}
+
 Method *select_default_method(Thread *thread, const Class *type, const Method *resolved) {
     SCOPED_ARENA(arena);
     MethodList list = default_methods(&arena, type, resolved);
@@ -43,6 +52,9 @@ Method *select_default_method(Thread *thread, const Class *type, const Method *r
                              TEXT_ARGUMENTS(method_name(resolved)));
     if (list.count)
         throw_new(thread, KNOWN_IncompatibleClassChangeError, "Conflicting default methods:%s", names);
+    else if (inherits_from_interface_with_code(type))
+        throw_new(thread, KNOWN_AbstractMethodError, "Method %s.%.*s%.*s is abstract", type->name.bytes,
+                  TEXT_ARGUMENTS(method_name(resolved)), TEXT_ARGUMENTS(method_descriptor(resolved)));
     else
         throw_abstract_method_error(thread, type, resolved, NULL);
     return NULL;

@@ -98,14 +98,14 @@ static void check_constructor_call(TypeChecker *checker, Type owner, MemberRefer
 }
 
 // JVMS 4.9.2: the method is one of this class, a superclass or a direct superinterface.
-static void check_special_owner(TypeChecker *checker, Type owner, ConstantTag tag) {
+static void check_special_owner(TypeChecker *checker, Type owner) {
     const Class *type = checker->type;
     if (is_this_class(checker, owner) || is_named(checker, owner, type->super)) return;
     for (size_t i = 0; i < type->interface_count; i++)
         if (is_named(checker, owner, type->interfaces[i])) return;
     CHECK(checker, type_is_assignable(checker, this_type(checker), owner),
           "Bad invokespecial instruction: current class isn't assignable to reference class.");
-    CHECK(checker, tag != CONSTANT_InterfaceMethodref,
+    CHECK(checker, !type_is_interface(checker, owner),
           "Bad invokespecial instruction: interface method to invoke is not in a direct superinterface.");
 }
 
@@ -130,7 +130,7 @@ static void check_extra_operands(TypeChecker *checker, Opcode opcode, const Type
 void check_call(TypeChecker *checker, Instruction instruction) {
     const Shape *shape = checker->shape;
     Opcode opcode = instruction.opcode;
-    ConstantTag tag = check_constant(checker, instruction.operand, callable_tags(checker, opcode));
+    check_constant(checker, instruction.operand, callable_tags(checker, opcode));
     MemberReference method = shape_member_reference(shape, instruction.operand);
     const uint8_t *name_and_type =
         shape_constant(shape, read_u2(shape_constant(shape, instruction.operand) + 2));
@@ -145,7 +145,7 @@ void check_call(TypeChecker *checker, Instruction instruction) {
               "Illegal call to internal method");
         CHECK(checker, type_is(signature->result, TYPE_VOID), "Return type must be void in <init> method");
     } else if (opcode == OP_invokespecial) {
-        check_special_owner(checker, owner, tag);
+        check_special_owner(checker, owner);
     }
     for (uint32_t i = signature->count; i-- > 0;) pop_type(checker, signature->parameters[i]);
 

@@ -129,6 +129,7 @@ Type type_of_descriptor(const TypeChecker *checker, Text descriptor); // as a va
 const TypeSignature *type_signature(TypeChecker *checker, int descriptor);
 Text type_name(const TypeChecker *checker, Type type); // of a class
 bool types_are_same(const TypeChecker *checker, Type a, Type b);
+bool type_is_interface(TypeChecker *checker, Type type); // of a Class constant; may load it
 const char *type_describe(TypeChecker *checker, Type type);
 
 // May load classes. For a protected member, Object does not pass for an interface as other classes do.

@@ -65,6 +65,10 @@ static Class *load(TypeChecker *checker, Type type) {
     return loaded;
 }
 
+bool type_is_interface(TypeChecker *checker, Type type) {
+    return type.tag != TYPE_KNOWN && class_is_interface(load(checker, type));
+}
+
 bool type_widens_to(TypeChecker *checker, Type from, Type to, bool is_for_protected) {
     if (!to.dimensions && !has_name(to)) return false;
     if (type_is(from, TYPE_NULL)) return true;

@@ -20,7 +20,7 @@ static_assert(sizeof(TraceFrame) == sizeof(int64_t), "a frame is one element of 
 static bool capture(Arena *arena, StackWalk *walk, uint32_t limit, Trace *trace) {
     bool has_hidden_top = false;
     do {
-        if (method_is_hidden(walk->body->method))
+        if (frames_are_hidden(walk->body->method))
             has_hidden_top |= trace->count == 0;
         else
             VECTOR_PUSH(arena, trace, (TraceFrame){narrow_pointer(walk->body), walk->bci});
@@ -43,7 +43,7 @@ static bool is_method_of(const StackWalk *walk, const Class *type, Text name) {
 // The same as capture, from where an instance of `type` is being made or filled in.
 static bool capture_for(Arena *arena, const Thread *thread, const Class *type, uint32_t limit, Trace *trace) {
     StackWalk walk = stack_walk(thread);
-    bool has_frame = stack_next_method(&walk);
+    bool has_frame = options.keep_stack_traces && stack_next_method(&walk);
     while (has_frame && is_method_of(&walk, type, TEXT("fillInStackTrace")))
         has_frame = stack_next_method(&walk);
     while (has_frame && is_method_of(&walk, type, TEXT("<init>"))) has_frame = stack_next_method(&walk);

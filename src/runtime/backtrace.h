@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/options.h"
 #include "thread/handles.h"
 
 typedef struct {
@@ -47,6 +48,10 @@ bool backtrace_has_hidden_top(const Object *backtrace);
 // Whether stack traces leave a method out.
 static inline bool method_is_hidden(const Method *method) {
     return method->hints & HINT_HIDDEN || method->holder->is_hidden;
+}
+
+static inline bool frames_are_hidden(const Method *method) {
+    return method_is_hidden(method) && !options.show_hidden_frames;
 }
 
 // Whether a method only passes on a reflective or method handle call, and so is nobody's caller.

@@ -49,8 +49,8 @@ static void print_compilation(const Method *method, uint32_t id, int gear, int e
                               const char *reason) {
     SCOPED_ARENA(arena);
     const MethodBody *body = method->body;
-    dprintf(STDOUT_FILENO, "%7" PRId64 " %4u %c     %d       %s%s (%u bytes)%s%s\n", uptime_millis(), id,
-            entry_bci < 0 ? ' ' : '%', gear, qualified_name(&arena, method, "::"),
+    dprintf(fileno(vm_output()), "%7" PRId64 " %4u %c     %d       %s%s (%u bytes)%s%s\n", uptime_millis(),
+            id, entry_bci < 0 ? ' ' : '%', gear, qualified_name(&arena, method, "::"),
             entry_bci < 0 ? "" : arena_format(&arena, " @ %d", entry_bci), body ? body->bytecode.length : 0U,
             reason ? remark : "", reason ? reason : "");
 }

@@ -71,7 +71,7 @@ static void find_locking_frames(ThreadSnapshot *snapshot) {
     uint32_t placed = 0, depth = 0;
     for (StackWalk walk = stack_walk(snapshot->thread);
          placed < snapshot->monitors.count && depth < snapshot->trace.count && stack_next_method(&walk);) {
-        if (method_is_hidden(walk.body->method)) continue;
+        if (frames_are_hidden(walk.body->method)) continue;
         const Bytecode *bytecode = &walk.body->bytecode;
         for (size_t i = 0; i < bytecode->handler_count; i++) {
             int local = local_locked_under(bytecode, i, walk.bci);

@@ -6,18 +6,11 @@
 #include "runtime/jni_bridge.h"
 #include "thread/throw.h"
 
-#define NAME_LENGTH_LIMIT 65535
-
 // The flags of ClassLoader.defineClass0.
 enum { NESTMATE_CLASS = 1, HIDDEN_CLASS = 2, STRONG_LOADER_LINK = 4, ACCESS_VM_ANNOTATIONS = 8 };
 
 // What code defines in the boot loader was made by the JDK's own generators, or by an agent.
 static Class *define(Thread *thread, ClassDefinition *definition) {
-    if (definition->name.length > NAME_LENGTH_LIMIT) {
-        throw_new(thread, KNOWN_NoClassDefFoundError, "Class name exceeds maximum length of %d",
-                  NAME_LENGTH_LIMIT);
-        return NULL;
-    }
     definition->is_trusted = definition->loader == boot_loader;
     return loader_define(thread, definition);
 }

@@ -43,7 +43,7 @@ static int await_signal(void) {
 static void dispatch(Thread *thread, int number) {
     HANDLE_SCOPE(thread);
     if (number == SIGQUIT) {
-        thread_dump(thread, stdout);
+        thread_dump(thread, vm_output());
     } else if (thread->object.bits ||
                java_thread_attach(thread, handle_new(thread, java_thread_system_group()), "Signal Dispatcher",
                                   true)) {

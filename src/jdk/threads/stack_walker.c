@@ -47,7 +47,7 @@ static bool fill_frame(Thread *thread, const StackWalk *walk, jint mode, jobject
 static jint fill_batch(Thread *thread, Cursor *cursor, jint mode, jobjectArray frames, jint start, jint end) {
     jint index = start;
     for (; cursor->has_frame && index < end; advance(cursor)) {
-        if (!(mode & SHOW_HIDDEN_FRAMES) && method_is_hidden(cursor->walk.body->method)) continue;
+        if (!(mode & SHOW_HIDDEN_FRAMES) && frames_are_hidden(cursor->walk.body->method)) continue;
         if (!fill_frame(thread, &cursor->walk, mode, frames, index++)) break;
     }
     return index - start;

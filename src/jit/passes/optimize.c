@@ -9,9 +9,10 @@ static void finish_pass(Compilation *compilation, const char *name) {
     compilation_poll(compilation);
     graph_clean_up(&compilation->graph);
     if (options.print_ir || command_applies(COMMAND_PRINT_IR, compilation->body->method)) {
-        printf("%s after %s:\n", method_external_name(&compilation->arena, compilation->body->method), name);
-        graph_print(&compilation->graph, stdout);
-        fflush(stdout);
+        fprintf(vm_output(), "%s after %s:\n",
+                method_external_name(&compilation->arena, compilation->body->method), name);
+        graph_print(&compilation->graph, vm_output());
+        fflush(vm_output());
     }
     if (stress_enabled[STRESS_JIT]) graph_check(&compilation->graph, name);
 }

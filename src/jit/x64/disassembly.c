@@ -1,4 +1,5 @@
 // Compiled code as text, through Zydis, which is loaded only when somebody asks.
+#include "base/options.h"
 #include "jit/x64/backend.h"
 
 #include <Zydis/Zydis.h>
@@ -31,7 +32,7 @@ static const char *slot_name(const ZydisDisassembledInstruction *instruction) {
 static void print_site(const Code *code, const CodeSite *site) {
     for (int scope = site->scope, bci = site->bci;;
          bci = code->scopes[scope].caller_bci, scope = code->scopes[scope].caller) {
-        printf(" %.*s@%d", TEXT_ARGUMENTS(method_name(code->scopes[scope].body->method)), bci);
+        fprintf(vm_output(), " %.*s@%d", TEXT_ARGUMENTS(method_name(code->scopes[scope].body->method)), bci);
         if (scope == 0) break;
     }
 }
@@ -39,10 +40,10 @@ static void print_site(const Code *code, const CodeSite *site) {
 void print_assembly(const CompiledMethod *compiled) {
     const Code *code = &compiled->code;
     SCOPED_ARENA(arena);
-    flockfile(stdout);
-    printf("%s, gear %d, %u bytes at %#lx, a frame of %u:\n",
-           method_external_name(&arena, compiled->body->method), compiled->gear + 1, code->size, code->start,
-           code->frame_size);
+    flockfile(vm_output());
+    fprintf(vm_output(), "%s, gear %d, %u bytes at %#lx, a frame of %u:\n",
+            method_external_name(&arena, compiled->body->method), compiled->gear + 1, code->size, code->start,
+            code->frame_size);
     ZydisDisassembledInstruction instruction;
     for (uint32_t offset = 0; offset < code->size; offset += instruction.info.length) {
         // What follows a ud2 is jump tables.
@@ -55,11 +56,12 @@ void print_assembly(const CompiledMethod *compiled) {
         const CodeSite *site =
             code_site_at(code, code->start + offset + (is_call ? instruction.info.length : 1));
         const char *callee = slot_name(&instruction);
-        printf("  %6X  %-*s", offset, site || callee ? 56 : 0, instruction.text);
-        if (site || callee) printf(" ; %s", callee ? callee : is_call ? "from" : "null check in");
+        fprintf(vm_output(), "  %6X  %-*s", offset, site || callee ? 56 : 0, instruction.text);
+        if (site || callee)
+            fprintf(vm_output(), " ; %s", callee ? callee : is_call ? "from" : "null check in");
         if (site) print_site(code, site);
-        putchar('\n');
+        fputc('\n', vm_output());
     }
-    fflush(stdout);
-    funlockfile(stdout);
+    fflush(vm_output());
+    funlockfile(vm_output());
 }

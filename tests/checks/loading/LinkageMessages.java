@@ -27,6 +27,9 @@ public class LinkageMessages {
             new Asm("Plain").constructor().method(PUBLIC, "m", "()I", ONE),
             new Asm("Vaguer").flags(PUBLIC | ABSTRACT).extend("Plain").constructor().method(PUBLIC | ABSTRACT, "m", "()I", null),
             new Asm("Both").implement("Left").implement("Right").constructor(),
+            new Asm("Helper").flags(INTERFACE).method(PUBLIC, "help", "()I", ONE),
+            new Asm("Helped").implement("Api").implement("Helper").constructor(), new Asm("Heir").extend("Helped").constructor(),
+            new Asm("Taking").flags(PUBLIC | ABSTRACT).implement("Taker"),
             new Asm("Shy").implement("Api").constructor().method(0, "m", "()I", ONE));
     }
 
@@ -52,7 +55,8 @@ public class LinkageMessages {
                 "aconst_null invokevirtual M=p/Lib.plain:()I", "aconst_null invokevirtual M=Api.m:()I", "aconst_null invokeinterface I=Api.s:()I 1 0",
                 "aconst_null invokeinterface I=p/Lib.virtual:()I 1 0", "ldc_w C=[Lp/Hidden; pop iconst_1", "ldc_w C=[Lp/Gone; pop iconst_1",
                 "invokestatic M=jdk/internal/misc/VM.initLevel:()I", make("Data") + "pop iconst_1", make("Lacking") + call, make("Lazy") + call,
-                make("Lazy") + "invokevirtual M=Base.m:()I", make("Shy") + call, make("p/Lib") + call, make("p/Lib") + "invokeinterface I=Api.hashCode:()I 1 0")) {
+                make("Lazy") + "invokevirtual M=Base.m:()I", make("Helped") + call, make("Heir") + call,
+                make("Heir") + "invokevirtual M=Helped.m:()I", make("Shy") + call, make("p/Lib") + call, make("p/Lib") + "invokeinterface I=Api.hashCode:()I 1 0")) {
             link(new Asm("T").run(code + " ireturn"));
         }
         link(new Asm("T").field(STATIC | FINAL, "f", "I").run("iconst_1 dup putstatic F=T.f:I ireturn"));
@@ -63,6 +67,7 @@ public class LinkageMessages {
         link(new Asm("T").extend("p/Lib").method(PUBLIC, "virtual", "()I", ONE).run(ONE));
         link(new Asm("T").extend("p/Lib").method(PUBLIC, "take", "(LData;)I", ONE).run(ONE));
         link(new Asm("T").implement("Taker").method(PUBLIC, "take", "(LData;)I", ONE).run(ONE));
+        link(new Asm("T").extend("Taking").method(PUBLIC, "take", "(LData;)I", ONE).run(ONE));
 
         Loader library = library(), late = new Loader(library, new Asm("Data"), new Asm("T").run("aconst_null invokestatic M=p/Lib.give:([LData;)I ireturn"));
         late.run("T");
