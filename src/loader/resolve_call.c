@@ -99,7 +99,7 @@ static bool check_direct_superinterface(Thread *thread, const CallRequest *call)
     return false;
 }
 
-// A call that names any superclass starts looking at the direct one.
+// A call that names any superclass starts looking at the direct one, and passes over static methods.
 static Method *select_special(Thread *thread, const CallRequest *call, Method *resolved) {
     if (resolved->is_initializer) return resolved;
     if (!check_direct_superinterface(thread, call)) return NULL;
@@ -109,8 +109,9 @@ static Method *select_special(Thread *thread, const CallRequest *call, Method *r
         class_is_subtype(call->from, start)) {
         start = call->from->super;
         selected = lookup_method(start, call->name, call->descriptor);
-        if (!check_staticness(thread, call, selected) || !constrain(thread, call, selected->holder))
-            return NULL;
+        while (method_is_static(selected))
+            selected = lookup_method(selected->holder->super, call->name, call->descriptor);
+        if (!constrain(thread, call, selected->holder)) return NULL;
     }
     if (selected->access & ACC_ABSTRACT) {
         throw_about(thread, KNOWN_AbstractMethodError, "'%s'", call);

@@ -131,7 +131,8 @@ void faults_report_replaced_handlers(void) {
         struct sigaction present;
         if (sigaction(number, NULL, &present) != 0 || present.sa_sigaction == handle_signal) continue;
         if (atomic_exchange(&was_reported[number], true)) continue;
-        fprintf(vm_output(), "Warning: SIG%s handler modified!\nConsider using jsig library.\n", sigabbrev_np(number));
+        fprintf(vm_output(), "Warning: SIG%s handler modified!\nConsider using jsig library.\n",
+                sigabbrev_np(number));
         fflush(vm_output());
     }
 }

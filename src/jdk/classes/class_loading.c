@@ -54,7 +54,9 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *environment, jclass lookup_class,
         definition.source = class_external_name(&arena, definition.nest_host);
     }
     Class *type = define(thread, &definition);
-    if (type && !classes_share_package(type, lookup))
+    // MethodHandleProxies puts its hidden classes in packages of their own.
+    bool may_be_elsewhere = definition.is_hidden && !definition.nest_host;
+    if (type && !may_be_elsewhere && !classes_share_package(type, lookup))
         throw_new(thread, KNOWN_IllegalArgumentException,
                   "Lookup class and defined class are in different packages");
     else if (type && (initialize ? class_initialize(thread, type) : class_link(thread, type)))

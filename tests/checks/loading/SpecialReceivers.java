@@ -1,4 +1,5 @@
 // The verifier lets any object pass for an interface, so invokespecial inside one must check its receiver.
+// In a class it selects only among instance methods.
 import static support.Asm.*;
 import static support.Check.*;
 
@@ -26,5 +27,9 @@ public class SpecialReceivers {
             for (int i = 0; i < 200_000; i++) sum += (int) call.invokeExact(good);
             say(name, sum, outcome(() -> call.invoke(stranger)), outcome(() -> call.invoke((Object) null)));
         }
+
+        see("past a static method", () -> new Loader(new Asm("A").constructor().method(PUBLIC, "m", "()I", "iconst_1 ireturn"),
+            new Asm("B").extend("A").constructor().method(PUBLIC | STATIC, "m", "()I", "iconst_2 ireturn"),
+            new Asm("T").extend("B").constructor().run("new C=T dup invokespecial M=T.<init>:()V invokespecial M=A.m:()I ireturn")).run("T"));
     }
 }
