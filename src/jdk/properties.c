@@ -69,7 +69,7 @@ static StringList all_properties(Thread *thread, Arena *arena) {
         {"java.library.path", join_paths(arena, getenv("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH)},
         {"java.class.path", ""},
         {"java.vm.info", execution_mode()},
-        // Java 2D would shape text through the foreign linker, which this VM lacks; this makes it use JNI.
+        // Java 2D then shapes text through JNI, which starts far sooner than its foreign calls do.
         {"sun.font.layout.ffm", "false"},
     };
     bool limits_buffers = option_was_given(&options.max_direct_memory_size);

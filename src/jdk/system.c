@@ -33,7 +33,6 @@ JNIEXPORT jboolean JVM_IsContainerized(void) {
 
 JNIEXPORT jboolean JVM_IsPreviewEnabled(void) { return options.enable_preview; }
 JNIEXPORT jboolean JVM_IsStaticallyLinked(void) { return false; }
-JNIEXPORT jboolean JVM_IsForeignLinkerSupported(void) { return false; }
 JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return true; }
 
 static Value current_time_millis(UNUSED Thread *thread, UNUSED Value *arguments) {

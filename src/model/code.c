@@ -77,13 +77,17 @@ bool code_install(Code *code, const uint8_t *instructions, uint32_t size) {
     return offset != RANGE_FULL;
 }
 
+bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t size) {
+    return space.used + size < space.size - PERMANENT_RESERVE && code_install(code, instructions, size);
+}
+
 void code_free(Code *code) {
     size_t offset = code->start - CODE_SPACE_START, room = room_for(code->size);
     mutex_lock(&lock);
     if (code->lease.realm_count) end_lease(&code->lease);
     set_owner(offset, room, NULL);
     range_give_back(&space, offset, room);
-    compiled_bytes -= room;
+    if (code->kind == CODE_COMPILED) compiled_bytes -= room;
     mutex_unlock(&lock);
 }
 

@@ -65,6 +65,9 @@ extern Code *leased_code;
 // False if the code space is full.
 [[nodiscard]] bool code_install(Code *code, const uint8_t *instructions, uint32_t size);
 
+// The same for stubs of which a program can ask for any number: they leave room for the VM's own.
+[[nodiscard]] bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t size);
+
 // Nothing may be running it, or be about to.
 void code_free(Code *code);
 

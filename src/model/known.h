@@ -94,6 +94,9 @@
     X(ResolvedMethodName, "java/lang/invoke/ResolvedMethodName") \
     X(MethodHandleNatives, "java/lang/invoke/MethodHandleNatives") \
     X(CallSite, "java/lang/invoke/CallSite") \
+    X(NativeEntryPoint, "jdk/internal/foreign/abi/NativeEntryPoint") \
+    X(VmStorage, "jdk/internal/foreign/abi/VMStorage") \
+    X(CallRegisters, "jdk/internal/foreign/abi/UpcallLinker$CallRegs") \
     \
     X(StackTraceElement, "java/lang/StackTraceElement") \
     X(StackWalker, "java/lang/StackWalker") \
@@ -308,6 +311,13 @@
     X(AssertionStatusDirectives, packageEnabled, DECLARED) \
     X(AssertionStatusDirectives, deflt, DECLARED) \
     \
+    X(NativeEntryPoint, downcallStubAddress, DECLARED) /* a Method */ \
+    X(VmStorage, type, DECLARED) \
+    X(VmStorage, indexOrOffset, DECLARED) \
+    X(CallRegisters, argRegs, DECLARED) \
+    X(CallRegisters, retRegs, DECLARED) \
+    \
+    X(MethodHandle, type, DECLARED) \
     X(MethodHandle, form, DECLARED) \
     X(LambdaForm, vmentry, DECLARED) \
     X(MethodType, rtype, DECLARED) \

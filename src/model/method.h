@@ -36,7 +36,6 @@ typedef struct MethodBody {
         void *_Atomic native_function; // a JNI function, once bound
         Method *_Atomic twin;          // see builtin_run_bytecode
     };
-    _Atomic CodeAddress native_caller; // the code that passes it its arguments
 } MethodBody;
 
 struct Method {

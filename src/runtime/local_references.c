@@ -2,16 +2,6 @@
 
 #include <stdlib.h>
 
-// Made by PushLocalFrame, or by a native method's first deletion out of order.
-typedef struct LocalFrame {
-    struct LocalFrame *outer;
-    char *owner; // the stack pointer of the native method's frame
-    HandleMark mark;
-    bool is_pushed;
-    Ref **free_slots;
-    size_t free_count, free_capacity;
-} LocalFrame;
-
 static LocalFrame *own_frame(const Thread *thread) {
     LocalFrame *frame = thread->local_frame;
     return frame && frame->owner == thread->java_sp ? frame : NULL;

@@ -4,6 +4,16 @@
 
 #include "thread/handles.h"
 
+// Made by PushLocalFrame, or by a native method's first deletion out of order.
+typedef struct LocalFrame {
+    struct LocalFrame *outer;
+    char *owner; // the stack pointer of the native method's frame
+    HandleMark mark;
+    bool is_pushed;
+    Ref **free_slots;
+    size_t free_count, free_capacity;
+} LocalFrame;
+
 // NULL for null. Takes the slot of a deleted reference if there is one.
 Ref *local_reference_new(Thread *thread, Object *object);
 void local_reference_delete(Thread *thread, Ref *slot);

@@ -1,18 +1,56 @@
-// Passes a native method's arguments from its frame to a JNI function, in the platform's C convention.
+// Generates the code between Java's calling convention and C's, for JNI and java.lang.foreign alike.
+// Threads: any; nothing here passes a safepoint.
 #pragma once
 
-#include "runtime/jni_bridge.h"
+#include "cpu/x64/assembler.h"
+#include "model/code.h"
 
-// `holder` is ignored unless the method is static. A reference is passed as the address of its slot. Returns
-// the bits of the function's result, of which only those that its type has mean anything.
-typedef uint64_t NativeCaller(JNIEnv *environment, jclass holder, const Value *arguments, void *function);
+typedef enum {
+    PLACE_REGISTER,
+    PLACE_STACK,
+    // These the generated code uses itself.
+    PLACE_FUNCTION,
+    PLACE_RESULT_BUFFER,
+    PLACE_ERRNO_BUFFER,
+} PlaceKind;
 
-// Methods of one pattern share a caller. A pattern has a letter for each argument, the receiver included:
-// C for the holder, L, I (also the narrower kinds), J, F or D; and a last one for the result: F if it is
-// floating-point, else I.
-CodeAddress native_caller_generate(const char *pattern);
-// The caller for a method's pattern, made at first need. Any thread; passes no safepoint.
-NativeCaller *native_caller_for(const Method *method);
+// Where C has a value.
+typedef struct {
+    PlaceKind kind;
+    int32_t number; // a Register, or an offset among the arguments on the stack
+} NativePlace;
 
-// Implemented in api/: stands in for every caller under -Xcheck:jni.
-NativeCaller jni_checking_caller;
+typedef enum {
+    PASS_VALUE,        // of the slot
+    PASS_HANDLE,       // the slot's address, or NULL if it holds null
+    PASS_HEAP_ADDRESS, // of the slot's object, if any, plus the long that follows
+    PASS_ENVIRONMENT,  // the JNIEnv
+    PASS_HOLDER,       // the jclass of the method
+} Passing;
+
+typedef struct {
+    NativePlace place;
+    Passing passing;
+    Kind kind;
+    int slot; // among the Java method's arguments
+} NativeArgument;
+
+typedef struct {
+    VECTOR(NativeArgument) arguments;
+    int slot_count;
+    Kind result;
+    // A result of several registers goes through the buffer, in this order, and `result` is then void.
+    VECTOR(Register) buffered_results;
+    bool is_jni;          // the function is the method's, and gets local references and may throw
+    bool is_synchronized, is_checked; // JNI only
+    bool is_critical;     // the thread stays RUNNING, and its frame is never seen
+} NativeCall;
+
+// How the platform's convention calls that method's JNI function.
+NativeCall native_call_of_method(Arena *arena, const Method *method);
+
+// An entry for a native method, or for a linkToNative, which runs in an InterpretedFrame.
+void emit_downcall(Assembler *code, const NativeCall *call);
+
+// A C function that puts its arguments in their slots, and hands those and `target` to STUB_FOREIGN_UPCALL.
+void emit_upcall(Assembler *code, const NativeCall *call, const Ref *target);

@@ -1,13 +1,12 @@
-// Finding and calling what implements a native method. To the interpreter a JNI call is one more built-in.
+// Finding what implements a native method.
 #include "runtime/natives.h"
 
 #include "base/events.h"
-#include "base/options.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
+#include "runtime/jni_bridge.h"
 #include "runtime/jni_names.h"
 #include "runtime/local_references.h"
-#include "runtime/monitor.h"
 #include "runtime/native_caller.h"
 #include "thread/throw.h"
 #include "thread/upcall.h"
@@ -85,42 +84,48 @@ Value builtin_run_bytecode(Thread *thread, Value *arguments) {
     return upcall(thread, body->twin, arguments);
 }
 
-// Callers, one for each pattern of arguments
+// Entries of JNI methods, one for each pattern of arguments and result
 
 typedef struct {
     const char *pattern;
     CodeAddress code;
-} SharedCaller;
+} SharedEntry;
 
-static Mutex callers_lock;
-static Table callers;
-static Arena callers_arena;
+static Mutex entries_lock;
+static Table entries;
+static Arena entries_arena;
 
-static char pattern_letter(Text type) { return kind_info[kind_on_stack(descriptor_kind(type))].letter; }
-
-static bool caller_has_pattern(const void *caller, const void *pattern) {
-    return strcmp(((const SharedCaller *)caller)->pattern, pattern) == 0;
+static bool entry_has_pattern(const void *entry, const void *pattern) {
+    return strcmp(((const SharedEntry *)entry)->pattern, pattern) == 0;
 }
 
-NativeCaller *native_caller_for(const Method *method) {
-    char pattern[ARGUMENT_SLOT_LIMIT + 3], *end = pattern;
+static CodeAddress generate_entry(const Method *method) {
+    SCOPED_ARENA(arena);
+    Assembler code = {.arena = &arena};
+    NativeCall call = native_call_of_method(&arena, method);
+    emit_downcall(&code, &call);
+    return code_install_permanent(CODE_INTERPRETER, "JNI call", code.bytes, code.size);
+}
+
+CodeAddress native_entry(const Method *method) {
+    char pattern[ARGUMENT_SLOT_LIMIT + 4], *end = pattern;
     *end++ = method_is_static(method) ? 'C' : 'L';
-    Text descriptor = method_descriptor(method);
-    for (Text type = {0}; descriptor_next_parameter(descriptor, &type);) *end++ = pattern_letter(type);
-    *end++ = method->result_kind == KIND_FLOAT || method->result_kind == KIND_DOUBLE ? 'F' : 'I';
+    for (Text type = {0}; descriptor_next_parameter(method_descriptor(method), &type);)
+        *end++ = kind_info[kind_on_stack(descriptor_kind(type))].letter;
+    *end++ = method->access & ACC_SYNCHRONIZED ? '!' : ':';
+    *end++ = kind_info[method->result_kind].letter;
     *end = '\0';
 
     uint32_t hash = text_hash(text_of(pattern));
-    mutex_lock(&callers_lock);
-    SharedCaller *caller = table_find(&callers, hash, caller_has_pattern, pattern);
-    if (!caller) {
-        caller = ARENA_NEW(&callers_arena, SharedCaller, 1);
-        caller->pattern = arena_copy_text(&callers_arena, text_of(pattern));
-        caller->code = native_caller_generate(pattern);
-        table_insert(&callers, hash, caller);
+    mutex_lock(&entries_lock);
+    SharedEntry *entry = table_find(&entries, hash, entry_has_pattern, pattern);
+    if (!entry) {
+        entry = ARENA_NEW(&entries_arena, SharedEntry, 1);
+        *entry = (SharedEntry){arena_copy_text(&entries_arena, text_of(pattern)), generate_entry(method)};
+        table_insert(&entries, hash, entry);
     }
-    mutex_unlock(&callers_lock);
-    return (NativeCaller *)caller->code;
+    mutex_unlock(&entries_lock);
+    return entry->code;
 }
 
 // Binding
@@ -146,7 +151,7 @@ static void *find_function(Thread *thread, const Method *method, const char *nam
     return exception_pending(thread) ? NULL : (void *)address.bits;
 }
 
-static __attribute__((cold)) void *bind_by_name(Thread *thread, MethodBody *body) {
+static void *bind_by_name(Thread *thread, MethodBody *body) {
     SCOPED_ARENA(arena);
     const Method *method = body->method;
     const Text descriptors[] = {{0}, method_descriptor(method)};
@@ -166,68 +171,21 @@ static __attribute__((cold)) void *bind_by_name(Thread *thread, MethodBody *body
     return NULL;
 }
 
-// Calling
-
-static Value result_from_native(Thread *thread, Kind kind, uint64_t bits) {
-    switch (kind) {
-    case KIND_BOOLEAN: return value_int((uint8_t)bits != 0);
-    case KIND_BYTE: return value_int((int8_t)bits);
-    case KIND_CHAR: return value_int((uint16_t)bits);
-    case KIND_SHORT: return value_int((int16_t)bits);
-    case KIND_INT:
-    case KIND_FLOAT: return value_int((int32_t)bits);
-    // With an exception pending, a function may return anything.
-    case KIND_REFERENCE:
-        return exception_pending(thread) ? NO_VALUE : value_object(jni_object((jobject)bits));
-    default: return (Value){.bits = bits};
-    }
+Value native_bind(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    return (Value){.bits = (uintptr_t)bind_by_name(thread, ((InterpretedFrame *)thread->java_sp)->body)};
 }
 
-static Value call_through_jni(Thread *thread, Value *arguments) {
-    MethodBody *body = ((InterpretedFrame *)thread->java_sp)->body;
-    const Method *method = body->method;
-    void *function = body->native_function;
-    if (UNLIKELY(!function) && !(function = bind_by_name(thread, body))) return NO_VALUE;
-    if (UNLIKELY(!body->native_caller))
-        body->native_caller =
-            (CodeAddress)(options.check_jni ? jni_checking_caller : native_caller_for(method));
-    jclass holder = method_is_static(method) ? jni_local_class(thread, method->holder) : NULL;
-    thread_become_safe(thread);
-    uint64_t bits =
-        ((NativeCaller *)body->native_caller)(jni_environment(thread), holder, arguments, function);
-    thread_become_running(thread);
-    if (UNLIKELY(thread->local_frame)) local_frames_release(thread);
-    return result_from_native(thread, method->result_kind, bits);
-}
-
-static Value call_synchronized_through_jni(Thread *thread, Value *arguments) {
-    InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
-    const Method *method = frame->body->method;
-    Object *object = method_is_static(method) ? class_mirror(method->holder) : value_get_object(arguments[0]);
-    Handle lock = handle_new(thread, object);
-    monitor_enter(thread, lock);
-    frame->lock = *lock.slot;
-    Value result = call_through_jni(thread, arguments);
-    if (exception_pending(thread)) return NO_VALUE; // unwinding unlocks the frame
-
-    bool is_reference = method->result_kind == KIND_REFERENCE;
-    Handle kept = handle_new(thread, is_reference ? value_get_object(result) : NULL);
-    frame->lock = (Ref){0};
-    monitor_exit(thread, lock);
-    return is_reference ? value_object(handle_get(kept)) : result;
-}
-
-static Value refuse_foreign_call(Thread *thread, UNUSED Value *arguments) {
-    throw_new(thread, KNOWN_UnsupportedOperationException, "Carafe does not support foreign calls");
-    return NO_VALUE;
+void native_finish_call(Thread *thread, Ref *result) {
+    safepoint_poll(thread);
+    local_frames_release(thread);
+    // The result may be a weak global reference. With an exception pending, it may be anything.
+    if (result && !exception_pending(thread)) heap_load_weak(result);
 }
 
 bool native_is_built_in(const Method *method) { return find_builtin(method) != NULL; }
 
-BuiltinFunction *native_implementation(const Method *method) {
-    if (method->linker != LINKER_NONE) return method->linker == LINKER_TO_NATIVE ? refuse_foreign_call : NULL;
-    BuiltinFunction *builtin = find_builtin(method);
+BuiltinFunction *native_builtin(const Method *method) {
+    BuiltinFunction *builtin = method->linker == LINKER_NONE ? find_builtin(method) : NULL;
     if (builtin) EVENT(NativeBound, .method = method, .how = "built in");
-    if (builtin || !(method->access & ACC_NATIVE)) return builtin;
-    return method->access & ACC_SYNCHRONIZED ? call_synchronized_through_jni : call_through_jni;
+    return builtin;
 }

@@ -23,10 +23,20 @@ static inline Handle argument_handle(Value *arguments, int slot) { return (Handl
 // Adds built-ins for a boot class, at start. The array is kept. One class may have several arrays.
 void natives_add_builtins(const char *class_name, const Builtin *builtins, size_t count);
 
-// What runs in a method's frame in place of bytecode: its built-in, which may also replace a boot class's
-// ordinary method; else for a native method the function that binds and calls through JNI; else NULL.
+// The built-in that runs in a method's frame, or NULL. It may also replace a boot class's ordinary method.
 // Passes no safepoint.
-BuiltinFunction *native_implementation(const Method *method);
+BuiltinFunction *native_builtin(const Method *method);
+
+// The entry word of any other native method, which calls its function through JNI. Passes no safepoint.
+CodeAddress native_entry(const Method *method);
+
+// STUB_BIND_NATIVE and STUB_FINISH_NATIVE.
+Value native_bind(Thread *thread, Value first, Value second);
+void native_finish_call(Thread *thread, Ref *result);
+
+// Implemented in api/: under -Xcheck:jni the thread calls these, SAFE, around each JNI function.
+void jni_check_before_call(void);
+void jni_check_after_call(Ref *result);
 
 // The method that the running built-in stands for.
 static inline Method *builtin_method(const Thread *thread) {

@@ -6,6 +6,7 @@
 #include "runtime/linking.h"
 #include "runtime/monitor.h"
 #include "runtime/monitors/unbalanced.h"
+#include "runtime/natives.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
 #include "thread/throw.h"
@@ -201,6 +202,7 @@ static StubFunction *functions[STUB_COUNT] = {
     [STUB_THROW_DIVISION] = throw_division,
     [STUB_THROW_CLASS_CAST] = throw_class_cast,
     [STUB_THROW_ARRAY_STORE] = throw_array_store,
+    [STUB_BIND_NATIVE] = native_bind,
 };
 
 void stub_define(Stub stub, StubFunction *function) { functions[stub] = function; }

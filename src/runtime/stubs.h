@@ -33,6 +33,7 @@
     X(THROW_DIVISION) \
     X(THROW_CLASS_CAST)        /* object, Class */ \
     X(THROW_ARRAY_STORE)       /* object */ \
+    X(BIND_NATIVE)             /* from a native method's frame: its JNI function */ \
     X(HOT_METHOD)              /* from an interpreted frame that is built but has not locked or run */ \
     X(HOT_LOOP)                /* from an interpreted frame that has just jumped backwards */ \
     X(HOT_CODE)                /* from compiled code whose countdown has run out */ \
@@ -40,14 +41,20 @@
     X(TRAP)                    /* from a compiled site that touched a null reference */ \
     /* Written by hand, these keep all but the scratch registers and the flags, and pass no safepoint. */ \
     X(IS_SUBTYPE)              /* Class, Class: IF_EQUAL if the first is a subtype of the second */ \
-    X(FIND_SELECTOR)           /* receiver's Class, Selector: the Method or zero; keeps the Selector */
+    X(FIND_SELECTOR)           /* receiver's Class, Selector: the Method or zero; keeps the Selector */ \
+    /* These slots hold C functions, which are called as such. */ \
+    X(FINISH_NATIVE)           /* Thread, jobject or NULL: what is rarely left to do after a native call */ \
+    X(CHECK_BEFORE_NATIVE)     /* -Xcheck:jni */ \
+    X(CHECK_AFTER_NATIVE)      /* the function's result */ \
+    X(FOREIGN_UPCALL)          /* root slot of a MethodHandle, its argument slots: the result */
 // clang-format on
 
 typedef enum {
 #define AS_ENUM(name) STUB_##name,
     STUBS(AS_ENUM)
 #undef AS_ENUM
-        STUB_COUNT
+        STUB_COUNT,
+    GENERATED_STUB_COUNT = STUB_FINISH_NATIVE
 } Stub;
 
 // The rest of the table's page is for the C functions that compiled code calls directly.

@@ -5,6 +5,7 @@
 #include "thread/safepoint.h"
 #include "thread/stack.h"
 
+#include <errno.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +84,7 @@ static void become_current(Thread *thread) {
     provide_signal_stack(thread);
     thread_become_running(thread);
     thread->os_id = gettid();
+    thread->errno_location = &errno;
     find_stack(thread);
     heap_attach_thread(thread);
     EVENT(ThreadStarted, .id = thread->id);

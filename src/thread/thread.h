@@ -58,6 +58,7 @@ struct Thread {
     uintptr_t stack_limit; // Java frames end here; below it is room for C
     char *stack_start, *stack_end;
     struct LocalFrame *local_frame; // see runtime/local_references.h
+    int *errno_location;
     uint64_t id;
     uint64_t allocated_bytes; // in buffers that are used up
     struct Thread *next, *previous;

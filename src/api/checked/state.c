@@ -4,7 +4,6 @@
 #include "jdk/libraries.h"
 #include "loader/loader.h"
 #include "runtime/faults.h"
-#include "runtime/native_caller.h"
 #include "runtime/natives.h"
 
 #include <stdlib.h>
@@ -77,6 +76,7 @@ static void check_local_capacity(NativeCall *call) {
 
 bool is_native_argument(const Ref *slot) {
     for (const NativeCall *call = innermost; call; call = call->outer) {
+        if (method_is_static(call->method) && slot == call->method->holder->mirror) return true;
         size_t offset = (uintptr_t)slot - (uintptr_t)call->arguments;
         if (offset < call->method->argument_slots * sizeof(Value)) return offset % sizeof(Value) == 0;
     }
@@ -121,14 +121,18 @@ static void check_return(const NativeCall *call, jobject result) {
         faults_report_replaced_handlers();
 }
 
-uint64_t jni_checking_caller(JNIEnv *environment, jclass holder, const Value *arguments, void *function) {
-    NativeCall call = {innermost, builtin_method(current_thread), arguments,
-                       .local_capacity = PROMISED_LOCALS};
-    call.older_handles = live_locals(&call);
-    innermost = &call;
-    uint64_t bits = native_caller_for(call.method)(environment, holder, arguments, function);
-    check_local_capacity(&call);
-    check_return(&call, (jobject)bits);
-    innermost = call.outer;
-    return bits;
+void jni_check_before_call(void) {
+    InterpretedFrame *frame = (InterpretedFrame *)current_thread->java_sp;
+    NativeCall *call = os_allocate(sizeof *call);
+    *call = (NativeCall){innermost, frame->body->method, frame->slots, .local_capacity = PROMISED_LOCALS};
+    call->older_handles = live_locals(call);
+    innermost = call;
+}
+
+void jni_check_after_call(Ref *result) {
+    NativeCall *call = innermost;
+    check_local_capacity(call);
+    check_return(call, (jobject)result);
+    innermost = call->outer;
+    free(call);
 }

@@ -15,7 +15,8 @@ static bool does_nothing(const MethodBody *body) {
 CodeAddress interpreter_entry(const MethodBody *body) {
     const Method *method = body->method;
     if (method->access & ACC_ABSTRACT) return start + entries.abstract;
-    if (method->linker != LINKER_NONE && !body->builtin) return linker_entry(method);
+    if (method->linker != LINKER_NONE) return linker_entry(method);
+    if (method->access & ACC_NATIVE && !body->builtin) return native_entry(method);
     if (!method->holder->super && method->is_initializer && !method_is_static(method))
         return start + entries.object_constructor;
     if (does_nothing(body)) return start + entries.empty;
@@ -28,7 +29,7 @@ CodeAddress interpreter_entry(const MethodBody *body) {
 // The compiler may have set the entry word meanwhile.
 static CodeAddress prepare_first_call(Method *method) {
     MethodBody *body = method_body(method);
-    body->builtin = native_implementation(method);
+    body->builtin = native_builtin(method);
     CodeAddress found = method_first_entry, entry = interpreter_entry(body);
     return atomic_compare_exchange_strong(&method->entry, &found, entry) ? entry : found;
 }

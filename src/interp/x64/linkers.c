@@ -65,6 +65,12 @@ static void emit_link_to(Assembler *code, Linker linker, int last_slot) {
     asm_load(code, BITS_32, MEMBER_NAME,
              last_slot < ARGUMENT_REGISTER_COUNT ? in_register(argument_registers[last_slot])
                                                  : THREAD_FIELD(arguments[last_slot]));
+    if (linker == LINKER_TO_NATIVE) {
+        // There the last argument is a NativeEntryPoint.
+        asm_load(code, BITS_32, METHOD_REGISTER, KNOWN(MEMBER_NAME, NativeEntryPoint, downcallStubAddress));
+        emit_jump_to_method(code);
+        return;
+    }
     if (linker != LINKER_TO_STATIC) emit_jump_if_zero(code, RECEIVER, &null_receiver);
     if (linker == LINKER_TO_VIRTUAL)
         emit_link_to_virtual(code, last_slot);
@@ -91,7 +97,7 @@ static CodeAddress generate_linker(Linker linker, int last_slot) {
 
 CodeAddress linker_entry(const Method *method) {
     // Racing threads may each generate one; either will do.
-    static _Atomic uint32_t entries[ARGUMENT_SLOT_LIMIT][LINKER_TO_NATIVE];
+    static _Atomic uint32_t entries[ARGUMENT_SLOT_LIMIT][LINKER_TO_NATIVE + 1];
     int last_slot = method->linker == LINKER_INVOKE_BASIC ? 0 : method->argument_slots - 1;
     _Atomic uint32_t *entry = &entries[last_slot][method->linker];
     if (!*entry) *entry = (uint32_t)generate_linker(method->linker, last_slot);

@@ -173,9 +173,15 @@ static void call_virtually(Builder *builder, Call *call, Selection selection) {
 // A method-handle primitive whose handle or member is a constant is an ordinary call. False if it is not.
 static bool call_through_linker(Builder *builder, Call *call) {
     Linker linker = call->method->linker;
+    if (linker == LINKER_TO_NATIVE) {
+        call_indirectly(builder, call,
+                        load_immutable(builder, KIND_INT, call->arguments[call->slot_count - 1],
+                                       OFFSET_OF(NativeEntryPoint, downcallStubAddress)));
+        return true;
+    }
     const Object *object =
         node_object(call->arguments[linker == LINKER_INVOKE_BASIC ? 0 : call->slot_count - 1]);
-    if (!object || linker == LINKER_TO_NATIVE) return false;
+    if (!object) return false;
     if (!class_is_subtype(
             object_class(object),
             known_classes[linker == LINKER_INVOKE_BASIC ? KNOWN_MethodHandle : KNOWN_MemberName]))

@@ -1,6 +1,7 @@
 // The generated half of the stubs. All but the last two push RAX, name themselves in it, and share one body:
 //
 //   | return address | 16 general registers | 16 XMM registers | padding | Transfer |  <- the stack pointer
+#include "runtime/natives.h"
 #include "runtime/x64/sequences.h"
 
 enum {
@@ -128,11 +129,11 @@ static void emit_find_selector_stub(Assembler *code) {
 void stubs_initialize(void) {
     SCOPED_ARENA(arena);
     Assembler *code = &(Assembler){.arena = &arena};
-    uint32_t positions[STUB_COUNT];
+    uint32_t positions[GENERATED_STUB_COUNT];
     Label shared_body = {0};
     asm_bind(code, &shared_body);
     emit_shared_body(code);
-    for (int stub = 0; stub < STUB_COUNT; stub++) {
+    for (int stub = 0; stub < GENERATED_STUB_COUNT; stub++) {
         asm_align(code, 16);
         positions[stub] = code->size;
         if (stub == STUB_IS_SUBTYPE) {
@@ -146,5 +147,8 @@ void stubs_initialize(void) {
         }
     }
     CodeAddress start = code_install_permanent(CODE_STUB, "stubs", code->bytes, code->size);
-    for (int stub = 0; stub < STUB_COUNT; stub++) *stub_slot(stub) = start + positions[stub];
+    for (int stub = 0; stub < GENERATED_STUB_COUNT; stub++) *stub_slot(stub) = start + positions[stub];
+    *stub_slot(STUB_FINISH_NATIVE) = (CodeAddress)native_finish_call;
+    *stub_slot(STUB_CHECK_BEFORE_NATIVE) = (CodeAddress)jni_check_before_call;
+    *stub_slot(STUB_CHECK_AFTER_NATIVE) = (CodeAddress)jni_check_after_call;
 }
