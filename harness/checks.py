@@ -69,7 +69,6 @@ class Check:
         self.built = jdk.scratch("checks") / digest[:20]
 
     def build(self, folder: Path) -> None:
-        include = REFERENCE / "include"
         commands: list[list[object]] = [
             [
                 REFERENCE / "bin/javac",
@@ -85,21 +84,7 @@ class Check:
                 folder,
                 self.source,
             ],
-            *(
-                [
-                    "cc",
-                    "-shared",
-                    "-fPIC",
-                    "-O1",
-                    "-pthread",
-                    f"-I{include}",
-                    f"-I{include}/linux",
-                    "-o",
-                    folder / f"lib{native.stem}.so",
-                    native,
-                ]
-                for native in self.natives
-            ),
+            *(jdk.library_command(native, folder) for native in self.natives),
         ]
         for command in commands:
             outcome = execute(jdk.as_words(command), REFERENCE, folder, REFERENCE_TIMEOUT)
