@@ -41,9 +41,9 @@ typedef struct {
     Kind result;
     // A result of several registers goes through the buffer, in this order, and `result` is then void.
     VECTOR(Register) buffered_results;
-    bool is_jni;          // the function is the method's, and gets local references and may throw
+    bool is_jni;                      // the function is the method's, and gets local references and may throw
     bool is_synchronized, is_checked; // JNI only
-    bool is_critical;     // the thread stays RUNNING, and its frame is never seen
+    bool is_critical;                 // the thread stays RUNNING, and its frame is never seen
 } NativeCall;
 
 // How the platform's convention calls that method's JNI function.

@@ -11,13 +11,16 @@
 static jobjectRefType sort_of(jobject reference) {
     const Ref *slot = (Ref *)reference;
     if ((uintptr_t)slot % sizeof *slot != 0) return JNIInvalidRefType;
+    if (is_native_argument(slot)) return JNILocalRefType;
     JNIEnv *environment = jni_environment(current_thread);
     bool is_live;
     {
         JNI_ENTER(environment);
-        is_live = roots_owner(slot) ? roots_holds(slot)
-                                    : is_native_argument(slot) || local_reference_is_live(thread, slot);
+        is_live = roots_owner(slot) ? roots_holds(slot) : local_reference_is_live(thread, slot);
     }
+    // Any other root slot is the class that an earlier native method was given.
+    if (is_live && roots_owner(slot) && jni_GetObjectRefType(environment, reference) == JNILocalRefType)
+        return JNIInvalidRefType;
     return is_live ? jni_GetObjectRefType(environment, reference) : JNIInvalidRefType;
 }
 

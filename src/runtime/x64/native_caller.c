@@ -47,7 +47,8 @@ static void add_argument(Arrangement *arranged, Passing passing, Kind kind) {
 NativeCall native_call_of_method(Arena *arena, const Method *method) {
     Arrangement arranged = {.arena = arena,
                             .call = {.result = method->result_kind,
-                                     .is_jni = true, .is_checked = options.check_jni,
+                                     .is_jni = true,
+                                     .is_checked = options.check_jni,
                                      .is_synchronized = method->access & ACC_SYNCHRONIZED}};
     add_argument(&arranged, PASS_ENVIRONMENT, KIND_VOID);
     if (method_is_static(method))
