@@ -50,6 +50,7 @@ typedef struct {
     VECTOR(Assumption) assumptions;
     VECTOR(InliningDecidedEvent) decisions; // if anybody listens
     uint32_t bytecode_count;                // with what was inlined
+    uint32_t copy_count, copied_size;       // of the regions that passes have copied
     // What goes with the code, or is freed if there is none: see jit/lease.c.
     MetaArena metaspace;
     RealmList conditions, realms;

@@ -28,9 +28,9 @@ typedef struct CompiledMethod {
     _Atomic uint32_t failure_count;
 } CompiledMethod;
 
-#define RECEIVER_ROWS 2
+#define RECEIVER_ROWS 6
 
-// The first class that one instruction saw, and the most common of the others.
+// The first classes that one instruction saw, and in the last row the most common of the others.
 typedef struct ReceiverProfile {
     struct {
         uint32_t type, count;

@@ -34,6 +34,17 @@ Node *node_constant(Graph *graph, Kind kind, int64_t bits) {
     return node;
 }
 
+Node *node_copy(Graph *graph, const Node *pattern) {
+    Node *node = node_new(graph, pattern->operation, pattern->kind, pattern->input_count);
+    Node **inputs = node->inputs;
+    uint32_t id = node->id;
+    *node = *pattern;
+    node->id = id;
+    node->inputs = inputs;
+    for (int i = 0; i < node->input_count; i++) inputs[i] = pattern->inputs[i];
+    return node;
+}
+
 void block_append(Block *block, Node *node) {
     node->block = block;
     node->next = NULL;
@@ -49,7 +60,21 @@ void block_add_phi(Block *block, Node *phi) {
 
 State *state_copy(Graph *graph, const State *state) {
     size_t size = sizeof *state + state->count * sizeof(Node *);
-    return memcpy(arena_allocate_raw(graph->arena, size), state, size);
+    State *copy = memcpy(arena_allocate_raw(graph->arena, size), state, size);
+    for (VirtualObject **link = &copy->objects; *link; link = &(*link)->next) {
+        VirtualObject *object = *link =
+            memcpy(ARENA_NEW(graph->arena, VirtualObject, 1), *link, sizeof **link);
+        object->values = memcpy(ARENA_NEW(graph->arena, Node *, object->field_count), object->values,
+                                object->field_count * sizeof(Node *));
+    }
+    return copy;
+}
+
+uint32_t predecessor_index(const Block *from) {
+    Block *const *predecessors = from->successors[0]->predecessors.items;
+    uint32_t index = 0;
+    while (predecessors[index] != from) index++;
+    return index;
 }
 
 bool block_dominates(const Block *dominator, const Block *block) {

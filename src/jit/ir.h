@@ -2,7 +2,8 @@
 //
 // - Every node but a constant lies in one block, after the guards that make it safe.
 // - There are no critical edges: a block with several successors is their only predecessor.
-// - Graph.blocks lists dominators first, and all forward predecessors before their successor.
+// - Graph.blocks lists dominators first, and all forward predecessors before their successor. Once the passes
+//   have begun, it also keeps the blocks of each loop together.
 // - A pointer to metadata is an int, like a compressed reference, since both lie below 4 GiB.
 //
 // All of it lives in one arena, for one compilation, on one thread.
@@ -65,6 +66,7 @@ enum {
     X(COMPARE,          IR_PURE)                     /* -1, 0 or 1; the result for NaN */ \
     X(TEST,             IR_PURE | IR_TESTS)          /* 1 or 0 */ \
     X(SELECT,           IR_PURE | IR_TESTS)          /* then the values if true and if false */ \
+    X(DECODE,           0)                           /* an object's address, until the next safepoint */ \
     X(LOAD,             0)                           /* base, index: at base + (index << shift) + number */ \
     X(STORE,            IR_EFFECT)                   /* base, index, value */ \
     X(EXCHANGE,         IR_EFFECT | IR_CLOBBERS)     /* base, index, value: what was there */ \
@@ -184,6 +186,8 @@ enum {
     NODE_LENGTH = 2048,    // a load of the length of an array
     NODE_CLASS = 4096,     // a load of the class of an object
     NODE_MIRROR = 8192,    // a load of the mirror of a class
+    NODE_EXACT = 16384,    // of a type test, that its class has no subclass
+    NODE_NON_NEGATIVE = 32768,
 };
 
 struct Node {
@@ -224,7 +228,7 @@ struct Node {
 typedef struct Scope {
     MethodBody *body;
     struct Scope *caller;
-    State *caller_state; // during the call
+    uint16_t caller_bci;
     uint16_t index;
 } Scope;
 
@@ -251,9 +255,10 @@ typedef struct VirtualObject {
     struct VirtualObject *next;
 } VirtualObject;
 
-// What the interpreter's frame would hold. The frames of inlining callers are in scope->caller_state.
+// What the interpreter's frame would hold.
 struct State {
     Scope *scope;
+    State *caller; // during the call that was inlined; NULL too if this frame cannot be resumed
     VirtualObject *objects;
     uint16_t bci;
     uint8_t resume;
@@ -290,15 +295,18 @@ typedef struct {
     BlockVector blocks;
     VECTOR(Scope *) scopes;
     uint32_t node_count, visit;
+    uint32_t size; // the nodes in its blocks, when it was last cleaned up
     bool has_irreducible_loop;
 } Graph;
 
 // A node in no block, whose inputs are still to be set.
 Node *node_new(Graph *graph, Operation operation, Kind kind, int input_count);
 Node *node_constant(Graph *graph, Kind kind, int64_t bits);
+Node *node_copy(Graph *graph, const Node *pattern); // in no block
 void block_append(Block *block, Node *node);
 void block_add_phi(Block *block, Node *phi);
-State *state_copy(Graph *graph, const State *state); // shares the callers' states and the virtual objects
+State *state_copy(Graph *graph, const State *state); // shares the callers' states
+uint32_t predecessor_index(const Block *from);       // in the block that it jumps to
 Block *common_dominator(Block *a, Block *b);
 bool block_dominates(const Block *dominator, const Block *block);
 
@@ -326,19 +334,20 @@ static inline Node *node_resolve(Node *node) {
     return node;
 }
 
-// The state of the frame that called this one, if this one can be resumed at all.
-static inline State *state_caller(const State *state) {
-    return state->resume < RESUME_BEFORE ? NULL : state->scope->caller_state;
-}
+typedef void ValueVisitor(Node **value, void *context);
 
-// Calls `visit` with the place of each value that deoptimization would need at a state.
-static inline void state_visit_values(State *top, void (*visit)(Node **value, void *context), void *context) {
-    for (State *state = top; state; state = state_caller(state))
-        for (uint32_t i = 0; i < state->count; i++)
-            if (state->values[i]) visit(&state->values[i], context);
-    for (VirtualObject *object = top->objects; object; object = object->next)
+// Calls `visit` with the place of each value of one frame, and of the virtual objects that it lists.
+static inline void frame_visit_values(State *state, ValueVisitor *visit, void *context) {
+    for (uint32_t i = 0; i < state->count; i++)
+        if (state->values[i]) visit(&state->values[i], context);
+    for (VirtualObject *object = state->objects; object; object = object->next)
         for (uint32_t i = 0; i < object->field_count; i++)
             if (object->values[i]) visit(&object->values[i], context);
+}
+
+// The same for all that deoptimization would need at a state.
+static inline void state_visit_values(State *top, ValueVisitor *visit, void *context) {
+    for (State *state = top; state; state = state->caller) frame_visit_values(state, visit, context);
 }
 
 void graph_print(const Graph *graph, FILE *out);

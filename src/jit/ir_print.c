@@ -36,7 +36,7 @@ static void print_value(const Node *node, FILE *out) {
 }
 
 static void print_state(const State *top, FILE *out) {
-    for (const State *state = top; state; state = state_caller(state)) {
+    for (const State *state = top; state; state = state->caller) {
         fprintf(out, "  {%.*s@%d", TEXT_ARGUMENTS(method_name(state->scope->body->method)), state->bci);
         for (uint32_t i = 0; i < state->count; i++)
             if (i > 0 || state->values[i]) print_value(state->values[i], out);

@@ -57,13 +57,6 @@ static void number_node(Walk *walk, Node *node) {
         plan->next_call = MINIMUM(plan->next_call, walk->position);
 }
 
-uint32_t predecessor_index(const Block *from) {
-    Block *const *predecessors = from->successors[0]->predecessors.items;
-    uint32_t index = 0;
-    while (predecessors[index] != from) index++;
-    return index;
-}
-
 // A phi's inputs are used, and its place is written, at the ends of its predecessors.
 static void number_jump(Walk *walk, const Block *block) {
     Block *target = block->successors[0];

@@ -35,4 +35,3 @@ typedef struct BlockPlan {
 void find_liveness(Compilation *compilation);
 
 uint32_t next_use(const Interval *interval, uint32_t from);
-uint32_t predecessor_index(const Block *from);

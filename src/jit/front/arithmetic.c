@@ -110,6 +110,8 @@ static Node *simplify_division(Builder *builder, Operation operation, Node *left
     int64_t divisor = right->number;
     if (divisor == 1) return operation == IR_DIV ? left : constant(builder, left->kind, 0);
     if (divisor < 2) return NULL;
+    if (operation == IR_REM && (divisor & (divisor - 1)) == 0 && range_of(builder, left).low >= 0)
+        return binary(builder, IR_AND, left, constant(builder, left->kind, divisor - 1));
     Node *quotient = divide_by_constant(builder, left, (uint64_t)divisor);
     return operation == IR_DIV ? quotient
                                : binary(builder, IR_SUB, left, binary(builder, IR_MUL, quotient, right));
@@ -148,8 +150,11 @@ static Node *simplify_with_constant(Builder *builder, Operation operation, Node 
                    : NULL;
     case IR_DIV:
     case IR_REM: return simplify_division(builder, operation, left, right);
-    case IR_SHL:
     case IR_SHR:
+        if (value == bit_width(kind) - 1 && range_of(builder, left).low >= 0)
+            return constant(builder, kind, 0);
+        [[fallthrough]];
+    case IR_SHL:
     case IR_USHR:
     case IR_ROTATE_LEFT: return (value & (bit_width(kind) - 1)) == 0 ? left : NULL;
     default: return NULL;
@@ -164,6 +169,15 @@ static Node *find_rotation(Builder *builder, Node *left, Node *right) {
     bool complements = node_is_constant(up) && node_is_constant(down) &&
                        (up->number + down->number) % bit_width(left->kind) == 0;
     return complements ? binary(builder, IR_ROTATE_LEFT, left->inputs[0], up) : NULL;
+}
+
+// (counter + 1) + x is (counter + x) + 1, so that the copies of an unrolled loop share the sum.
+static Node *add_constant_last(Builder *builder, Node *sum, Node *other) {
+    if (sum->operation != IR_ADD || !node_is_constant(sum->inputs[1]) ||
+        !(sum->inputs[0]->flags & NODE_LOOP_PHI) || !other->block ||
+        other->block->id >= sum->inputs[0]->block->id)
+        return NULL;
+    return binary(builder, IR_ADD, binary(builder, IR_ADD, sum->inputs[0], other), sum->inputs[1]);
 }
 
 Node *binary(Builder *builder, Operation operation, Node *left, Node *right) {
@@ -183,6 +197,9 @@ Node *binary(Builder *builder, Operation operation, Node *left, Node *right) {
     } else if (operation == IR_OR) {
         simpler = find_rotation(builder, left, right);
         if (!simpler) simpler = find_rotation(builder, right, left);
+    } else if (operation == IR_ADD && builder->compilation->gear == GEAR_FULL) {
+        simpler = add_constant_last(builder, left, right);
+        if (!simpler) simpler = add_constant_last(builder, right, left);
     } else if (operation == IR_SUB && left == right) {
         simpler = constant(builder, kind, 0);
     }

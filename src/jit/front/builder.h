@@ -34,6 +34,7 @@ typedef struct Target {
 // The abstract frame of a method that is being parsed.
 typedef struct Frame {
     struct Frame *caller;
+    State *caller_state; // during the call
     Scope *scope;
     MethodBody *body;
     Class *holder;
@@ -101,6 +102,9 @@ void close_loop(Builder *builder, const Target *target);
 
 // --- values.c: nodes, folded and numbered.
 
+// Without a frame and a block. Folding needs no frame, so the passes use it too.
+Builder start_builder(Compilation *compilation);
+
 Node *constant(Builder *builder, Kind kind, int64_t bits);
 static inline Node *int_constant(Builder *builder, int32_t value) {
     return constant(builder, KIND_INT, value);
@@ -146,11 +150,23 @@ static inline Test negated(Test test) {
 }
 Outcome simplify_test(Builder *builder, Test *test);
 void learn(Builder *builder, Block *block, Test test);
+void set_test(Builder *builder, Node *node, Test test);
 Node *test_node(Builder *builder, Operation operation, Kind kind, Test test, int input_count);
 Node *test_value(Builder *builder, Test test);
 Node *select_value(Builder *builder, Test test, Node *if_true, Node *if_false);
 bool is_non_null(Builder *builder, const Node *object);
 ObjectType type_of(Builder *builder, const Node *object);
+
+// --- ranges.c
+
+typedef struct {
+    int64_t low, high;
+} Range;
+
+Range range_of(Builder *builder, const Node *value);
+Range range_where(Range range, Comparison comparison, int64_t limit);    // the part for which that holds
+Range narrow_by_facts(Builder *builder, const Node *value, Range range); // in facts.c
+Outcome decide_by_ranges(Builder *builder, Test test);                   // of an even comparison
 
 // --- states.c: frame states, guards and exceptions.
 
@@ -162,6 +178,8 @@ bool check(Builder *builder, Test test, Reason reason);
 static inline bool check_not_null(Builder *builder, Node *object) {
     return check(builder, test_of(IS_NOT_EQUAL, object, builder->null), REASON_NULL_POINTER);
 }
+// Unless the test holds, which must be undecided, the interpreter goes on in that block.
+void assume_unreached(Builder *builder, Test test, const FlowBlock *unreached);
 void deoptimize_here(Builder *builder, Reason reason);
 // Whether the profile may be trusted at this instruction.
 bool may_speculate(const Builder *builder);
@@ -211,6 +229,7 @@ typedef struct {
     Kind kind;
 } Address;
 
+void fold_constant_index(Builder *builder, Node *access);
 Node *access_node(Builder *builder, Operation operation, Kind kind, Address address, int input_count);
 Node *load(Builder *builder, Address address);
 void store(Builder *builder, Address address, Node *value);

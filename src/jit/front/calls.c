@@ -4,8 +4,10 @@
 #include "loader/resolve.h"
 #include "runtime/linking.h"
 
-// Of a call that meets many classes, one is worth a test of its own from this share on.
-#define DOMINANT_SHARE 0.4F
+// A class is worth a test of its own from this share on, of the calls that earlier tests leave.
+#define TESTED_SHARE 0.18F
+// The same where the method is not inlined, so that the test only saves the search of an interface table.
+#define DOMINANT_SHARE 0.6F
 
 static void call_known(Builder *builder, Call *call);
 
@@ -79,41 +81,80 @@ static bool is_worth_a_test(Builder *builder, const Call *call, Method *target, 
     Call direct = *call;
     direct.method = target;
     direct.share = share;
-    return target && (is_intrinsic(target) || judge_inlining(builder, &direct).inlines);
+    return is_intrinsic(target) || judge_inlining(builder, &direct).inlines;
 }
 
-// Leaves control where the receiver is none of the classes that were tested.
-static void call_profiled_classes(Builder *builder, Call *call, Selection selection,
-                                  const ReceiverProfile *shared, const Class *bound) {
-    ReceiverProfile profile = *shared;
-    float total = (float)profile.other_count;
+static Node *load_virtual_method(Builder *builder, Node *type, int32_t vtable_index) {
+    return load_immutable(builder, KIND_INT, type,
+                          offsetof(Class, vtable) + (size_t)vtable_index * sizeof(uint32_t));
+}
+
+typedef struct {
+    Class *type; // NULL if several classes select the method
+    Method *target;
+    float count;
+} Guess;
+
+typedef struct {
+    Guess items[RECEIVER_ROWS]; // the likeliest first
+    int count;
+    float total; // of all calls, guessed or not
+} Guesses;
+
+static void add_guess(Guesses *guesses, Guess guess, bool may_share) {
+    int place = 0;
+    while (place < guesses->count && !(may_share && guesses->items[place].target == guess.target)) place++;
+    if (place == guesses->count)
+        guesses->count++;
+    else
+        guess = (Guess){NULL, guess.target, guess.count + guesses->items[place].count};
+    for (; place > 0 && guesses->items[place - 1].count < guess.count; place--)
+        guesses->items[place] = guesses->items[place - 1];
+    guesses->items[place] = guess;
+}
+
+static Guesses guess_targets(Builder *builder, ReceiverProfile profile, Selection selection,
+                             const Class *bound) {
+    Guesses guesses = {.total = (float)profile.other_count};
     for (int i = 0; i < RECEIVER_ROWS; i++) {
+        Class *type = widen_pointer(profile.rows[i].type);
         // The profile also counts the method's other callers, whose classes may be impossible here.
-        if (!profile.rows[i].type || !class_is_subtype(widen_pointer(profile.rows[i].type), bound))
-            profile.rows[i].count = 0;
-        else
-            lease_guessed_class(builder->compilation, widen_pointer(profile.rows[i].type));
-        total += (float)profile.rows[i].count;
+        if (!type || profile.rows[i].count == 0 || !class_is_subtype(type, bound)) continue;
+        lease_guessed_class(builder->compilation, type);
+        Guess guess = {type, select_in(type, selection), (float)profile.rows[i].count};
+        guesses.total += guess.count;
+        if (guess.target) add_guess(&guesses, guess, !selection.selector);
     }
-    int first = profile.rows[1].count > profile.rows[0].count;
-    float left = total;
-    for (int turn = 0; turn < RECEIVER_ROWS && builder->block; turn++) {
-        Class *type = widen_pointer(profile.rows[first ^ turn].type);
-        float count = (float)profile.rows[first ^ turn].count;
-        if (count == 0 || count < left * DOMINANT_SHARE) return;
-        Method *target = select_in(type, selection);
-        bool is_last = count >= left && may_speculate(builder) && target;
-        if (!is_last && !is_worth_a_test(builder, call, target, count / left)) return;
-        Test test =
-            test_of(IS_EQUAL, load_class(builder, call->arguments[0]), pointer_constant(builder, type));
+    return guesses;
+}
+
+static Test test_for_guess(Builder *builder, Node *receiver, Guess guess, Selection selection) {
+    Node *type = load_class(builder, receiver);
+    return guess.type ? test_of(IS_EQUAL, type, pointer_constant(builder, guess.type))
+                      : test_of(IS_EQUAL, load_virtual_method(builder, type, selection.vtable_index),
+                                pointer_constant(builder, guess.target));
+}
+
+// Leaves control where the receiver is none of those that were tested for.
+static void call_guessed_targets(Builder *builder, Call *call, Selection selection, Guesses guesses) {
+    float left = guesses.total;
+    for (int i = 0; i < guesses.count && builder->block; i++) {
+        Guess guess = guesses.items[i];
+        float share = guess.count / left;
+        if (share < TESTED_SHARE) return;
+        bool is_last = share >= 1 && may_speculate(builder);
+        if (!is_last && !(selection.selector && share >= DOMINANT_SHARE) &&
+            !is_worth_a_test(builder, call, guess.target, share))
+            continue;
+        Test test = test_for_guess(builder, call->arguments[0], guess, selection);
         Edge *other = NULL;
         if (is_last)
             check(builder, test, REASON_RECEIVER);
         else
-            other = branch(builder, test, count / left);
-        if (builder->block) call_selected(builder, call, target);
+            other = branch(builder, test, share);
+        if (builder->block) call_selected(builder, call, guess.target);
         join(builder, other, NULL);
-        left -= count;
+        left -= guess.count;
     }
 }
 
@@ -125,8 +166,7 @@ static void dispatch(Builder *builder, Call *call, Selection selection) {
             append(builder, IR_FIND_METHOD, KIND_INT, type, pointer_constant(builder, selection.selector));
         target->state = state_before(builder);
     } else {
-        target = load_immutable(builder, KIND_INT, type,
-                                offsetof(Class, vtable) + (size_t)selection.vtable_index * sizeof(uint32_t));
+        target = load_virtual_method(builder, type, selection.vtable_index);
     }
     call_indirectly(builder, call, target);
 }
@@ -166,7 +206,8 @@ static void call_virtually(Builder *builder, Call *call, Selection selection) {
         append(builder, IR_PROFILE_CLASS, KIND_VOID, load_class(builder, call->arguments[0]), NULL)->number =
             narrow_pointer(profile);
     else if (profile && compilation->gear == GEAR_FULL)
-        call_profiled_classes(builder, call, selection, profile, known.type);
+        call_guessed_targets(builder, call, selection,
+                             guess_targets(builder, *profile, selection, known.type));
     if (builder->block) dispatch(builder, call, selection);
 }
 

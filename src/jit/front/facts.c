@@ -26,9 +26,18 @@ static Fact *add_fact(Builder *builder, Block *block, Node *subject, Comparison 
     return subject->facts = fact;
 }
 
+// Quick code is not worth an assumption.
+static bool tests_for_leaf_class(Builder *builder, Test test) {
+    const Class *type =
+        test.comparison >= IS_INSTANCE && test.comparison < IS_SUBCLASS ? node_pointer(test.right) : NULL;
+    return type && (builder->compilation->gear == GEAR_FULL || (type->shape && type->access & ACC_FINAL)) &&
+           query_is_leaf_class(builder->compilation, type);
+}
+
 void learn(Builder *builder, Block *block, Test test) {
     if (kind_is_floating(test.left->kind)) return;
-    add_fact(builder, block, test.left, test.comparison, test.right);
+    add_fact(builder, block, test.left, test.comparison, test.right)->is_exact =
+        tests_for_leaf_class(builder, test);
     if (test.comparison == IS_EQUAL && test.left->flags & NODE_CLASS && node_is_constant(test.right))
         add_fact(builder, block, test.left->inputs[0], IS_INSTANCE, test.right)->is_exact = true;
 }
@@ -139,6 +148,16 @@ static Outcome decide_type_test(Builder *builder, Test *test) {
     return (known.is_exact || are_unrelated) && needs_object ? NEVER : MAYBE;
 }
 
+// A chain of such tests then loads the class once. A cast stays as it is: its exception names the object.
+static Outcome decide_instance_test(Builder *builder, Test *test) {
+    Outcome outcome = decide_type_test(builder, test);
+    if (outcome != MAYBE || test->comparison != IS_INSTANCE || !is_non_null(builder, test->left) ||
+        !tests_for_leaf_class(builder, *test))
+        return outcome;
+    *test = test_of(IS_EQUAL, load_class(builder, test->left), test->right);
+    return simplify_test(builder, test);
+}
+
 static bool holds_for_numbers(Comparison comparison, int64_t left, int64_t right) {
     switch (comparison) {
     case IS_EQUAL: return left == right;
@@ -151,23 +170,11 @@ static bool holds_for_numbers(Comparison comparison, int64_t left, int64_t right
     }
 }
 
-// The largest value of an int that is known not to be negative; otherwise -1.
-static int64_t upper_bound(const Node *value) {
-    if (value->kind != KIND_INT) return -1;
-    if (value->operation == IR_AND && node_is_constant(value->inputs[1]))
-        return MAXIMUM(value->inputs[1]->number, -1);
-    if (value->operation == IR_USHR && node_is_constant(value->inputs[1]))
-        return UINT32_MAX >> (value->inputs[1]->number & 31);
-    if (value->flags & NODE_LENGTH) return INT32_MAX;
-    return value->access == KIND_BOOLEAN ? 1 : value->access == KIND_CHAR ? UINT16_MAX : -1;
-}
-
-static Outcome decide_by_range(Comparison comparison, int64_t bound, int64_t limit) {
-    if (bound < 0) return MAYBE;
-    if (comparison == IS_EQUAL) return limit < 0 || limit > bound ? NEVER : MAYBE;
-    if (comparison == IS_DISJOINT || (comparison >= IS_BELOW && limit < 0)) return MAYBE;
-    bool at_zero = holds_for_numbers(comparison, 0, limit);
-    return at_zero == holds_for_numbers(comparison, bound, limit) ? (Outcome)at_zero : MAYBE;
+Range narrow_by_facts(Builder *builder, const Node *value, Range range) {
+    FOR_EACH_FACT(builder, fact, value) {
+        if (node_is_constant(fact->right)) range = range_where(range, fact->comparison, fact->right->number);
+    }
+    return range;
 }
 
 // Whether `known` implies `wanted`, for the same two operands.
@@ -187,6 +194,13 @@ static Outcome decide_by_facts(Builder *builder, Test test) {
         if (fact->right != test.right) continue;
         if (implies(fact->comparison, test.comparison)) return ALWAYS_HOLDS;
         if (implies(fact->comparison, test.comparison ^ 1)) return NEVER;
+        // Between numbers that are not negative, the signed and unsigned orders are the same.
+        if (fact->comparison == IS_LESS && test.comparison == IS_BELOW &&
+            range_of(builder, test.left).low >= 0)
+            return ALWAYS_HOLDS;
+        if (fact->comparison == IS_BELOW && test.comparison == IS_LESS &&
+            range_of(builder, test.right).low >= 0)
+            return ALWAYS_HOLDS;
     }
     return MAYBE;
 }
@@ -196,7 +210,7 @@ static Outcome decide(Builder *builder, Test *test) {
     Comparison comparison = test->comparison;
     Outcome outcome = decide_by_facts(builder, *test);
     if (outcome != MAYBE) return outcome;
-    if (comparison == IS_INSTANCE || comparison == IS_CASTABLE) return decide_type_test(builder, test);
+    if (comparison == IS_INSTANCE || comparison == IS_CASTABLE) return decide_instance_test(builder, test);
     if (node_is_constant(left) && node_is_constant(right))
         return holds_for_numbers(comparison, left->number, right->number);
     if (left == right && comparison != IS_DISJOINT)
@@ -205,9 +219,7 @@ static Outcome decide(Builder *builder, Test *test) {
         if (node_object(left) && node_object(right)) return node_object(left) == node_object(right);
         return right == builder->null && is_non_null(builder, left) ? NEVER : MAYBE;
     }
-    return node_is_constant(right) && comparison != IS_SUBCLASS
-               ? decide_by_range(comparison, upper_bound(left), right->number)
-               : MAYBE;
+    return decide_by_ranges(builder, *test);
 }
 
 // Looks through a comparison with zero of what another comparison made.
@@ -256,14 +268,20 @@ Outcome simplify_test(Builder *builder, Test *test) {
     return outcome == MAYBE ? MAYBE : (Outcome)(outcome != is_negated);
 }
 
-Node *test_node(Builder *builder, Operation operation, Kind kind, Test test, int input_count) {
-    Node *node = node_new(builder->graph, operation, kind, input_count);
+void set_test(Builder *builder, Node *node, Test test) {
     node->comparison = test.comparison;
     node->inputs[0] = test.left;
     node->inputs[1] = test.right;
+    node->flags &= (uint16_t) ~(NODE_IF_UNORDERED | NODE_EXACT);
     if (test.if_unordered) node->flags |= NODE_IF_UNORDERED;
     if (test.comparison >= IS_INSTANCE && test.comparison < IS_SUBCLASS && is_non_null(builder, test.left))
         node->flags |= NODE_NON_NULL;
+    if (tests_for_leaf_class(builder, test)) node->flags |= NODE_EXACT;
+}
+
+Node *test_node(Builder *builder, Operation operation, Kind kind, Test test, int input_count) {
+    Node *node = node_new(builder->graph, operation, kind, input_count);
+    set_test(builder, node, test);
     return node;
 }
 

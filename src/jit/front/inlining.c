@@ -11,13 +11,15 @@
 #define SMALL_SIZE 35
 #define HOT_SIZE 325
 #define FULL_DEPTH 14
+#define RECURSION_DEPTH 3
 // Calls for each run of the compiled method.
 #define WARM_FREQUENCY 0.01F
-#define HOT_FREQUENCY 0.25F
+#define SIZE_PER_CALL 2000 // what one such call is worth
 // A method with this much optimized machine code of its own gains little from another copy.
 #define LARGE_CODE_SIZE 2000
 
 // Budgets, in nodes of the graph so far.
+#define RECURSION_BUDGET 600
 #define HOT_BUDGET 3000
 #define SMALL_BUDGET 6000
 #define FORCED_BUDGET 20000
@@ -45,7 +47,8 @@ static Verdict judge_for_full_gear(const Builder *builder, const Call *call, con
     uint32_t size = body->bytecode.length, nodes = builder->graph->node_count;
     float frequency = builder->block->frequency * call->share;
     if (builder->frame->inlining_depth >= FULL_DEPTH) return refuse("inlining too deep");
-    if (recursion > 1) return refuse("recursive inlining is too deep");
+    if (recursion > (nodes < RECURSION_BUDGET ? RECURSION_DEPTH : 1))
+        return refuse("recursive inlining is too deep");
     if (frequency < WARM_FREQUENCY) return refuse("rarely called");
     const CompiledMethod *compiled = body->history ? body->history->code[GEAR_FULL] : NULL;
     if (compiled && compiled->code.size > LARGE_CODE_SIZE && !has_revealing_argument(call))
@@ -53,7 +56,7 @@ static Verdict judge_for_full_gear(const Builder *builder, const Call *call, con
     if (nodes >= (size <= SMALL_SIZE ? SMALL_BUDGET : HOT_BUDGET))
         return refuse("the caller has grown too big");
     if (size <= SMALL_SIZE) return accept("inline");
-    if (size > HOT_SIZE || frequency < HOT_FREQUENCY)
+    if (size > HOT_SIZE || (float)size > frequency * SIZE_PER_CALL)
         return refuse(size > HOT_SIZE ? "hot method too big" : "too big");
     // Without a profile, all of a large method's paths would be compiled.
     bool has_profile = body->history && body->history->blocks;

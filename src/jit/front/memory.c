@@ -7,24 +7,29 @@
 // Keeps a constant index, scaled, within a displacement.
 #define FOLDED_INDEX_LIMIT (1 << 24)
 
+void fold_constant_index(Builder *builder, Node *access) {
+    const Node *index = access->inputs[1];
+    if (!node_is_constant(index) || (uint64_t)index->number >= FOLDED_INDEX_LIMIT) return;
+    access->number += index->number << access->shift;
+    access->shift = 0;
+    access->inputs[1] = builder->zero;
+}
+
 static Node describe_access(Builder *builder, Operation operation, Kind kind, Address address,
                             Node **inputs) {
-    if (address.index && node_is_constant(address.index) &&
-        (uint64_t)address.index->number < FOLDED_INDEX_LIMIT) {
-        address.offset += (int32_t)(address.index->number << address.shift);
-        address.index = NULL;
-    }
     inputs[0] = address.base;
     inputs[1] = address.index ? address.index : builder->zero;
-    return (Node){.operation = operation,
-                  .kind = kind,
-                  .access = address.kind,
-                  .shift = address.index ? address.shift : 0,
-                  .alias = address.alias,
-                  .epoch = address.alias < ALIAS_COUNT ? builder->numbering.memory.epochs[address.alias] : 0,
-                  .number = address.offset,
-                  .input_count = 2,
-                  .inputs = inputs};
+    Node access = {.operation = operation,
+                   .kind = kind,
+                   .access = address.kind,
+                   .shift = address.shift,
+                   .alias = address.alias,
+                   .epoch = address.alias < ALIAS_COUNT ? builder->numbering.memory.epochs[address.alias] : 0,
+                   .number = address.offset,
+                   .input_count = 2,
+                   .inputs = inputs};
+    fold_constant_index(builder, &access);
+    return access;
 }
 
 Node *access_node(Builder *builder, Operation operation, Kind kind, Address address, int input_count) {

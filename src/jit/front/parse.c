@@ -119,8 +119,9 @@ static float taken_probability(const Builder *builder, int target_bci) {
 
 // A loop's own test stays a branch even if the loop has never ended, so that the loop is known to be counted.
 static void assume_branch(Builder *builder, Test test, int unreached_bci) {
-    if (!builder->frame->flow_block->is_loop_header || !leaves_loop(builder->frame, unreached_bci)) {
-        check(builder, test, REASON_UNREACHED);
+    const Frame *frame = builder->frame;
+    if (!frame->flow_block->is_loop_header || !leaves_loop(frame, unreached_bci)) {
+        assume_unreached(builder, test, &frame->flow->blocks[flow_number(frame, unreached_bci)]);
         return;
     }
     Edge *stays = branch(builder, negated(test), UNLIKELY_PROBABILITY);
@@ -131,16 +132,15 @@ static void assume_branch(Builder *builder, Test test, int unreached_bci) {
 void parse_branch(Builder *builder, Test test, int target_bci) {
     Frame *frame = builder->frame;
     float probability = taken_probability(builder, target_bci);
-    bool is_certain = profile_count(frame, target_bci) == 0 || profile_count(frame, frame->next_bci) == 0;
-    if (is_certain && (probability == 0 || probability == 1) && may_prune(builder) &&
+    int rare_bci = probability < 0.5F ? target_bci : frame->next_bci;
+    bool is_certain = profile_count(frame, rare_bci) == 0 && (probability == 0 || probability == 1);
+    if (is_certain && may_prune(builder) && !history_has_failed(frame->body, rare_bci) &&
         simplify_test(builder, &test) == MAYBE) {
-        assume_branch(builder, probability == 1 ? test : negated(test),
-                      probability == 1 ? frame->next_bci : target_bci);
+        assume_branch(builder, probability == 1 ? test : negated(test), rare_bci);
         jump_to(builder, probability == 1 ? target_bci : frame->next_bci);
         return;
     }
     // The exit of a loop is rare for each iteration, but runs as often as the loop is entered.
-    int rare_bci = probability < 0.5F ? target_bci : frame->next_bci;
     if (builder->compilation->gear == GEAR_FULL && profile_count(frame, rare_bci) > 0 &&
         leaves_loop(frame, rare_bci))
         probability = MINIMUM(MAXIMUM(probability, 2 * COLD_PROBABILITY), 1 - 2 * COLD_PROBABILITY);
@@ -233,7 +233,7 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
     *scope = (Scope){.body = body, .index = (uint16_t)builder->graph->scopes.count};
     if (caller) {
         scope->caller = caller->scope;
-        scope->caller_state = state_at(builder, caller->bci, RESUME_AFTER_CALL);
+        scope->caller_bci = (uint16_t)caller->bci;
     }
     VECTOR_PUSH(builder->arena, &builder->graph->scopes, scope);
     const Bytecode *bytecode = &body->bytecode;
@@ -241,6 +241,7 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
     flow_find_liveness(builder->arena, flow);
     *frame = (Frame){
         .caller = caller,
+        .caller_state = caller ? state_at(builder, caller->bci, RESUME_AFTER_CALL) : NULL,
         .scope = scope,
         .body = body,
         .holder = body->method->holder,
@@ -366,12 +367,8 @@ static void parse_from_loop(Builder *builder, MethodBody *body, int bci) {
 }
 
 void build_graph(Compilation *compilation) {
-    Builder builder = {
-        .compilation = compilation, .graph = &compilation->graph, .arena = &compilation->arena};
-    builder.numbering.arena = builder.arena;
+    Builder builder = start_builder(compilation);
     start_graph(&builder);
-    builder.zero = int_constant(&builder, 0);
-    builder.null = constant(&builder, KIND_REFERENCE, 0);
     if (compilation->entry_bci == ORDINARY_ENTRY)
         parse_from_entry(&builder, compilation->body);
     else

@@ -25,14 +25,10 @@ static State *new_state(Builder *builder, const Frame *frame, int bci, Resume re
     return state;
 }
 
-// Liveness is that before the current instruction, which covers the next one too where that is asked for.
-static State *capture(Builder *builder, int bci, Resume resume, uint32_t top) {
+static State *capture(Builder *builder, int bci, Resume resume, uint32_t top, const uint64_t *live) {
     Frame *frame = builder->frame;
-    if (!frame->live_locals)
-        frame->live_locals = flow_live_in_block(builder->arena, frame->flow, frame->flow_block);
-    const uint64_t *live =
-        frame->live_locals + (size_t)(frame->bci - frame->flow_block->start) * frame->flow->live_words;
     State *state = new_state(builder, frame, bci, resume, 1 + top);
+    state->caller = frame->caller_state;
     state->is_protected = frame->is_protected;
     state->values[0] = frame->lock;
     uint32_t local_count = frame->body->bytecode.max_locals;
@@ -41,15 +37,24 @@ static State *capture(Builder *builder, int bci, Resume resume, uint32_t top) {
     return state;
 }
 
+// This covers the next instruction too, where that is asked for.
+static const uint64_t *live_before_instruction(Builder *builder) {
+    Frame *frame = builder->frame;
+    if (!frame->live_locals)
+        frame->live_locals = flow_live_in_block(builder->arena, frame->flow, frame->flow_block);
+    return frame->live_locals + (size_t)(frame->bci - frame->flow_block->start) * frame->flow->live_words;
+}
+
 State *state_at(Builder *builder, int bci, Resume resume) {
-    return capture(builder, bci, resume, builder->frame->top);
+    return capture(builder, bci, resume, builder->frame->top, live_before_instruction(builder));
 }
 
 // An instruction pushes only after its last check, so what it popped is still there.
 State *state_before(Builder *builder) {
     Frame *frame = builder->frame;
     if (!frame->state_before)
-        frame->state_before = capture(builder, frame->bci, RESUME_BEFORE, frame->top_before);
+        frame->state_before =
+            capture(builder, frame->bci, RESUME_BEFORE, frame->top_before, live_before_instruction(builder));
     return frame->state_before;
 }
 
@@ -117,6 +122,15 @@ static bool check_with_handler(Builder *builder, Test test, Reason reason) {
     return join(builder, holds, NULL);
 }
 
+static Node *append_guard(Builder *builder, Test test, Reason reason, State *state) {
+    Node *guard = test_node(builder, IR_GUARD, KIND_VOID, test, 2);
+    guard->number = reason;
+    guard->state = state;
+    append_node(builder, guard);
+    learn(builder, builder->block, test);
+    return guard;
+}
+
 bool check(Builder *builder, Test test, Reason reason) {
     Test simple = test;
     Outcome outcome = simplify_test(builder, &simple);
@@ -131,13 +145,17 @@ bool check(Builder *builder, Test test, Reason reason) {
         stop(builder);
         return false;
     }
-    Node *guard = test_node(builder, IR_GUARD, KIND_VOID, simple, 2);
-    guard->number = reason;
-    guard->state = state;
-    if (has_failed) guard->flags |= NODE_EXPLICIT;
-    append_node(builder, guard);
-    learn(builder, builder->block, simple);
+    append_guard(builder, simple, reason, state)->flags |= has_failed ? NODE_EXPLICIT : 0;
     return true;
+}
+
+void assume_unreached(Builder *builder, Test test, const FlowBlock *unreached) {
+    // Resuming there needs fewer values, but a failure at a loop's header would say that the loop is at
+    // fault.
+    append_guard(builder, test, REASON_UNREACHED,
+                 unreached->is_loop_header ? state_before(builder)
+                                           : capture(builder, unreached->start, RESUME_BEFORE,
+                                                     builder->frame->top, unreached->live));
 }
 
 static void throw_from(Builder *builder, Frame *frame, Node *exception, State *state) {
@@ -200,5 +218,5 @@ void dispatch_exceptions(Builder *builder) {
         if (!join(builder, other, NULL)) return;
     }
     unlock_method(builder);
-    throw_from(builder, frame->caller, exception, frame->scope->caller_state);
+    throw_from(builder, frame->caller, exception, frame->caller_state);
 }

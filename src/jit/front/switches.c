@@ -10,11 +10,11 @@
 typedef struct {
     int64_t low, high;
     int target;
-} Range;
+} KeyRange;
 
-typedef VECTOR(Range) Ranges;
+typedef VECTOR(KeyRange) Ranges;
 
-static void add_range(Builder *builder, Ranges *ranges, Range range) {
+static void add_range(Builder *builder, Ranges *ranges, KeyRange range) {
     if (range.low > range.high) return;
     if (ranges->count > 0 && ranges->items[ranges->count - 1].target == range.target)
         ranges->items[ranges->count - 1].high = range.high;
@@ -36,13 +36,13 @@ static void take_case(Builder *builder, int target) {
 }
 
 // The key is known to lie within the ranges.
-static void build_table(Builder *builder, Node *key, const Range *ranges, int count) {
+static void build_table(Builder *builder, Node *key, const KeyRange *ranges, int count) {
     const Flow *flow = builder->frame->flow;
     int64_t low = ranges[0].low, length = ranges[count - 1].high - low + 1;
     uint16_t *table = ARENA_NEW(builder->arena, uint16_t, length);
     uint16_t *successor_after = ARENA_NEW(builder->arena, uint16_t, flow->block_count);
     int *targets = ARENA_NEW(builder->arena, int, count), target_count = 0;
-    for (const Range *range = ranges; range < ranges + count; range++) {
+    for (const KeyRange *range = ranges; range < ranges + count; range++) {
         uint16_t *known = &successor_after[flow->block_at[range->target]];
         if (*known == 0) {
             targets[target_count++] = range->target;
@@ -67,12 +67,12 @@ static Test lies_within(Builder *builder, Node *key, int64_t low, int64_t high) 
                    constant(builder, KIND_INT, high - low));
 }
 
-static bool is_dense(const Range *ranges, int count) {
+static bool is_dense(const KeyRange *ranges, int count) {
     return count >= TABLE_MINIMUM_RANGES &&
            ranges[count - 1].high - ranges[0].low < (int64_t)count * TABLE_ENTRIES_PER_RANGE;
 }
 
-static void search(Builder *builder, Node *key, const Range *ranges, int count) {
+static void search(Builder *builder, Node *key, const KeyRange *ranges, int count) {
     if (!builder->block) return;
     if (count == 1) {
         take_case(builder, ranges[0].target);
@@ -99,7 +99,7 @@ static void test_dominant_case(Builder *builder, Node *key, const Ranges *ranges
     int64_t total = profile_count(frame, frame->bci);
     if (builder->compilation->gear != GEAR_FULL || total <= 0 || ranges->count <= 3) return;
     for (uint32_t i = 0; i < ranges->count; i++) {
-        const Range *range = &ranges->items[i];
+        const KeyRange *range = &ranges->items[i];
         float share = (float)profile_count(frame, range->target) / (float)total;
         if (share < DOMINANT_SHARE || share > 1 || range->target == default_target) continue;
         Edge *others = branch(builder, lies_within(builder, key, range->low, range->high), DOMINANT_SHARE);
@@ -116,11 +116,11 @@ void parse_switch(Builder *builder, Instruction instruction) {
     int64_t next_key = INT32_MIN;
     for (int i = 0; i < instruction.second; i++) {
         SwitchCase each = instruction_switch_case(frame->body->bytecode.code, frame->bci, i);
-        add_range(builder, &ranges, (Range){next_key, (int64_t)each.key - 1, instruction.operand});
-        add_range(builder, &ranges, (Range){each.key, each.key, each.target});
+        add_range(builder, &ranges, (KeyRange){next_key, (int64_t)each.key - 1, instruction.operand});
+        add_range(builder, &ranges, (KeyRange){each.key, each.key, each.target});
         next_key = (int64_t)each.key + 1;
     }
-    add_range(builder, &ranges, (Range){next_key, INT32_MAX, instruction.operand});
+    add_range(builder, &ranges, (KeyRange){next_key, INT32_MAX, instruction.operand});
     test_dominant_case(builder, key, &ranges, instruction.operand);
     search(builder, key, ranges.items, (int)ranges.count);
 }

@@ -6,29 +6,28 @@
 // Equal heap constants share a node if they are this close together.
 #define OBJECT_SEARCH_LIMIT 48
 
-static Node *copy_node(Builder *builder, const Node *pattern) {
-    Node *node = node_new(builder->graph, pattern->operation, pattern->kind, pattern->input_count);
-    Node **inputs = node->inputs;
-    uint32_t id = node->id;
-    *node = *pattern;
-    node->id = id;
-    node->inputs = inputs;
-    for (int i = 0; i < node->input_count; i++) inputs[i] = pattern->inputs[i];
-    return node;
+Builder start_builder(Compilation *compilation) {
+    Builder builder = {.compilation = compilation,
+                       .graph = &compilation->graph,
+                       .arena = &compilation->arena,
+                       .numbering = {.arena = &compilation->arena}};
+    builder.zero = int_constant(&builder, 0);
+    builder.null = constant(&builder, KIND_REFERENCE, 0);
+    return builder;
 }
 
 Node *number_value(Builder *builder, const Node *pattern) {
     uint32_t hash = numbering_hash(pattern);
     Node *node = numbering_find(&builder->numbering, pattern, hash);
     if (node) return node;
-    node = copy_node(builder, pattern);
+    node = node_copy(builder->graph, pattern);
     if (!node_floats(node)) block_append(builder->block, node);
     numbering_add(&builder->numbering, node, hash, node, node->block);
     return node;
 }
 
 void remember_value(Builder *builder, const Node *pattern, Node *value) {
-    numbering_add(&builder->numbering, copy_node(builder, pattern), numbering_hash(pattern), value,
+    numbering_add(&builder->numbering, node_copy(builder->graph, pattern), numbering_hash(pattern), value,
                   builder->block);
 }
 

@@ -1,128 +1,138 @@
-// Bounds checks in counted loops. An index that is linear in the counter is within bounds throughout if it is
-// at both ends, and that is checked once, before the loop, in 64 bits where nothing overflows.
+// Bounds checks in counted loops. An index that is linear in the iteration is within bounds throughout if it
+// is at both ends, and that is checked once, before the loop, in 64 bits where nothing overflows.
 #include "jit/passes/loops.h"
 
 #define EXPRESSION_DEPTH 4
+#define CONSTANT_LIMIT (1 << 30)
+// In a shorter loop, the checks cost less where they are.
+#define LEAST_TRIP_COUNT 4
 
-// With at most one product, so that the value fits in a long.
+// Another int that each iteration adds a constant to.
+static bool counts_along(const Counting *counting, const Node *value) {
+    return value->kind == KIND_INT && stride_of(counting->loop, value) != 0 &&
+           (counting->stride == 1 || counting->stride == -1);
+}
+
+// With at most one product, and no long but small constants, so that the value fits in a long.
 static bool is_linear(const Counting *counting, const Node *value, int depth, bool may_multiply) {
-    if (value == counting->counter) return true;
-    if (depth == 0 || value->input_count != 2) return false;
+    if (value == counting->counter || (may_multiply && counts_along(counting, value))) return true;
+    if (value->operation == IR_CONVERT)
+        return value->inputs[0] == counting->counter && !kind_is_floating(value->kind);
+    if (depth == 0 || value->input_count != 2 || !(operation_flags[value->operation] & IR_PURE)) return false;
     int varying = is_invariant(counting->loop, value->inputs[0]);
-    if (!is_invariant(counting->loop, value->inputs[!varying])) return false;
-    bool multiplies = value->operation == IR_MUL ||
-                      (value->operation == IR_SHL && varying == 0 && node_is_constant(value->inputs[1]) &&
-                       (uint64_t)value->inputs[1]->number < 16);
+    const Node *other = value->inputs[!varying];
+    bool is_small = node_is_constant(other)
+                        ? other->number > -CONSTANT_LIMIT && other->number < CONSTANT_LIMIT
+                        : other->kind == KIND_INT;
+    if (!is_invariant(counting->loop, other) || !is_small) return false;
+    bool multiplies = value->operation == IR_MUL || (value->operation == IR_SHL && varying == 0 &&
+                                                     node_is_constant(other) && (uint64_t)other->number < 16);
     if (multiplies)
         return may_multiply && is_linear(counting, value->inputs[varying], MINIMUM(depth - 1, 1), false);
     return (value->operation == IR_ADD || value->operation == IR_SUB) &&
            is_linear(counting, value->inputs[varying], depth - 1, may_multiply);
 }
 
-static void require(Loop *loop, Comparison comparison, Node *left, Node *right) {
-    if (comparison == IS_GREATER_EQUAL && node_is_constant(left) && node_is_constant(right) &&
-        left->number >= right->number)
-        return;
-    Node *guard = node_new(loop->graph, IR_GUARD, KIND_VOID, 2);
-    guard->comparison = comparison;
-    guard->inputs[0] = left;
-    guard->inputs[1] = right;
-    guard_before_loop(loop, guard);
-}
-
-// In a loop that does not run, the last value lies before the first.
-static void find_ends(Counting *counting) {
+static Node *evaluate(Counting *counting, Node *value, int end) {
     Loop *loop = counting->loop;
-    int64_t stride = counting->stride, direction = stride > 0 ? 1 : -1;
-    bool is_strict = counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
-    Node *first = widen_before_loop(loop, counting->counter->inputs[0]),
-         *last = widen_before_loop(loop, counting->limit);
-    if (is_strict) last = compute_before_loop(loop, IR_ADD, last, long_constant(loop, -direction));
-    if (!is_strict || stride != direction)
-        require(loop, stride > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL, last,
-                long_constant(loop, (stride > 0 ? INT32_MAX : INT32_MIN) - stride));
-    if (stride != direction) {
-        Node *step = long_constant(loop, stride * direction),
-             *span = stride > 0 ? compute_before_loop(loop, IR_SUB, last, first)
-                                : compute_before_loop(loop, IR_SUB, first, last);
-        bool is_power_of_two = (step->number & (step->number - 1)) == 0;
-        Node *rest = is_power_of_two
-                         ? compute_before_loop(loop, IR_AND, span, long_constant(loop, step->number - 1))
-                         : compute_before_loop(loop, IR_REM, span, step);
-        last = compute_before_loop(loop, stride > 0 ? IR_SUB : IR_ADD, last, rest);
+    if (is_invariant(loop, value)) return widen_before_loop(loop, value);
+    if (value == counting->counter || value->operation == IR_CONVERT) return counting->ends[end];
+    if (value->operation == IR_PHI) {
+        Node *progress = compute_before_loop(loop, IR_SUB, counting->ends[end], counting->ends[0]),
+             *factor = long_constant(loop, stride_of(loop, value) * counting->stride);
+        return compute_before_loop(loop, IR_ADD, widen_before_loop(loop, value->inputs[0]),
+                                   compute_before_loop(loop, IR_MUL, progress, factor));
     }
-    counting->ends[0] = first;
-    counting->ends[1] = last;
+    Node *left = evaluate(counting, value->inputs[0], end);
+    return compute_before_loop(loop, value->operation, left, evaluate(counting, value->inputs[1], end));
 }
 
-static Node *evaluate(Counting *counting, Node *value, Node *counter) {
-    if (value == counting->counter) return counter;
-    if (is_invariant(counting->loop, value)) return widen_before_loop(counting->loop, value);
-    Node *left = evaluate(counting, value->inputs[0], counter);
-    return compute_before_loop(counting->loop, value->operation, left,
-                               evaluate(counting, value->inputs[1], counter));
+// +1 if the index grows with each iteration, -1 if it falls, 0 if only a factor's sign would tell.
+static int slope_of(const Loop *loop, const Node *value) {
+    if (value->operation == IR_PHI) return stride_of(loop, value) > 0 ? 1 : -1;
+    int varying = is_invariant(loop, value->inputs[0]), slope = slope_of(loop, value->inputs[varying]);
+    if (value->operation != IR_MUL) return value->operation == IR_SUB && varying == 1 ? -slope : slope;
+    const Node *factor = value->inputs[!varying];
+    return !node_is_constant(factor) ? 0 : factor->number < 0 ? -slope : slope;
 }
 
-// +1 if the index grows with the counter, -1 if it falls, 0 if only a factor's sign would tell.
-static int slope_of(const Counting *counting, const Node *value) {
-    if (value == counting->counter) return 1;
-    int varying = is_invariant(counting->loop, value->inputs[0]),
-        slope = slope_of(counting, value->inputs[varying]);
-    const Node *other = value->inputs[!varying];
-    if (value->operation == IR_MUL) return !node_is_constant(other) ? 0 : other->number < 0 ? -slope : slope;
-    return value->operation == IR_SUB && varying == 1 ? -slope : slope;
-}
-
-// Checking only the lowest index against zero and the highest against the length lets an empty loop pass.
-static void check_ends(Counting *counting, Node *index, Node *length) {
+// Checking only the lowest index against the floor and the highest against the ceiling lets an empty loop
+// pass.
+static void check_ends(Counting *counting, Node *index, Comparison comparison, Node *bound) {
     Loop *loop = counting->loop;
     if (!counting->ends[0]) find_ends(counting);
-    int slope = slope_of(counting, index) * (counting->stride > 0 ? 1 : -1);
-    Node *limit = widen_before_loop(loop, length);
+    int slope = slope_of(loop, index);
+    bool is_floor = comparison == IS_GREATER || comparison == IS_GREATER_EQUAL;
+    Node *given = widen_before_loop(loop, bound),
+         *floor = is_floor ? given : long_constant(loop, comparison == IS_BELOW ? 0 : INT32_MIN),
+         *ceiling = is_floor ? long_constant(loop, INT32_MAX) : given;
     for (int end = 0; end < 2; end++) {
-        Node *value = evaluate(counting, index, counting->ends[end]);
+        Node *value = evaluate(counting, index, end);
         if (slope == 0 || (slope > 0) == (end == 0))
-            require(loop, IS_GREATER_EQUAL, value, long_constant(loop, 0));
-        if (slope == 0 || (slope > 0) == (end == 1)) require(loop, IS_LESS, value, limit);
+            require_before_loop(loop, is_floor ? comparison : IS_GREATER_EQUAL, value, floor);
+        if (slope == 0 || (slope > 0) == (end == 1))
+            require_before_loop(loop, is_floor || comparison == IS_LESS_EQUAL ? IS_LESS_EQUAL : IS_LESS,
+                                value, ceiling);
     }
+    if (index == counting->counter && comparison == IS_BELOW && slope > 0) index->flags |= NODE_NON_NEGATIVE;
 }
 
-// for (int i = 0; i < a.length; i++) a[i]
-static bool is_implied(const Counting *counting, const Node *guard) {
-    const Node *start = counting->counter->inputs[0];
-    return guard->inputs[0] == counting->counter && guard->inputs[1] == counting->limit &&
-           counting->comparison == IS_LESS && counting->stride == 1 && node_is_constant(start) &&
-           start->number >= 0;
+// By the loop's own test.
+static bool is_implied(const Counting *counting, const Node *index, Comparison comparison,
+                       const Node *bound) {
+    if (comparison == IS_BELOW && index->flags & NODE_NON_NEGATIVE) comparison = IS_LESS;
+    return index == counting->counter && bound == counting->limit && comparison == counting->comparison;
 }
 
 static bool remove_check(Counting *counting, const Node *guard) {
-    if (guard->operation != IR_GUARD || guard->comparison != IS_BELOW || guard->inputs[0]->kind != KIND_INT)
-        return false;
-    if (is_implied(counting, guard)) return true;
     Loop *loop = counting->loop;
-    if (!loop->may_speculate || !runs_often(loop, guard->block) || guard->flags & NODE_EXPLICIT ||
-        !is_invariant(loop, guard->inputs[1]) || is_invariant(loop, guard->inputs[0]) ||
-        !is_linear(counting, guard->inputs[0], EXPRESSION_DEPTH, true))
+    if (guard->operation != IR_GUARD || guard->comparison < IS_LESS || guard->comparison > IS_BELOW ||
+        guard->flags & NODE_EXPLICIT || kind_is_floating(guard->inputs[0]->kind))
         return false;
-    check_ends(counting, guard->inputs[0], guard->inputs[1]);
+    int side = is_invariant(loop, guard->inputs[0]);
+    Node *index = guard->inputs[side], *bound = guard->inputs[!side];
+    if (is_invariant(loop, index) || !is_invariant(loop, bound) || (side && guard->comparison == IS_BELOW) ||
+        !is_linear(counting, index, EXPRESSION_DEPTH, true))
+        return false;
+    Comparison comparison = side ? comparison_swapped[guard->comparison] : guard->comparison;
+    if (!is_implied(counting, index, comparison, bound)) check_ends(counting, index, comparison, bound);
     return true;
 }
 
-void remove_bounds_checks(Loop *loop) {
+static void remove_checks_in(Counting *counting, Block *block) {
+    Node *node = block->first;
+    block->first = block->last = NULL;
+    for (Node *next; node; node = next) {
+        next = node->next;
+        if (!remove_check(counting, node)) block_append(block, node);
+    }
+}
+
+// Then `counter < array.length` is enough for folding to drop the check, with nothing to guard.
+static void mark_natural_counter(const Counting *counting) {
+    const Node *start = counting->counter->inputs[0];
+    bool is_natural = node_is_constant(start) ? start->number >= 0 : start->flags & NODE_NON_NEGATIVE;
+    if (!is_natural || counting->stride != 1 || counting->comparison != IS_LESS) return;
+    counting->counter->flags |= NODE_NON_NEGATIVE;
+    counting->loop->has_changed = true;
+}
+
+static bool remove_checks_from_loop(Loop *loop) {
+    bool may_guard = loop->may_speculate && repeats(loop, LEAST_TRIP_COUNT);
+    if (may_guard) make_counted(loop);
     Counting counting;
     uint32_t first = 0;
-    while (first < loop->blocks.count && !find_counting(loop, loop->blocks.items[first], &counting)) first++;
-    for (uint32_t i = first + 1; i < loop->blocks.count; i++) {
-        Block *block = loop->blocks.items[i];
-        if (!block_dominates(counting.body, block)) continue;
-        Node *node = block->first;
-        block->first = block->last = NULL;
-        for (Node *next; node; node = next) {
-            next = node->next;
-            if (remove_check(&counting, node))
-                loop->has_changed = true;
-            else
-                block_append(block, node);
-        }
+    while (first < loop->body.count && !find_counting(loop, loop->body.blocks[first], &counting)) first++;
+    if (first == loop->body.count) return loop->has_changed;
+    mark_natural_counter(&counting);
+    for (uint32_t i = first + 1; i < loop->body.count && may_guard; i++) {
+        Block *block = loop->body.blocks[i];
+        if (runs_often(loop, block) && block_dominates(counting.body, block))
+            remove_checks_in(&counting, block);
     }
+    return loop->has_changed;
+}
+
+bool remove_bounds_checks(Compilation *compilation) {
+    return for_each_loop(compilation, remove_checks_from_loop);
 }

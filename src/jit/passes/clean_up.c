@@ -5,8 +5,7 @@ typedef struct {
     NodeVector work;
 } Marker;
 
-// A phi of one value and itself is that value.
-static bool replace_if_redundant(Node *phi) {
+bool replace_if_redundant(Node *phi) {
     Node *only = NULL;
     for (int i = 0; i < phi->input_count; i++) {
         Node *input = node_resolve(phi->inputs[i]);
@@ -34,17 +33,14 @@ static void mark(Node **use, void *context) {
     node->scratch = NULL;
     if (node_floats(node)) return;
     node->flags |= NODE_LIVE;
+    marker->graph->size++;
     VECTOR_PUSH(marker->graph->arena, &marker->work, node);
 }
 
 static void mark_state(Marker *marker, State *top) {
-    for (State *state = top; state && state->visit != marker->graph->visit; state = state_caller(state)) {
+    for (State *state = top; state && state->visit != marker->graph->visit; state = state->caller) {
         state->visit = marker->graph->visit;
-        for (uint32_t i = 0; i < state->count; i++)
-            if (state->values[i]) mark(&state->values[i], marker);
-        for (VirtualObject *object = state->objects; object; object = object->next)
-            for (uint32_t i = 0; i < object->field_count; i++)
-                if (object->values[i]) mark(&object->values[i], marker);
+        frame_visit_values(state, mark, marker);
     }
 }
 
@@ -73,6 +69,7 @@ static Node *sweep(Node **link) {
 void graph_clean_up(Graph *graph) {
     replace_redundant_phis(graph);
     graph->visit++;
+    graph->size = 0;
     Marker marker = {.graph = graph};
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
         Block *block = graph->blocks.items[i];

@@ -402,5 +402,6 @@ bool remove_allocations(Compilation *compilation) {
     analysis.is_for_real = true;
     walk(&analysis);
     publish_replacements(&analysis, replaced_nodes);
+    graph_clean_up(graph);
     return true;
 }

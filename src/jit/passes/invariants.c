@@ -7,7 +7,8 @@ static const Node *subject_of(const Node *value) {
 }
 
 static bool tests_invariants(const Loop *loop, const Node *test) {
-    return is_invariant(loop, subject_of(test->inputs[0])) && is_invariant(loop, subject_of(test->inputs[1]));
+    return is_invariant(loop, subject_of(test->inputs[0])) &&
+           (test->operation == IR_SWITCH || is_invariant(loop, subject_of(test->inputs[1])));
 }
 
 // What follows an invariant test that stays in the loop may be safe only because of that test.
@@ -28,15 +29,16 @@ static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool 
     }
 }
 
-static void move_invariants(Loop *loop) {
-    uint32_t written = aliases_written_in(loop);
+static bool move_out_of_loop(Loop *loop) {
+    uint32_t written = aliases_written_in(loop->body);
     uint64_t *ends_after_test = ARENA_NEW(loop->graph->arena, uint64_t, bit_words(loop->graph->blocks.count));
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        Block *block = loop->blocks.items[i];
+    for (uint32_t i = 0; i < loop->body.count; i++) {
+        Block *block = loop->body.blocks[i];
         const Node *above = block->dominator->end;
-        bool follows_test = i > 0 && (bit_test(ends_after_test, block->dominator->id) ||
-                                      (block->predecessors.count == 1 && above->operation == IR_BRANCH &&
-                                       tests_invariants(loop, above)));
+        bool follows_test =
+            i > 0 &&
+            (bit_test(ends_after_test, block->dominator->id) ||
+             (block->predecessors.count == 1 && above->input_count > 0 && tests_invariants(loop, above)));
         bool is_worthwhile = runs_often(loop, block);
         Node *node = block->first;
         block->first = block->last = NULL;
@@ -52,12 +54,7 @@ static void move_invariants(Loop *loop) {
         }
         if (follows_test) bit_set(ends_after_test, block->id);
     }
-}
-
-static bool optimize_loop(Loop *loop) {
-    move_invariants(loop);
-    remove_bounds_checks(loop);
     return loop->has_changed;
 }
 
-bool optimize_loops(Compilation *compilation) { return for_each_loop(compilation, optimize_loop); }
+bool move_invariants(Compilation *compilation) { return for_each_loop(compilation, move_out_of_loop); }

@@ -5,9 +5,12 @@
 #include "base/stress.h"
 #include "jit/commands.h"
 
+// Each round may uncover more of the same.
+#define SPLITTING_ROUNDS 3
+#define UNSWITCHING_ROUNDS 3
+
 static void finish_pass(Compilation *compilation, const char *name) {
     compilation_poll(compilation);
-    graph_clean_up(&compilation->graph);
     if (options.print_ir || command_applies(COMMAND_PRINT_IR, compilation->body->method)) {
         fprintf(vm_output(), "%s after %s:\n",
                 method_external_name(&compilation->arena, compilation->body->method), name);
@@ -17,15 +20,48 @@ static void finish_pass(Compilation *compilation, const char *name) {
     if (stress_enabled[STRESS_JIT]) graph_check(&compilation->graph, name);
 }
 
+static bool run(Compilation *compilation, bool (*pass)(Compilation *), const char *name) {
+    if (!pass(compilation)) return false;
+    finish_pass(compilation, name);
+    return true;
+}
+
+static bool run_and_simplify(Compilation *compilation, bool (*pass)(Compilation *), const char *name) {
+    return run(compilation, pass, name) && run(compilation, simplify, "simplification");
+}
+
+static bool has_loop(const Graph *graph) {
+    for (uint32_t i = 0; i < graph->blocks.count; i++)
+        if (graph->blocks.items[i]->is_loop_header) return true;
+    return false;
+}
+
+static void optimize_loops(Compilation *compilation) {
+    run(compilation, move_invariants, "moving invariants");
+    run_and_simplify(compilation, peel_loops, "peeling");
+    for (int round = 0;
+         round < UNSWITCHING_ROUNDS && run_and_simplify(compilation, unswitch_loops, "unswitching"); round++)
+        run(compilation, move_invariants, "moving invariants");
+    if (run_and_simplify(compilation, remove_bounds_checks, "removing bounds checks"))
+        run(compilation, move_invariants, "moving invariants");
+    run(compilation, convert_branches, "branch conversion");
+    bool has_vectors = backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");
+    if (run(compilation, unroll_loops, "unrolling") || has_vectors)
+        run(compilation, simplify, "simplification");
+}
+
 void optimize_graph(Compilation *compilation) {
+    graph_clean_up(&compilation->graph);
     finish_pass(compilation, "building");
     if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop) return;
-    if (remove_allocations(compilation)) {
-        finish_pass(compilation, "escape analysis");
-        if (remove_dead_paths(compilation)) finish_pass(compilation, "removing dead paths");
-    }
-    if (remove_redundancy(compilation)) finish_pass(compilation, "removing redundancy");
-    if (convert_branches(compilation)) finish_pass(compilation, "branch conversion");
-    if (optimize_loops(compilation)) finish_pass(compilation, "loop optimization");
-    if (backend_has_vectors() && vectorize_loops(compilation)) finish_pass(compilation, "vectorization");
+    run(compilation, order_blocks, "ordering");
+    for (int round = 0; round < SPLITTING_ROUNDS; round++)
+        if (!run_and_simplify(compilation, split_paths, "splitting paths")) break;
+    run_and_simplify(compilation, peel_loops, "peeling");
+    run(compilation, remove_allocations, "escape analysis");
+    run(compilation, simplify, "simplification");
+    if (has_loop(&compilation->graph))
+        optimize_loops(compilation);
+    else
+        run(compilation, convert_branches, "branch conversion");
 }

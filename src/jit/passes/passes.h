@@ -5,26 +5,41 @@
 
 // Rewrites the uses of replaced nodes, and drops redundant phis and all values that nothing needs.
 void graph_clean_up(Graph *graph);
+// A phi of one value and itself is that value.
+bool replace_if_redundant(Node *phi);
 
-// Drops the blocks that are no longer placed. True if there were any.
-bool graph_drop_blocks(Graph *graph);
+// The rest need a clean graph whose loops are all reducible, and return whether they changed it. All but the
+// first also need the blocks of each loop to lie together.
 
-// The rest need a clean graph whose loops are all reducible, and return whether they changed it.
+// Puts the blocks of each loop together, and the likelier side of each branch first.
+bool order_blocks(Compilation *compilation);
+
+// Folds constants and decided branches, and removes the loads, checks and computations that are redundant.
+bool simplify(Compilation *compilation);
+
+// Copies a merge for the paths that know where it will branch.
+bool split_paths(Compilation *compilation);
 
 // Allocates objects only where they escape, and elsewhere keeps their fields as values.
 bool remove_allocations(Compilation *compilation);
 
-// Removes the sides of branches that escape analysis has decided against.
-bool remove_dead_paths(Compilation *compilation);
-
-// Removes the loads, checks and computations that an equal one dominates.
-bool remove_redundancy(Compilation *compilation);
-
-// Moves what does not change out of loops, and checks the bounds of counted loops before they start.
-bool optimize_loops(Compilation *compilation);
-
 // Turns unpredictable branches between cheap values into conditional moves.
 bool convert_branches(Compilation *compilation);
 
-// Does most iterations of simple array loops several at a time. Must come last: it makes raw pointers.
+// Writes out all iterations of a short loop, or the first of one whose checks may not be moved before it.
+bool peel_loops(Compilation *compilation);
+
+// Moves what does not change out of loops.
+bool move_invariants(Compilation *compilation);
+
+// Makes one loop for each side of a branch that goes the same way in all iterations.
+bool unswitch_loops(Compilation *compilation);
+
+// Checks the bounds of counted loops before they start.
+bool remove_bounds_checks(Compilation *compilation);
+
+// Does most iterations of simple array loops several at a time.
 bool vectorize_loops(Compilation *compilation);
+
+// Gives a small counted loop a twin that tests and polls once for several iterations.
+bool unroll_loops(Compilation *compilation);

@@ -1,6 +1,6 @@
 // Replaces a branch that the processor may guess wrong, and that only chooses between cheap values, by
 // conditional moves. The blocks around it become one.
-#include "jit/passes/passes.h"
+#include "jit/passes/surgery.h"
 
 // A branch that goes the same way more often than this is predicted well enough.
 #define BIAS_LIMIT 0.85F
@@ -36,16 +36,6 @@ static bool is_diamond(const Block *head) {
            MAXIMUM(yes->frequency, no->frequency) <= BIAS_LIMIT * (yes->frequency + no->frequency);
 }
 
-static void move_nodes(Block *from, Block *to) {
-    for (Node *node = from->first, *next; node; node = next) {
-        next = node->next;
-        block_append(to, node);
-    }
-    from->is_placed = false;
-    from->dominator = to;
-    to->is_protected |= from->is_protected;
-}
-
 static void add_select(Graph *graph, Block *head, Node *phi, int true_index) {
     const Node *branch = head->end;
     Node *select = node_new(graph, IR_SELECT, phi->kind, 4);
@@ -60,27 +50,22 @@ static void add_select(Graph *graph, Block *head, Node *phi, int true_index) {
 
 static void flatten(Graph *graph, Block *head) {
     Block *yes = head->successors[0], *merge = yes->successors[0];
-    move_nodes(yes, head);
-    move_nodes(head->successors[1], head);
+    block_move_nodes(yes, head);
+    block_move_nodes(head->successors[1], head);
     for (Node *phi = merge->phis; phi; phi = phi->next)
         add_select(graph, head, phi, merge->predecessors.items[1] == yes);
-    move_nodes(merge, head);
-    head->end = merge->end;
-    head->end->block = head;
-    head->successors = merge->successors;
-    head->successor_count = merge->successor_count;
-    for (uint32_t i = 0; i < head->successor_count; i++) {
-        BlockVector *predecessors = &head->successors[i]->predecessors;
-        for (uint32_t j = 0; j < predecessors->count; j++)
-            if (predecessors->items[j] == merge) predecessors->items[j] = head;
-    }
+    block_absorb(head, merge);
 }
 
 bool convert_branches(Compilation *compilation) {
     BlockVector *blocks = &compilation->graph.blocks;
+    bool has_changed = false;
     // From the back, so that a diamond within a side is flat by the time that side is looked at.
-    for (uint32_t i = blocks->count; i-- > 0;)
-        if (blocks->items[i]->is_placed && is_diamond(blocks->items[i]))
-            flatten(&compilation->graph, blocks->items[i]);
-    return graph_drop_blocks(&compilation->graph);
+    for (uint32_t i = blocks->count; i-- > 0;) {
+        if (!blocks->items[i]->is_placed || !is_diamond(blocks->items[i])) continue;
+        flatten(&compilation->graph, blocks->items[i]);
+        has_changed = true;
+    }
+    if (has_changed) graph_settle(&compilation->graph);
+    return has_changed;
 }

@@ -181,8 +181,8 @@ static bool choose_lanes(Plan *plan, bool may_be_narrow) {
     const Loop *loop = plan->counting.loop;
     int widest = 4, count = 0;
     bool is_narrow[] = {[1] = may_be_narrow, [2] = may_be_narrow};
-    for (uint32_t i = 0; i < loop->blocks.count; i++) {
-        for (const Node *node = loop->blocks.items[i]->first; node; node = node->next) {
+    for (uint32_t i = 0; i < loop->body.count; i++) {
+        for (const Node *node = loop->body.blocks[i]->first; node; node = node->next) {
             if (node->operation == IR_POLL) continue;
             bool is_access = node->operation == IR_LOAD || node->operation == IR_STORE;
             if (++count > NODE_LIMIT || !(is_access ? i > 0 : operation_flags[node->operation] & IR_PURE))
@@ -207,8 +207,8 @@ static bool translate_loop(Plan *plan, bool may_be_narrow) {
                                .counter_lanes = NO_LANES};
     plan->access_count = plan->pointer_count = plan->reduction_count = 0;
     if (!choose_lanes(plan, may_be_narrow && !loop->header->phis->next)) return false;
-    for (uint32_t i = 1; i < loop->blocks.count; i++)
-        for (Node *node = loop->blocks.items[i]->first; node; node = node->next)
+    for (uint32_t i = 1; i < loop->body.count; i++)
+        for (Node *node = loop->body.blocks[i]->first; node; node = node->next)
             if (!(operation_flags[node->operation] & IR_PURE) && !translate_access(plan, node)) return false;
     for (Node *phi = loop->header->phis; phi; phi = phi->next)
         if (phi != vectorizer->counter && !translate_reduction(plan, phi)) return false;
@@ -225,14 +225,6 @@ static bool translate_loop(Plan *plan, bool may_be_narrow) {
             return false;
     }
     return plan->access_count + plan->reduction_count > 0 && assign_vector_registers(vectorizer);
-}
-
-static Node *select_before_loop(Loop *loop, Comparison comparison, Node *const inputs[4]) {
-    Node *select = node_new(loop->graph, IR_SELECT, inputs[2]->kind, 4);
-    select->comparison = comparison;
-    memcpy(select->inputs, inputs, 4 * sizeof(Node *));
-    block_append(loop->preheader, select);
-    return select;
 }
 
 static Node *offset_of(Loop *loop, const Access *access) {
@@ -284,9 +276,7 @@ static Node *access_thread(Loop *loop, Kind kind, int32_t offset, Node *stored) 
 
 // No safepoint lies between this and its use.
 static Node *raw_pointer(Loop *loop, const Access *access) {
-    Node *address = compute_before_loop(
-        loop, IR_SHL, compute_before_loop(loop, IR_ZERO_EXTEND, access->node->inputs[0], NULL),
-        long_constant(loop, __builtin_ctz(OBJECT_ALIGNMENT)));
+    Node *address = compute_before_loop(loop, IR_DECODE, access->node->inputs[0], NULL);
     if (!access->variable) return address;
     return compute_before_loop(loop, IR_ADD, address,
                                compute_before_loop(loop, IR_SHL, widen_before_loop(loop, access->variable),
@@ -329,19 +319,22 @@ static void insert_vector_loop(Plan *plan) {
                                   long_constant(loop, margin)));
     for (int i = 0; i < plan->pointer_count; i++) node->inputs[2 + i] = raw_pointer(loop, &plan->pointers[i]);
     block_append(loop->preheader, node);
-    vectorizer->counter->inputs[0] = compute_before_loop(loop, IR_CONVERT, node, NULL);
-    vectorizer->counter->inputs[0]->kind = KIND_INT;
+    vectorizer->counter->inputs[0] = narrow_before_loop(loop, node);
+    // Half a vector is left, on average.
+    float share =
+        (float)vectorizer->program->lane_count / 2 * loop->preheader->frequency / loop->header->frequency;
+    for (uint32_t i = 0; i < loop->body.count; i++) loop->body.blocks[i]->frequency *= MINIMUM(share, 1);
     for (int i = 0; i < plan->reduction_count; i++) combine_lanes(plan, i);
 }
 
 static bool vectorize_loop(Loop *loop) {
     Plan plan;
-    if (loop->header->predecessors.count != 2 ||
-        loop->header->frequency < MINIMUM_TRIP_COUNT * loop->preheader->frequency)
+    if (loop->header->predecessors.count != 2 || !repeats(loop, MINIMUM_TRIP_COUNT)) return false;
+    for (uint32_t i = 1; i < loop->body.count; i++)
+        if (loop->body.blocks[i]->end->operation != IR_JUMP) return false;
+    if (!find_counting(loop, loop->header, &plan.counting) || plan.counting.stride != 1 ||
+        plan.counting.counter->kind != KIND_INT)
         return false;
-    for (uint32_t i = 1; i < loop->blocks.count; i++)
-        if (loop->blocks.items[i]->end->operation != IR_JUMP) return false;
-    if (!find_counting(loop, loop->header, &plan.counting) || plan.counting.stride != 1) return false;
     if (!translate_loop(&plan, true) && !translate_loop(&plan, false)) return false;
     insert_vector_loop(&plan);
     return true;

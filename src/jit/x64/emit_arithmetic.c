@@ -44,7 +44,7 @@ static Condition emit_type_test(Emitter *emitter, const Node *node) {
         asm_jump_nearby(code, IF_BELOW, &done);
     }
     Operand type = positive == IS_SUBCLASS ? in_register(subject) : at_field(subject, offsetof(Object, type));
-    if (known && known->shape && known->access & ACC_FINAL) {
+    if (node->flags & NODE_EXACT) {
         asm_alu_immediate(code, ALU_CMP, BITS_32, type, (int32_t)narrow_pointer(known));
     } else {
         asm_load(code, BITS_32, SCRATCH, type);

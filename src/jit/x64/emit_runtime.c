@@ -243,6 +243,11 @@ void emit_runtime_operation(Emitter *emitter, Node *node) {
     switch (node->operation) {
     case IR_PARAMETER: emit_parameter(emitter, node); break;
     case IR_VECTOR_LOOP: emit_vector_loop(emitter, node); break;
+    case IR_DECODE: {
+        Operand start = at_field(use_register(emitter, node->inputs[0]), 0);
+        asm_load_address(code, BITS_64, result_last(emitter, node), start);
+        break;
+    }
     case IR_KEEP_ALIVE: break;
     case IR_SPIN: asm_plain(code, PLAIN_PAUSE); break;
     case IR_NEW:

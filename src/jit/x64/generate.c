@@ -160,9 +160,9 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
         const Scope *scope = compilation->graph.scopes.items[i];
         if (!numbers[i]) continue;
         numbers[i] = used;
-        scopes[used++] =
-            scope->caller ? (CodeScope){scope->body, numbers[scope->caller->index], scope->caller_state->bci}
-                          : (CodeScope){.body = scope->body};
+        scopes[used++] = scope->caller
+                             ? (CodeScope){scope->body, numbers[scope->caller->index], scope->caller_bci}
+                             : (CodeScope){.body = scope->body};
     }
     for (uint32_t i = 0; i < site_count; i++) {
         const Site *site = &emitter->sites.items[i];

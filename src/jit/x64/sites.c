@@ -97,7 +97,7 @@ static void write_state(Emitter *emitter, const State *top, Reason reason) {
     if (top->resume == RESUME_IN_PLACE) return;
     write_number(emitter, reason);
     write_objects(emitter, top);
-    for (const State *state = top; state; state = state_caller(state)) {
+    for (const State *state = top; state; state = state->caller) {
         if (state != top) write_number(emitter, state->bci);
         write_number(emitter, state->count);
         for (uint32_t i = 0; i < state->count; i++) write_value(emitter, top, state->values[i]);

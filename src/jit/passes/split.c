@@ -1,0 +1,76 @@
+// Splits paths: where some of those that meet in a small block know how it will branch, each of them gets a
+// copy of the block, in which the branch then folds.
+#include "jit/passes/surgery.h"
+
+#define MERGE_SIZE_LIMIT 16
+#define LEAST_FREQUENCY 0.05F
+#define SEARCH_DEPTH 8
+
+static bool is_known(const Node *value) {
+    return node_floats(value) || (value->operation >= IR_NEW && value->operation <= IR_BOX);
+}
+
+static bool brings_known_operand(const Block *merge, uint32_t index) {
+    const Node *end = merge->end, *subject = end->inputs[0];
+    if (subject->flags & NODE_CLASS) subject = subject->inputs[0];
+    return subject->operation == IR_PHI && subject->block == merge && is_known(subject->inputs[index]) &&
+           (end->operation == IR_SWITCH || node_floats(end->inputs[1]));
+}
+
+static bool decides(const Node *earlier, bool holds, const Node *later) {
+    if (earlier->inputs[0] != later->inputs[0] || kind_is_floating(later->inputs[0]->kind)) return false;
+    if (earlier->inputs[1] == later->inputs[1]) return (earlier->comparison | 1) == (later->comparison | 1);
+    return (earlier->comparison ^ !holds) == IS_EQUAL && node_is_constant(earlier->inputs[1]) &&
+           node_is_constant(later->inputs[1]);
+}
+
+static bool has_passed_same_test(const Block *merge, uint32_t index) {
+    if (merge->end->operation != IR_BRANCH) return false;
+    const Block *block = merge->predecessors.items[index];
+    for (int depth = 0; depth < SEARCH_DEPTH && block != merge->dominator;
+         depth++, block = block->dominator) {
+        const Block *above = block->dominator;
+        if (block->predecessors.count == 1 && above->end->operation == IR_BRANCH &&
+            decides(above->end, above->successors[0] == block, merge->end))
+            return true;
+    }
+    return false;
+}
+
+// A predecessor that knows the outcome, or NULL.
+static Block *find_informed_path(const Block *merge) {
+    if (merge->predecessors.count < 2 || merge->is_loop_header ||
+        (merge->end->operation != IR_BRANCH && merge->end->operation != IR_SWITCH))
+        return NULL;
+    for (uint32_t i = 0; i < merge->predecessors.count; i++) {
+        Block *from = merge->predecessors.items[i];
+        if (!from->is_cold && from->frequency >= LEAST_FREQUENCY &&
+            (brings_known_operand(merge, i) || has_passed_same_test(merge, i)))
+            return from;
+    }
+    return NULL;
+}
+
+static bool split_merge(Compilation *compilation, Block *merge) {
+    Block *from = find_informed_path(merge);
+    Region region = {&merge, 1};
+    if (!from || region_size(region) > MERGE_SIZE_LIMIT || !afford_copy(compilation, region_size(region)))
+        return false;
+    float share = from->frequency / MAXIMUM(merge->frequency, from->frequency);
+    from->successors[0] = copy_region(&compilation->graph, region, share).blocks[merge->id];
+    graph_settle(&compilation->graph);
+    return true;
+}
+
+bool split_paths(Compilation *compilation) {
+    const BlockVector *blocks = &compilation->graph.blocks;
+    BlockVector merges = {0};
+    for (uint32_t i = 0; i < blocks->count; i++)
+        if (find_informed_path(blocks->items[i])) VECTOR_PUSH(&compilation->arena, &merges, blocks->items[i]);
+    bool has_changed = false;
+    for (uint32_t i = 0; i < merges.count; i++) {
+        while (merges.items[i]->is_placed && split_merge(compilation, merges.items[i])) has_changed = true;
+        compilation_poll(compilation);
+    }
+    return has_changed;
+}
