@@ -35,6 +35,7 @@ $(if $(FLAGS_$(VARIANT)),,$(error VARIANT must be release, debug or sanitize))
 
 BUILD := $(patsubst %/release,%,build/$(VARIANT))
 VM := $(BUILD)/jdk/lib/server/libjvm.so
+BOOT_IMAGE := $(BUILD)/jdk/lib/server/boot.image
 Q := $(if $(V),,@)
 
 LANGUAGE_FLAGS = -std=gnu2x -Wall -Wextra -Werror -march=x86-64-v2 -D_GNU_SOURCE -Isrc \
@@ -66,7 +67,13 @@ $(BUILD)/settings/%-packages-installed: Makefile
 	$Qflock Makefile scripts/install-packages $(PACKAGES_$*)
 	$Qtouch $@
 
-all: $(VM) $(BUILD)/jdk/bin/java
+all: $(BOOT_IMAGE)
+
+$(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
+	@echo "image $@"
+	$Q$(BUILD)/jdk/bin/java -Xshare:dump -XX:BootImage=$@
+
+$(BUILD)/objects/src/cache/image/core.o: $(wildcard src/cache/image/*.txt)
 
 $(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum <$(JDK)/release))
 	$Qscripts/make-home $(JDK) $(BUILD)/jdk $(SANITIZER_$(VARIANT))

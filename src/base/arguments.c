@@ -185,6 +185,17 @@ static bool set_finalization(Match match) {
                          match.value);
 }
 
+static bool set_sharing(Match match) {
+    static const char *const modes[] = {
+        [SHARING_AUTO] = "auto", [SHARING_ON] = "on", [SHARING_OFF] = "off", [SHARING_DUMP] = "dump"};
+    for (options.sharing = 0; options.sharing < COUNT_OF(modes); options.sharing++)
+        if (strcmp(match.value, modes[options.sharing]) == 0) return true;
+    options.sharing = SHARING_AUTO;
+    return options.ignore_unrecognized ||
+           option_refuse(stderr, "Unrecognized option: %s\nThe modes are auto, on, off and dump.",
+                         match.argument.text);
+}
+
 static bool enable_preview(UNUSED Match match) { return options.enable_preview = true; }
 
 static bool append_boot_class_path(Match match) {
@@ -252,12 +263,11 @@ static const Form forms[] = {
     {"-XX:VMOptionsFile=<file>",                accept,                 NULL,                                   "Read more options from a file, at this place"},
     {"-XX:Flags=<file>",                        accept,                 NULL,                                   "Read -XX options without that prefix from a file, before all others"},
     {"-XX:<setting>",                           apply_setting,          NULL,                                   NULL},
-    {"-Xshare:off -Xshare:auto",                accept,                 NULL,                                   "Accepted: there is no class-data archive"},
+    {"-Xshare:<mode>",                          set_sharing,            NULL,                                   "Use the boot image if possible (`auto`, the default), or else fail (`on`), or never (`off`); `dump` makes it"},
     {"vfprintf exit abort",                     accept,                 NULL,                                   NULL},
-    {"-Xshare:on -Xdebug -Xnoagent -Xfuture -Xincgc -Xminf<n> -Xmaxf<n> --illegal-access=<mode>", ignore, NULL, "Accepted and ignored, with a notice"},
+    {"-Xdebug -Xnoagent -Xfuture -Xincgc -Xminf<n> -Xmaxf<n> --illegal-access=<mode>", ignore, NULL, "Accepted and ignored, with a notice"},
     {"-Xbootclasspath:<path>",                  refuse_as_removed,      "-Xbootclasspath",                      NULL},
     {"-Xbootclasspath/p:<path>",                refuse_as_removed,      "-Xbootclasspath/p",                    NULL},
-    {"-Xshare:dump",                            refuse_as_not_built,    "class-data archives",                  NULL},
     {"-javaagent:<jar> -agentlib:<name> -agentpath:<file> -Xrun<name>", refuse_as_not_built, "agents",          "Not built yet: the launch stops and says so"},
 };
 // clang-format on

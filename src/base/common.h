@@ -19,6 +19,9 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define UNUSED __attribute__((unused))
+// For a variable that defining or resolving the JDK's classes sets: the boot image carries its value. So that
+// may point only to fixed addresses.
+#define IMAGE_STATE __attribute__((section("image_state")))
 
 // The address of a machine instruction.
 typedef uintptr_t CodeAddress;

@@ -53,6 +53,7 @@
     X(MaxRAM,                    max_ram,                   SIZE,   0,     "The machine's memory, for choosing sizes; 0 asks the system") \
     X(UseContainerSupport,       use_container_support,     FLAG,   true,  "Follow the memory and processor limits of control groups") \
     \
+    X(BootImage,                 boot_image,                STRING, NULL,  "The boot image's file, if not lib/server/boot.image") \
     X(ClassUnloading,            class_unloading,           FLAG,   true,  "Free the classes of unreachable loaders (-Xnoclassgc turns it off)") \
     X(MetaspaceSize,             metaspace_size,            SIZE,   22020096, "How much metadata that could be unloaded starts the first collection") \
     X(MaxMetaspaceSize,          max_metaspace_size,        SIZE,   0,     "The limit of class metadata; 0 is all the room there is") \
@@ -111,6 +112,9 @@ typedef struct {
     bool is_package, enabled;
 } AssertionRule;
 
+// What -Xshare asks of the boot image.
+typedef enum { SHARING_AUTO, SHARING_ON, SHARING_OFF, SHARING_DUMP } Sharing;
+
 typedef struct {
 #define AS_FIELD(name, field, type, initial, explanation) Option##type field;
     OPTIONS(AS_FIELD)
@@ -121,6 +125,7 @@ typedef struct {
     const char *gc_log_path; // -Xloggc:, or NULL
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a:, or NULL
+    Sharing sharing;
     bool user_assertions, system_assertions;
     bool enable_preview, finalization;
     bool verbose_class, verbose_gc;

@@ -43,7 +43,7 @@ static inline Ref new_address(Ref reference) {
 }
 
 INLINED void update_slot(Ref *slot, UNUSED void *context) {
-    if (slot->bits) *slot = new_address(*slot);
+    if (!object_is_immortal(ref_decode(*slot))) *slot = new_address(*slot);
 }
 
 // The dead are gone from the tables by now: freeing their regions has erased the marks.

@@ -2,6 +2,7 @@
 
 #include "base/options.h"
 #include "gc/collector.h"
+#include "gc/immortal.h"
 #include "gc/logs.h"
 #include "gc/sizing.h"
 #include "gc/workers.h"
@@ -53,8 +54,13 @@ void heap_collect(Thread *thread, const char *cause) {
     safepoint_end(thread);
 }
 
-void heap_pin(UNUSED Thread *thread, Handle object) { region_of(handle_get(object))->pins++; }
-void heap_unpin(UNUSED Thread *thread, Handle object) { region_of(handle_get(object))->pins--; }
+void heap_pin(UNUSED Thread *thread, Handle object) {
+    if (!object_is_immortal(handle_get(object))) region_of(handle_get(object))->pins++;
+}
+
+void heap_unpin(UNUSED Thread *thread, Handle object) {
+    if (!object_is_immortal(handle_get(object))) region_of(handle_get(object))->pins--;
+}
 
 static Usage total_usage(void) {
     HeapUsage usage = heap_usage();

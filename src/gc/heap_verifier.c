@@ -50,7 +50,7 @@ static bool is_forgotten(const Ref *slot, const Object *object) {
 static void check_slot(Ref *slot, void *context) {
     Verifier *verifier = context;
     Object *object = ref_decode(*slot);
-    if (!object) return;
+    if (!object || immortals_contain(object)) return;
     const char *fault = fault_of_object(object);
     if (fault) fail(verifier, fault, slot, object);
     if (marks.phase == MARKS_FINAL && marks_is_white(*slot))
@@ -64,6 +64,11 @@ static void check_slot(Ref *slot, void *context) {
     if (bit_test(verifier->reached, word)) return;
     bit_set(verifier->reached, word);
     work_push(&verifier->pending, (uintptr_t)object);
+}
+
+static void check_unchanged_immortal(Ref *slot, void *verifier) {
+    if (!object_is_immortal(ref_decode(*slot)))
+        fail(verifier, "held by an immortal object on a clean card", slot, ref_decode(*slot));
 }
 
 static void check_parsable(const Verifier *verifier, const Region *region) {
@@ -84,6 +89,7 @@ void heap_verify(const char *moment) {
     Verifier verifier = {.moment = moment, .reached = os_allocate(bit_words(words) * sizeof(uint64_t))};
     FOR_EACH_REGION (region)
         if (region->kind == REGION_OLD || region->kind == REGION_SURVIVOR) check_parsable(&verifier, region);
+    immortals_visit_slots(CARD_CLEAN, check_unchanged_immortal, &verifier);
     RootScan roots;
     root_scan_start(&roots);
     root_scan_run(&roots, check_slot, &verifier);

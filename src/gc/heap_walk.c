@@ -14,7 +14,7 @@ static void reach(Ref *slot, void *context) {
     Walk *walk = context;
     uintptr_t address = (uintptr_t)ref_decode(*slot);
     size_t word = (address - HEAP_START) / OBJECT_ALIGNMENT;
-    if (!address || bit_test(walk->reached, word)) return;
+    if (object_is_immortal(ref_decode(*slot)) || bit_test(walk->reached, word)) return;
     bit_set(walk->reached, word);
     work_push(&walk->pending, address);
 }

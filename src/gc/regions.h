@@ -2,6 +2,7 @@
 // (gc/sizing.h) but no addresses. No object crosses a region's end, except a humongous one.
 //
 //   0x8000'0000  card table (gc/cards.h)
+//   0x83C0'0000  the boot image's objects (gc/immortal.h)
 //   0x8400'0000  regions, up to 32 GiB
 //
 // Threads: outside a pause, claim and free regions only under heap.lock.

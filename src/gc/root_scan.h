@@ -1,6 +1,8 @@
 // The strong roots, shared out among the workers of a pause.
 #pragma once
 
+#include "gc/cards.h"
+#include "gc/immortal.h"
 #include "gc/references.h"
 #include "thread/safepoint.h"
 
@@ -23,6 +25,7 @@ static inline void root_scan_run(RootScan *scan, RefVisitor *visit, void *contex
             roots_visit_unconditional(visit, context);
         else
             roots_visit(false, visit, context);
+        immortals_visit_slots(CARD_DIRTY, visit, context);
         visit(&pending_references, context);
     }
     for (Thread *thread = scan->next_thread; thread; thread = scan->next_thread)

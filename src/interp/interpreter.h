@@ -4,7 +4,7 @@
 
 #include "model/method.h"
 
-// Generates it, and sets method_first_entry.
+// Generates it, before any other code: method_first_entry leads into it.
 void interpreter_initialize(void);
 
 // The entry word that makes a method run interpreted.

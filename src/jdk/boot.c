@@ -2,6 +2,7 @@
 
 #include "base/events.h"
 #include "base/options.h"
+#include "cache/image/boot_image.h"
 #include "cpu/x64/assembler.h"
 #include "gc/heap.h"
 #include "interp/interpreter.h"
@@ -79,10 +80,19 @@ static void bind_natives(void) {
     if (!java_library) fail(dlerror());
 }
 
+static void choose_boot_image(void) {
+    if (options.sharing == SHARING_OFF) return;
+    if (options.sharing == SHARING_DUMP) return boot_image_begin();
+    SCOPED_ARENA(arena);
+    const char *fault = boot_image_map(&arena);
+    if (fault && options.sharing == SHARING_ON) vm_fail_to_start("-Xshare:on", fault);
+}
+
 static Thread *start_machinery(void) {
     cpu_detect_features();
     if (!address_map_reserve())
         fail("The addresses between 1.25 and 2 GiB, which the VM needs, are not free");
+    choose_boot_image();
     if (!code_space_initialize()) fail("Could not reserve the code space");
     event_log_initialize();
     if (!heap_initialize()) abandon_start();
@@ -91,14 +101,16 @@ static Thread *start_machinery(void) {
     thread->jni_functions = &jni_function_table;
     crash_abort_hook = vm_hooks.abort;
     faults_initialize();
+    if (options.sharing == SHARING_DUMP) boot_image_define_core(thread);
+    interpreter_initialize();
     upcall_initialize();
     stubs_initialize();
-    interpreter_initialize();
     if (!jit_initialize()) abandon_start();
     bind_natives();
     if (!loader_initialize(thread)) abandon_start();
     strings_initialize();
     monitors_initialize();
+    boot_image_activate(thread);
     return thread;
 }
 
@@ -142,8 +154,11 @@ static void create_main_thread(Thread *thread) {
     check(thread);
 }
 
+static _Noreturn void halt(Thread *thread, int status);
+
 static void boot_library(Thread *thread) {
     HANDLE_SCOPE(thread);
+    check(thread);
     overwrite_static(initialize(thread, KNOWN_String), "COMPACT_STRINGS", true);
     initialize(thread, KNOWN_System);
     initialize(thread, KNOWN_Class);
@@ -164,6 +179,10 @@ static void boot_library(Thread *thread) {
     bool failed = invoke_static(thread, KNOWN_System, "initPhase2", "(ZZ)I", false, false).as_int != 0;
     check(thread);
     if (failed) abandon_start();
+    if (options.sharing == SHARING_DUMP) {
+        boot_image_write(thread);
+        halt(thread, 0);
+    }
 
     invoke_static(thread, KNOWN_System, "initPhase3", "()V");
     check(thread);

@@ -1,5 +1,6 @@
 // What the VM tells the library about itself and its command line.
 #include "base/options.h"
+#include "cache/image/boot_image.h"
 #include "jdk/reflection.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
@@ -68,7 +69,8 @@ static StringList all_properties(Thread *thread, Arena *arena) {
         {"java.home", options.java_home},
         {"java.library.path", join_paths(arena, getenv("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH)},
         {"java.class.path", ""},
-        {"java.vm.info", execution_mode()},
+        {"java.vm.info",
+         arena_format(arena, "%s%s", execution_mode(), boot_image_is_used() ? ", sharing" : "")},
         // Java 2D then shapes text through JNI, which starts far sooner than its foreign calls do.
         {"sun.font.layout.ffm", "false"},
     };

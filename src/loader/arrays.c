@@ -57,7 +57,7 @@ static bool index_supertypes(Thread *thread, Arena *arena, Class *type) {
     return parent != NULL;
 }
 
-static Class **array_interfaces;
+static IMAGE_STATE Class **array_interfaces;
 
 static Class *create_array_class(Arena *arena, Class *component) {
     Class *type = create_class(component, array_name(arena, component), component->access & ACC_PUBLIC);

@@ -121,7 +121,7 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
 
 // An empty finalize method, like Object's own, needs no finalizer.
 static bool has_finalizer(const Class *type) {
-    static int32_t slot;
+    static IMAGE_STATE int32_t slot;
     if (!type->super) {
         const Method *original = class_find_method(type, TEXT("finalize"), TEXT("()V"));
         if (!original) vm_fail_to_start("Incompatible definition of java.lang.Object", NULL);

@@ -5,6 +5,7 @@
 #include "loader/image.h"
 
 #include "base/options.h"
+#include "thread/throw.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
@@ -20,44 +21,63 @@ typedef struct {
 // A location is a list of attributes: a byte with the kind and the length less one, then a big-endian value.
 enum { ATTRIBUTE_END = 0, ATTRIBUTE_OFFSET = 5, ATTRIBUTE_COMPRESSED_SIZE = 6 };
 
-static void *image;
-static const uint8_t *locations, *resources;
-static int64_t (*find_resource)(void *image, const char *module, const char *version, const char *name,
-                                int64_t *size);
-static int64_t (*get_resource)(void *image, int64_t location, uint8_t *bytes, int64_t size);
+typedef bool ResourceVisitor(void *image, const char *module, const char *version, const char *package,
+                             const char *name, const char *extension, void *context);
 
-static bool map_image(const char *path) {
+static const ImageHeader *header;
+
+// A start from the boot image seldom needs this, so it is opened at first use.
+static struct {
+    pthread_once_t once;
+    void *image;
+    int64_t (*find_resource)(void *image, const char *module, const char *version, const char *name,
+                             int64_t *size);
+    int64_t (*get_resource)(void *image, int64_t location, uint8_t *bytes, int64_t size);
+    void (*visit_resources)(void *image, ResourceVisitor *visit, void *context);
+} jimage;
+
+static const char *image_path(Arena *arena) {
+    return arena_format(arena, "%s/lib/modules", options.java_home);
+}
+
+static void *map_file(const char *path) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return false;
+    if (file < 0) return NULL;
     struct stat status;
-    const ImageHeader *header = fstat(file, &status) == 0
-                                    ? mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_SHARED, file, 0)
-                                    : MAP_FAILED;
+    void *start = fstat(file, &status) == 0 ? mmap((void *)JDK_MODULES_START, (size_t)status.st_size,
+                                                   PROT_READ, MAP_SHARED, file, 0)
+                                            : MAP_FAILED;
     close(file);
-    if (header == MAP_FAILED) return false;
-    locations = (const uint8_t *)(header + 1) + 2 * sizeof(uint32_t) * header->table_length;
-    resources = locations + header->locations_size + header->strings_size;
-    return true;
+    return start == MAP_FAILED ? NULL : start;
 }
 
 bool image_open(void) {
     SCOPED_ARENA(arena);
-    const char *path = arena_format(&arena, "%s/lib/modules", options.java_home);
-    void *library = dlopen(arena_format(&arena, "%s/lib/libjimage.so", options.java_home), RTLD_LAZY);
-    if (library) {
-        void *(*open_image)(const char *path, int32_t *error) = dlsym(library, "JIMAGE_Open");
-        find_resource = dlsym(library, "JIMAGE_FindResource");
-        get_resource = dlsym(library, "JIMAGE_GetResource");
-        image = open_image(path, &(int32_t){0});
-        if (image && map_image(path)) return true;
-    }
-    fprintf(vm_output(), "Error occurred during initialization of VM\nCannot open %s\n",
-            library ? path : dlerror());
+    if (header || (header = map_file(image_path(&arena)))) return true;
+    fprintf(vm_output(), "Error occurred during initialization of VM\nCannot open %s\n", image_path(&arena));
     return false;
 }
 
+bool image_is_at_fixed_address(void) { return (uintptr_t)header == JDK_MODULES_START; }
+
+static void open_library(void) {
+    SCOPED_ARENA(arena);
+    void *library = dlopen(arena_format(&arena, "%s/lib/libjimage.so", options.java_home), RTLD_LAZY);
+    if (!library) vm_fail_to_start("Cannot open libjimage", dlerror());
+    void *(*open_image)(const char *path, int32_t *error) = dlsym(library, "JIMAGE_Open");
+    jimage.find_resource = dlsym(library, "JIMAGE_FindResource");
+    jimage.get_resource = dlsym(library, "JIMAGE_GetResource");
+    jimage.visit_resources = dlsym(library, "JIMAGE_ResourceIterator");
+    jimage.image = open_image(image_path(&arena), &(int32_t){0});
+    if (!jimage.image) vm_fail_to_start("Cannot open the JDK's classes", image_path(&arena));
+}
+
+static const uint8_t *locations(void) {
+    return (const uint8_t *)(header + 1) + 2 * sizeof(uint32_t) * header->table_length;
+}
+
 static uint64_t location_attribute(int64_t location, int kind) {
-    for (const uint8_t *cursor = locations + location; *cursor >> 3 != ATTRIBUTE_END;) {
+    for (const uint8_t *cursor = locations() + location; *cursor >> 3 != ATTRIBUTE_END;) {
         uint8_t head = *cursor++;
         uint64_t value = 0;
         for (int count = (head & 7) + 1; count; count--) value = value << 8 | *cursor++;
@@ -66,19 +86,50 @@ static uint64_t location_attribute(int64_t location, int kind) {
     return 0;
 }
 
-bool image_find_class(Arena *arena, const Module *module, Text name, ClassDefinition *definition) {
+bool image_find_file(Arena *arena, const char *module, Text name, ClassDefinition *definition) {
+    pthread_once(&jimage.once, open_library);
     const char *file_name = text_join(arena, name, TEXT(".class")).bytes;
-    int64_t size, location = find_resource(image, module->name, "9.0", file_name, &size);
+    int64_t size, location = jimage.find_resource(jimage.image, module, "9.0", file_name, &size);
     if (!location) return false;
     definition->size = (size_t)size;
-    definition->source = module->location;
-    definition->is_trusted = true;
     definition->is_in_image = !location_attribute(location, ATTRIBUTE_COMPRESSED_SIZE);
     if (definition->is_in_image) {
+        const uint8_t *resources = locations() + header->locations_size + header->strings_size;
         definition->file = resources + location_attribute(location, ATTRIBUTE_OFFSET);
         return true;
     }
     uint8_t *file = arena_allocate_raw(arena, definition->size);
     definition->file = file;
-    return get_resource(image, location, file, size) == size;
+    return jimage.get_resource(jimage.image, location, file, size) == size;
+}
+
+bool image_find_class(Arena *arena, const Module *module, Text name, ClassDefinition *definition) {
+    const Shape *shape = boot_image_find_shape(module->name, name);
+    if (!shape && !image_find_file(arena, module->name, name, definition)) return false;
+    definition->source = module->location;
+    definition->is_trusted = true;
+    if (!shape) return true;
+    definition->shape = shape;
+    definition->file = shape_file(shape);
+    definition->size = shape->file_size;
+    return definition->is_in_image = true;
+}
+
+typedef struct {
+    void (*visit)(const char *module, const char *name, void *context);
+    void *context;
+} ClassVisit;
+
+static bool visit_resource(UNUSED void *image, const char *module, UNUSED const char *version,
+                           const char *package, const char *name, const char *extension, void *context) {
+    const ClassVisit *visit = context;
+    SCOPED_ARENA(arena);
+    if (*package && strcmp(extension, "class") == 0)
+        visit->visit(module, arena_format(&arena, "%s/%s", package, name), visit->context);
+    return true;
+}
+
+void image_visit_classes(void (*visit)(const char *module, const char *name, void *context), void *context) {
+    pthread_once(&jimage.once, open_library);
+    jimage.visit_resources(jimage.image, visit_resource, &(ClassVisit){visit, context});
 }

@@ -1,11 +1,26 @@
-// The JDK's run-time image, lib/modules. Threads: any; nothing here passes a safepoint.
+// The JDK's run-time image, lib/modules, and what the boot image knows about its classes.
+// Threads: any; what takes no Thread passes no safepoint.
 #pragma once
 
 #include "loader/modules.h"
 
 // On failure prints why.
 [[nodiscard]] bool image_open(void);
+// Whether it lies at JDK_MODULES_START, where the boot image's shapes expect it.
+bool image_is_at_fixed_address(void);
 
 // Fills in the file of one of a module's classes. It is used in place unless the image is compressed, when
 // it goes to `arena`.
+bool image_find_file(Arena *arena, const char *module, Text name, ClassDefinition *definition);
+// The same with the class's origin, and with its shape if the boot image has that.
 bool image_find_class(Arena *arena, const Module *module, Text name, ClassDefinition *definition);
+
+// The names are good only during the call.
+void image_visit_classes(void (*visit)(const char *module, const char *name, void *context), void *context);
+
+// ---- Implemented in cache/image/
+
+// NULL unless the boot image has a sound one.
+const Shape *boot_image_find_shape(const char *module, Text name);
+// Initializes the classes of the objects that the image has put into the statics of `type`. May throw.
+void boot_image_initialize_instantiated(Thread *thread, const Class *type);

@@ -2,6 +2,7 @@
 // is held only to change a state, and threads seldom wait.
 #include "base/events.h"
 #include "gc/barrier.h"
+#include "loader/image.h"
 #include "loader/private.h"
 #include "objects/strings.h"
 #include "thread/safepoint.h"
@@ -100,6 +101,13 @@ static bool enter_library_cycle(Thread *thread, const Class *type) {
     return first && class_initialize(thread, first);
 }
 
+// Step 9.
+static void run_initializer(Thread *thread, const Class *type) {
+    if (type->has_archived_statics) return boot_image_initialize_instantiated(thread, type);
+    Method *initializer = class_find_method(type, TEXT("<clinit>"), TEXT("()V"));
+    if (initializer && method_is_static(initializer)) upcall(thread, initializer, (Value[1]){0});
+}
+
 bool class_initialize_slowly(Thread *thread, Class *type) {
     if (type->initializer == thread) return true; // step 3
     if (!enter_library_cycle(thread, type)) return false;
@@ -109,8 +117,7 @@ bool class_initialize_slowly(Thread *thread, Class *type) {
     if (state != CLASS_LINKED) return state == CLASS_INITIALIZED;
 
     bool is_ready = assign_constant_values(thread, type) && initialize_supertypes(thread, type);
-    Method *initializer = class_find_method(type, TEXT("<clinit>"), TEXT("()V"));
-    if (is_ready && initializer && method_is_static(initializer)) upcall(thread, initializer, (Value[1]){0});
+    if (is_ready) run_initializer(thread, type);
     bool succeeded = !exception_pending(thread);
     if (!succeeded) initialization_remember_failure(thread, type);
     finish(thread, type, succeeded);

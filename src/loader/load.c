@@ -12,9 +12,10 @@ static void create_early_mirror(Class *type, void *thread) {
 }
 
 bool loader_initialize(Thread *thread) {
+    if (!boot_path_initialize()) return false;
+    if (boot_loader) return true;
     loaders_initialize();
     modules_initialize();
-    if (!boot_path_initialize()) return false;
     // Class and its supertypes must be loaded before any of them can have a mirror.
     if (known_class(thread, KNOWN_Object) && known_class(thread, KNOWN_Class)) {
         loader_visit_classes(create_early_mirror, thread);

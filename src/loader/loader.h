@@ -9,8 +9,10 @@ extern Loader *boot_loader;
 bool loader_is_of_the_jdk(const Loader *loader); // the boot or the platform loader
 
 // Opens the JDK's image, and loads Object, Class, String, the primitive types and their arrays, with
-// mirrors. Runs no Java code. On failure prints why.
+// mirrors, unless they are there already. Runs no Java code. On failure prints why.
 [[nodiscard]] bool loader_initialize(Thread *thread);
+// Before that, if the boot loader and its first classes have come from the boot image.
+void loader_adopt_image(void);
 
 // The VM's side of a ClassLoader, made at first use; the boot loader for null. Passes no safepoint.
 Loader *loader_of(Object *class_loader);

@@ -1,12 +1,13 @@
 // The list of loaders, and each one's table of classes.
 #include "loader/private.h"
 
-Loader *boot_loader;
+IMAGE_STATE Loader *boot_loader;
 Loader *_Atomic platform_loader, *_Atomic application_loader;
 Mutex tables_lock;
 
-static Loader *_Atomic loaders;
-static _Atomic size_t class_count, unloaded_class_count;
+static IMAGE_STATE Loader *_Atomic loaders;
+static IMAGE_STATE _Atomic size_t class_count;
+static _Atomic size_t unloaded_class_count;
 
 static Loader *create_loader(Object *object, bool is_builtin) {
     Loader *loader = (Loader *)realm_create(sizeof(Loader) + sizeof(LoaderTables), !is_builtin);
@@ -21,6 +22,14 @@ static Loader *create_loader(Object *object, bool is_builtin) {
 }
 
 void loaders_initialize(void) { boot_loader = create_loader(NULL, true); }
+
+// The image's root slots hold only immortal objects, so no set lists them. Those that a run fills in are new.
+void loader_adopt_image(void) {
+    RootSet *roots = &boot_loader->realm.roots;
+    *roots = (RootSet){0};
+    java_base->object = roots_add(roots, NULL);
+    loader_unnamed_module(boot_loader)->object = roots_add(roots, NULL);
+}
 
 Loader *loaders_first(void) { return loaders; }
 

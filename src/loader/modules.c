@@ -1,6 +1,9 @@
 #include "loader/private.h"
 
-Module *java_base;
+#include "gc/barrier.h"
+#include "gc/immortal.h"
+
+IMAGE_STATE Module *java_base;
 
 static bool is_package_named(const void *package, const void *name) {
     return text_equal(((const Package *)package)->name, *(const Text *)name);
@@ -33,6 +36,15 @@ Module *module_of(Object *module) {
     if (KNOWN_REFERENCE(module, Module, name))
         return widen_pointer(KNOWN_FIELD(uint32_t, module, Module, vmModule));
     return loader_unnamed_module(loader_of(KNOWN_REFERENCE(module, Module, loader)));
+}
+
+void modules_visit(void (*visit)(Module *module, void *context), void *context) {
+    mutex_lock(&tables_lock);
+    Module *each;
+    for (const Loader *loader = loaders_first(); loader; loader = loader->next)
+        for (uint32_t position = 0; (each = meta_table_next(&loader->tables->modules, &position));)
+            visit(each, context);
+    mutex_unlock(&tables_lock);
 }
 
 // ---- Packages ----
@@ -79,9 +91,24 @@ void loader_visit_packages(Loader *loader, void (*visit)(Package *package, void 
 
 // ---- Defining ----
 
+static void disown(const Class *type) {
+    for (; type; type = type->array_class) SET_KNOWN_REFERENCE(class_mirror(type), Class, module, NULL);
+}
+
+void modules_disown_image_classes(void) {
+    for (const Class *type = boot_loader->realm.classes; type; type = type->next_defined) disown(type);
+    for (Kind kind = KIND_BOOLEAN; kind < KIND_COUNT; kind++) disown(primitive_classes[kind]);
+}
+
+// The boot image's classes come last in their loader's list, and either all have their module or none.
+static bool has_module_from_image(const Class *type) {
+    return object_is_immortal(class_mirror(type)) && KNOWN_REFERENCE(class_mirror(type), Class, module);
+}
+
 // Gives the module to the classes that were loaded before it had an object. The caller holds tables_lock.
 static void adopt_early_classes(const Module *module) {
-    for (Class *type = boot_loader->realm.classes; type; type = type->next_defined)
+    for (Class *type = boot_loader->realm.classes; type && !has_module_from_image(type);
+         type = type->next_defined)
         if (class_module(type) == module) mirror_set_module(type);
     for (Kind kind = KIND_BOOLEAN; module == java_base && kind < KIND_COUNT; kind++)
         if (primitive_classes[kind]) mirror_set_module(primitive_classes[kind]);

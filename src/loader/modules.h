@@ -39,7 +39,8 @@ Module *module_of(Object *module);
 Module *loader_unnamed_module(Loader *loader);
 // A package of one of the loader's modules, or one in which it has defined a class; else NULL.
 Package *loader_find_package(Loader *loader, Text name);
-// The visitor must not pass a safepoint.
+// The visitors must not pass a safepoint.
+void modules_visit(void (*visit)(Module *module, void *context), void *context); // the named ones
 void loader_visit_packages(Loader *loader, void (*visit)(Package *package, void *context), void *context);
 
 typedef struct {
@@ -53,6 +54,8 @@ typedef struct {
 
 bool module_define(Thread *thread, const ModuleDefinition *definition);
 void module_set_boot_unnamed(Object *object);
+// Takes the image's java.base from the image's classes, in a run that will define its own.
+void modules_disown_image_classes(void);
 
 void module_add_reads(Module *from, Module *to); // NULL stands for all unnamed modules
 void package_export_to(Package *package, Module *to);

@@ -75,6 +75,7 @@ struct Class {
     uint16_t access;
     bool is_hidden, is_privileged, is_record, has_finalizer, is_cloneable;
     bool must_be_verified;
+    bool has_archived_statics; // the boot image has filled them in, so its initializer does not run
     bool is_class_loader;
     bool leads_to_realm;        // an instance may keep a mortal realm alive: see gc/unloading.h
     uint8_t static_finals_memo; // the compiler's; zero until it has looked

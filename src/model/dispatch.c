@@ -48,7 +48,7 @@ static uint64_t new_table(MetaArena *metaspace, uint32_t capacity) {
 
 uint64_t dispatch_empty_table(void) {
     static MetaArena metaspace;
-    static uint64_t table;
+    static IMAGE_STATE uint64_t table;
     if (!table) table = new_table(&metaspace, 1);
     return table;
 }

@@ -1,8 +1,8 @@
 #include "model/known.h"
 
-Class *known_classes[KNOWN_CLASS_COUNT];
-uint32_t known_offsets[KNOWN_FIELD_COUNT];
-Class *primitive_classes[KIND_COUNT], *array_classes[KIND_COUNT];
+IMAGE_STATE Class *known_classes[KNOWN_CLASS_COUNT];
+IMAGE_STATE uint32_t known_offsets[KNOWN_FIELD_COUNT];
+IMAGE_STATE Class *primitive_classes[KIND_COUNT], *array_classes[KIND_COUNT];
 
 const Text known_class_names[KNOWN_CLASS_COUNT] = {
 #define AS_NAME(name, internal_name) {internal_name, sizeof(internal_name) - 1},

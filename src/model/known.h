@@ -17,6 +17,8 @@
     X(PlatformClassLoader, "jdk/internal/loader/ClassLoaders$PlatformClassLoader") \
     X(Module, "java/lang/Module") \
     \
+    X(ArchivedBootLayer, "jdk/internal/module/ArchivedBootLayer") \
+    X(ModuleBootstrap, "jdk/internal/module/ModuleBootstrap") \
     X(BuiltinClassLoader, "jdk/internal/loader/BuiltinClassLoader") \
     X(URLClassPath, "jdk/internal/loader/URLClassPath") \
     X(JarLoader, "jdk/internal/loader/URLClassPath$JarLoader") \
@@ -181,6 +183,7 @@
     X(Module, name, DECLARED) \
     X(Module, loader, DECLARED) \
     \
+    X(ArchivedBootLayer, bootLayer, DECLARED) \
     X(BuiltinClassLoader, ucp, DECLARED) \
     X(URLClassPath, loaders, DECLARED) \
     X(JarLoader, jar, DECLARED) \
@@ -201,6 +204,8 @@
     \
     X(String, value, DECLARED) \
     X(String, coder, DECLARED) \
+    X(String, hash, DECLARED) \
+    X(String, hashIsZero, DECLARED) \
     X(Buffer, address, DECLARED) \
     X(Buffer, capacity, DECLARED) \
     \

@@ -28,9 +28,12 @@ typedef struct MetaspaceChunk {
 } MetaspaceChunk;
 
 static Mutex lock;
-static Range space = {.size = METASPACE_END - METASPACE_START};
+static IMAGE_STATE Range space = {.size = IMAGE_METASPACE_START - METASPACE_START};
 static _Atomic size_t mortal_bytes, wide_bytes, returned_bytes;
 static bool is_returned[(METASPACE_END - METASPACE_START) / RETURN_UNIT];
+
+// Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
+void metaspace_use_huge_pages(void) { madvise((void *)METASPACE_START, space.size, MADV_HUGEPAGE); }
 
 static MetaspaceChunk *own_chunk(MetaArena *arena, MetaspaceChunk *chunk, size_t size) {
     if (arena->is_mortal) mortal_bytes += size;
@@ -49,8 +52,7 @@ static MetaspaceChunk *add_chunk(MetaArena *arena, size_t room) {
     }
     mutex_unlock(&lock);
     MetaspaceChunk *chunk = (MetaspaceChunk *)(METASPACE_START + offset);
-    // Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
-    if (untouched == 0) madvise(chunk, space.size, MADV_HUGEPAGE);
+    if (untouched == 0) metaspace_use_huge_pages();
     if (offset < untouched) memset(chunk, 0, size);
     return own_chunk(arena, chunk, size);
 }

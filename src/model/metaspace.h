@@ -26,6 +26,9 @@ void metaspace_release(const MetaArena *arena);
 // Gives free memory back to the system, but for about so many bytes.
 void metaspace_trim(size_t kept);
 
+// For whoever first writes to metaspace. Allocating does it by itself.
+void metaspace_use_huge_pages(void);
+
 // Terminated. Absent text stays absent.
 Text metaspace_copy_text(MetaArena *arena, Text text);
 

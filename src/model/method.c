@@ -1,7 +1,7 @@
 #include "model/method.h"
 
 #include "classfile/locks.h"
-CodeAddress method_first_entry;
+
 int32_t method_first_call_countdown, method_first_loop_countdown;
 
 static const void *keep(MetaArena *metaspace, const void *bytes, size_t size) {

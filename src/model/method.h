@@ -55,8 +55,9 @@ struct Method {
     uint8_t intrinsic;          // the compiler's memo; zero until it has looked
 };
 
-// The entry word of a method that was never called, and the countdowns of a new body. Set at start.
-extern CodeAddress method_first_entry;
+// The entry word of a method that was never called. The boot image's methods have it, so it never varies.
+static const CodeAddress method_first_entry = CODE_SPACE_START + 16;
+// The countdowns of a new body. Set at start.
 extern int32_t method_first_call_countdown, method_first_loop_countdown;
 
 MethodBody *method_create_body(Method *method);

@@ -28,6 +28,7 @@ typedef struct CallLink {
     uint8_t dispatch;
     uint8_t argument_slots; // what the instruction pops
     uint8_t result_slots;   // what it pushes
+    uint8_t padding[5];     // named, so that it is zero in the boot image
 } CallLink;
 
 static inline void *pool_entry(const Class *type, int index) {

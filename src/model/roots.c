@@ -24,8 +24,8 @@ RootSet vm_roots;
 static Mutex lock;
 static RootSet *sets;
 static RootChunk *free_chunks;
-static _Atomic size_t used_bytes;
-static _Atomic uintptr_t chunks_end = ROOT_SLOTS_START;
+static IMAGE_STATE _Atomic size_t used_bytes;
+static IMAGE_STATE _Atomic uintptr_t chunks_end = ROOT_SLOTS_START;
 
 static RootChunk *chunk_of(const Ref *slot) {
     return (RootChunk *)((uintptr_t)slot & -(uintptr_t)CHUNK_SIZE);
@@ -67,6 +67,8 @@ void roots_release(RootSet *set) {
     *set = (RootSet){.is_weak = set->is_weak, .is_conditional = set->is_conditional};
     mutex_unlock(&lock);
 }
+
+size_t roots_extent(void) { return chunks_end - ROOT_SLOTS_START; }
 
 bool roots_have_room(void) { return used_bytes < CODE_SPACE_START - ROOT_SLOTS_START - RESERVE; }
 

@@ -23,6 +23,7 @@ void roots_remove(RootSet *set, Ref *slot);
 void roots_release(RootSet *set);      // all of them
 RootSet *roots_owner(const Ref *slot); // NULL if it is not a root slot
 bool roots_holds(const Ref *slot);     // whether a place that has an owner is a slot in use
+size_t roots_extent(void);             // the bytes from ROOT_SLOTS_START that were ever used
 
 // Visits the non-null slots of all strong or all weak sets. Only in a pause.
 void roots_visit(bool weak, RefVisitor *visit, void *context);

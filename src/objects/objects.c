@@ -29,7 +29,7 @@ Object *object_clone(Thread *thread, Handle original) {
 // Marsaglia's xorshift. Each thread has its own sequence, the same in every run.
 static uint32_t next_hash(void) {
     static __thread uint32_t state __attribute__((tls_model("initial-exec")));
-    static _Atomic uint32_t sequences;
+    static IMAGE_STATE _Atomic uint32_t sequences; // so that a run does not repeat the image's hashes
     if (UNLIKELY(state == 0)) state = hash_word(++sequences) | 1;
     do {
         state ^= state << 13;

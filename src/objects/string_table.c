@@ -25,6 +25,8 @@ static struct {
     uint32_t first_free, first_young;
 } table;
 
+static ImmortalStrings immortals;
+
 static uint32_t *bucket_of(uint32_t hash) { return &table.buckets[hash & (table.capacity - 1)]; }
 
 static void link_entry(uint32_t index) {
@@ -89,6 +91,7 @@ static void sweep(WeakUpdate *update, bool young_only) {
 }
 
 void strings_initialize(void) {
+    if (table.used) return;
     table.used = 1;
     resize(FIRST_CAPACITY);
     heap_add_weak_table(sweep);
@@ -96,12 +99,32 @@ void strings_initialize(void) {
 
 static Text as_text(StringContents contents) { return (Text){(const char *)contents.bytes, contents.size}; }
 
+static bool has_contents(Ref string, StringContents contents) {
+    StringContents other = string_contents(ref_decode(string));
+    return other.coder == contents.coder && text_equal(as_text(other), as_text(contents));
+}
+
+void strings_adopt(ImmortalStrings strings) { immortals = strings; }
+
+void strings_index_immortal(ImmortalString *entries, uint32_t mask, const Object *string) {
+    uint32_t hash = text_hash(as_text(string_contents(string))), position = hash;
+    while (entries[position & mask].string.bits) position++;
+    entries[position & mask] = (ImmortalString){ref_encode(string), hash};
+}
+
+static Object *find_immortal(StringContents contents, uint32_t hash) {
+    for (uint32_t position = hash; immortals.entries; position++) {
+        ImmortalString entry = immortals.entries[position & immortals.mask];
+        if (!entry.string.bits || (entry.hash == hash && has_contents(entry.string, contents)))
+            return ref_decode(entry.string);
+    }
+    return NULL;
+}
+
 static Object *find(StringContents contents, uint32_t hash) {
     for (uint32_t index = *bucket_of(hash); index; index = table.entries[index].next) {
         const Entry *entry = &table.entries[index];
-        if (entry->hash != hash) continue;
-        StringContents other = string_contents(ref_decode(entry->string));
-        if (other.coder == contents.coder && text_equal(as_text(other), as_text(contents)))
+        if (entry->hash == hash && has_contents(entry->string, contents))
             return heap_load_weak(&entry->string);
     }
     return NULL;
@@ -109,8 +132,10 @@ static Object *find(StringContents contents, uint32_t hash) {
 
 // Returns the string with those contents; if there is none, adds `candidate` unless that is NULL.
 static Object *find_or_add(StringContents contents, uint32_t hash, Object *candidate) {
+    Object *found = find_immortal(contents, hash);
+    if (found) return found;
     mutex_lock(&table.lock);
-    Object *found = find(contents, hash);
+    found = find(contents, hash);
     if (!found && candidate) add(found = candidate, hash);
     mutex_unlock(&table.lock);
     return found;
@@ -129,4 +154,9 @@ Object *string_intern_text(Thread *thread, Text text) {
 Object *string_intern(UNUSED Thread *thread, Handle string) {
     StringContents contents = string_contents(handle_get(string));
     return find_or_add(contents, text_hash(as_text(contents)), handle_get(string));
+}
+
+bool string_is_interned(Object *string) {
+    StringContents contents = string_contents(string);
+    return find_or_add(contents, text_hash(as_text(contents)), NULL) == string;
 }

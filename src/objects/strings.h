@@ -14,6 +14,23 @@ Object *string_from_chars(Thread *thread, const uint16_t *chars, int32_t length)
 Object *string_intern_text(Thread *thread, Text text);
 Object *string_intern(Thread *thread, Handle string);
 
+bool string_is_interned(Object *string);
+
+// The boot image's interned strings: a hash table that is probed linearly, and is searched first.
+typedef struct {
+    Ref string; // null where free
+    uint32_t hash;
+} ImmortalString;
+
+typedef struct {
+    const ImmortalString *entries;
+    uint32_t mask;
+} ImmortalStrings;
+
+void strings_adopt(ImmortalStrings strings);
+// For making such a table.
+void strings_index_immortal(ImmortalString *entries, uint32_t mask, const Object *string);
+
 // Stores an interned string in a field, unless the text is absent.
 static inline bool string_intern_into(Thread *thread, Handle object, uint32_t offset, Text text) {
     if (!text.bytes) return true;

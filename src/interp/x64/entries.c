@@ -181,7 +181,7 @@ static void emit_entry_family(Generator *generator, bool is_builtin, uint32_t *p
 }
 
 // An odd number of pushes aligns the stack for C.
-static void emit_first_call_entry(Assembler *code, CodeAddress (*prepare)(Method *)) {
+void emit_first_call_entry(Assembler *code, CodeAddress (*prepare)(Method *)) {
     static_assert(ARGUMENT_REGISTER_COUNT % 2 == 0, "the method makes it odd");
     asm_push(code, in_register(METHOD_REGISTER));
     for (int i = 0; i < ARGUMENT_REGISTER_COUNT; i++) asm_push(code, in_register(argument_registers[i]));
@@ -193,15 +193,12 @@ static void emit_first_call_entry(Assembler *code, CodeAddress (*prepare)(Method
     asm_jump_indirect(code, in_register(RAX));
 }
 
-void emit_entries(Generator *generator, CodeAddress (*prepare)(Method *)) {
+void emit_entries(Generator *generator) {
     Assembler *code = generator->code;
     EntryPoints *entries = generator->entries;
     generator->likely = first_in_method;
     emit_entry_family(generator, false, entries->bytecode);
     emit_entry_family(generator, true, entries->builtin);
-
-    entries->first_call = code->size;
-    emit_first_call_entry(code, prepare);
 
     entries->empty = code->size;
     asm_plain(code, PLAIN_RET);

@@ -234,13 +234,17 @@ CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Me
         .arena = &arena, .bytes = arena_allocate_raw(&arena, EXPECTED_SIZE), .capacity = EXPECTED_SIZE};
     Generator generator = {.code = &code, .tables = tables_new(), .entries = entries};
     emit_unreachable(&generator);
+    asm_align(&code, 16);
+    uint32_t first_call = code.size;
+    emit_first_call_entry(&code, prepare);
     emit_slow_paths(&generator);
     emit_control_paths(&generator);
     emit_return_entries(&generator);
     for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++) emit_handler(&generator, opcode);
-    emit_entries(&generator, prepare);
+    emit_entries(&generator);
 
     CodeAddress start = code_install_permanent(CODE_INTERPRETER, "interpreter", code.bytes, code.size);
+    if (start + first_call != method_first_entry) fatal("the interpreter must be the first generated code");
     for (int state = 0; state < CACHE_STATE_COUNT; state++)
         for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++)
             generator.tables->dispatch[state][opcode] = start + generator.handlers[state][opcode].position;

@@ -39,7 +39,7 @@ typedef struct {
 
 // Positions in the generated code.
 typedef struct {
-    uint32_t first_call, abstract, empty, object_constructor;
+    uint32_t abstract, empty, object_constructor;
     uint32_t bytecode[GENERAL_ENTRY + 1], builtin[GENERAL_ENTRY + 1];
     uint32_t resume, rethrow, catch;
     uint32_t returns[2][3]; // after a call of 3 or 5 bytes, by result slots
@@ -131,7 +131,8 @@ HandlerEmitter emit_invoke, emit_return_entries;
 void emit_load_arguments(Assembler *code, Register from); // of the method in METHOD_REGISTER, which has some
 
 // entries.c
-void emit_entries(Generator *generator, CodeAddress (*prepare)(Method *));
+void emit_first_call_entry(Assembler *code, CodeAddress (*prepare)(Method *));
+void emit_entries(Generator *generator);
 // Builds the frame of the method in METHOD_REGISTER from any number of arguments.
 void emit_general_frame(Assembler *code);
 // Unlocks what the frame has locked; the operand stack is all in the frame.

@@ -36,7 +36,6 @@ static CodeAddress prepare_first_call(Method *method) {
 
 void interpreter_initialize(void) {
     start = generate_interpreter(&entries, prepare_first_call);
-    method_first_entry = start + entries.first_call;
     interpreter_catch_entry = start + entries.catch;
     interpreter_unwind_entry = start + entries.rethrow;
 }

@@ -13,7 +13,7 @@ public class Show {
                         + String.class.desiredAssertionStatus();
                 case "opens" -> String.class.getModule().isOpen("java.lang", Show.class.getModule());
                 case "maps" -> java.nio.file.Files.lines(java.nio.file.Path.of("/proc/self/maps"))
-                        .filter(line -> line.contains("/server/"))
+                        .filter(line -> line.endsWith("/libjvm.so"))
                         .map(line -> line.substring(line.indexOf('/')))
                         .distinct().toList();
                 default -> System.getProperty(question);
