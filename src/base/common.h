@@ -22,6 +22,7 @@
 // For a variable that defining or resolving the JDK's classes sets: the boot image carries its value. So that
 // may point only to fixed addresses.
 #define IMAGE_STATE __attribute__((section("image_state")))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
 
 // The address of a machine instruction.
 typedef uintptr_t CodeAddress;

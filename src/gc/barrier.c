@@ -1,5 +1,6 @@
 #include "gc/barrier.h"
 
+#include "base/moves.h"
 #include "gc/cards.h"
 #include "gc/marks.h"
 
@@ -29,7 +30,9 @@ static void dirty_if_old(const void *start, const void *end) {
 static void move_references(Ref *to, const Ref *from, size_t count) {
     typedef uint32_t Four __attribute__((vector_size(16), aligned(4)));
     volatile uint32_t *target = &to->bits;
-    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+    if (count * sizeof(Ref) <= SHORT_MOVE_LIMIT) {
+        move_short(to, from, count * sizeof(Ref), 2);
+    } else if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
         size_t i = 0;
         for (; i + 4 <= count; i += 4) *(volatile Four *)&target[i] = *(const Four *)&from[i];
         for (; i < count; i++) target[i] = from[i].bits;

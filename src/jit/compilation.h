@@ -116,8 +116,8 @@ bool query_is_leaf_class(Compilation *compilation, const Class *type);
 bool query_is_leaf_method(Compilation *compilation, const Method *method);
 MethodBody *query_body_to_inline(Compilation *compilation, Method *method);
 
-// Integer.valueOf and Long.valueOf take the boxes from this value on out of an array in a static field.
-#define FIRST_CACHED_BOX (-128)
+// valueOf takes the boxes from this value on out of an array in a static field.
+static inline int first_cached_box(const Field *value) { return value->kind == KIND_CHAR ? 0 : -128; }
 const Field *box_cache_field(const Class *box); // NULL until the cache is filled
 const Field *box_value_field(const Class *box);
 

@@ -39,8 +39,8 @@ static Value read_value(Reader *reader) {
 static Object *rebuild_box(Thread *thread, Class *type, Value value) {
     const Field *field = box_value_field(type), *cache_field = box_cache_field(type);
     const Object *cache = object_get_reference(class_mirror(cache_field->holder), cache_field->offset);
-    uint64_t index =
-        (uint64_t)(field->kind == KIND_LONG ? value.as_long : value.as_int) - (uint64_t)FIRST_CACHED_BOX;
+    uint64_t index = (uint64_t)(field->kind == KIND_LONG ? value.as_long : value.as_int) -
+                     (uint64_t)first_cached_box(field);
     if (index < (uint64_t)array_length(cache)) return array_get_reference(cache, (int32_t)index);
     Object *box = object_new(thread, type);
     if (box) value_store((char *)box + field->offset, field->kind, value);

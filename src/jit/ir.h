@@ -55,6 +55,8 @@ enum {
     X(CEIL,             IR_PURE) \
     X(RINT,             IR_PURE) \
     X(FMA,              IR_PURE) \
+    X(FLOAT_MIN,        IR_PURE | IR_COMMUTES)       /* as Math has them: NaN wins, and -0 is below 0 */ \
+    X(FLOAT_MAX,        IR_PURE | IR_COMMUTES) \
     X(BIT_COUNT,        IR_PURE) \
     X(LEADING_ZEROS,    IR_PURE) \
     X(TRAILING_ZEROS,   IR_PURE) \

@@ -69,9 +69,11 @@ MethodBody *query_body_to_inline(Compilation *compilation, Method *method) {
 }
 
 const Field *box_cache_field(const Class *box) {
-    const Class *cache = loader_find_loaded(boot_loader, box == known_classes[KNOWN_Long]
-                                                             ? TEXT("java/lang/Long$LongCache")
-                                                             : TEXT("java/lang/Integer$IntegerCache"));
+    const char *name = box == known_classes[KNOWN_Long]        ? "java/lang/Long$LongCache"
+                       : box == known_classes[KNOWN_Short]     ? "java/lang/Short$ShortCache"
+                       : box == known_classes[KNOWN_Character] ? "java/lang/Character$CharacterCache"
+                                                               : "java/lang/Integer$IntegerCache";
+    const Class *cache = loader_find_loaded(boot_loader, text_of(name));
     return cache && class_is_initialized(cache) ? class_find_field(cache, TEXT("cache"), (Text){0}) : NULL;
 }
 

@@ -1,6 +1,7 @@
 // System.arraycopy.
 #include "objects/objects.h"
 
+#include "base/moves.h"
 #include "thread/throw.h"
 
 static bool is_in_bounds(const Object *array, int32_t index, int32_t count) {
@@ -11,17 +12,38 @@ static inline char *element_address(Object *array, const Class *type, int32_t in
     return (char *)array + type->instance_size + ((size_t)index << type->element_shift);
 }
 
+// Stops at the first element of another type. Each is read once, since other threads may replace it.
+static __attribute__((noinline)) bool copy_checking_each(Ref *to, const Ref *from, int32_t count,
+                                                         const Class *wanted) {
+    uint32_t accepted = narrow_pointer(wanted);
+    for (Ref run[64]; count > 0; count -= COUNT_OF(run), from += COUNT_OF(run), to += COUNT_OF(run)) {
+        size_t length = MINIMUM((size_t)count, COUNT_OF(run)), done = 0;
+        for (; done < length; done++) {
+            run[done].bits = ((const volatile Ref *)from)[done].bits;
+            const Object *element = ref_decode(run[done]);
+            if (!element || element->type == accepted) continue;
+            if (!class_is_subtype(object_class(element), wanted)) break;
+            accepted = element->type;
+        }
+        heap_copy_references(to, run, done);
+        if (done < length) return false;
+    }
+    return true;
+}
+
 bool array_try_copy(Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count) {
     if (!from || !to) return false;
-    const Class *type = object_class(to);
-    if (!class_is_array(type)) return false;
-    if (from->type != to->type && !class_is_subtype(object_class(from), type)) return false;
+    const Class *type = object_class(to), *from_type = object_class(from);
+    if (!class_is_array(type) || from_type->element_kind != type->element_kind || !class_is_array(from_type))
+        return false;
     if (!is_in_bounds(from, from_index, count) || !is_in_bounds(to, to_index, count)) return false;
     char *source = element_address(from, type, from_index), *target = element_address(to, type, to_index);
-    if (type->layout == LAYOUT_REFERENCE_ARRAY)
+    if (type->layout != LAYOUT_REFERENCE_ARRAY)
+        move_elements(target, source, (size_t)count << type->element_shift, type->element_shift);
+    else if (from_type == type || class_is_subtype(from_type, type))
         heap_copy_references((Ref *)target, (const Ref *)source, (size_t)count);
     else
-        memmove(target, source, (size_t)count << type->element_shift);
+        return copy_checking_each((Ref *)target, (const Ref *)source, count, type->component);
     return true;
 }
 
@@ -88,17 +110,7 @@ bool array_copy(Thread *thread, Handle from, int32_t from_index, Handle to, int3
         return false;
     }
     if (!check_types(thread, object_class(source), object_class(target))) return false;
-    if (!check_bounds(thread, source, from_index, target, to_index, count)) return false;
-
-    // The arrays have different classes, so they do not overlap.
-    const Class *wanted = object_class(target)->component;
-    for (int32_t i = 0; i < count; i++) {
-        Object *element = array_get_reference(source, from_index + i);
-        if (element && !class_is_subtype(object_class(element), wanted)) {
-            throw_element_mismatch(thread, object_class(source)->component, wanted);
-            return false;
-        }
-        array_set_reference(target, to_index + i, element);
-    }
-    return true;
+    if (check_bounds(thread, source, from_index, target, to_index, count))
+        throw_element_mismatch(thread, object_class(source)->component, object_class(target)->component);
+    return false;
 }

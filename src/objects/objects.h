@@ -16,8 +16,8 @@ Object *array_new(Thread *thread, Class *array_class, int32_t length);
 Object *array_new_multi(Thread *thread, Class *array_class, int dimensions, const int32_t *lengths);
 Object *array_of_bytes(Thread *thread, const void *bytes, size_t count);
 
-// System.arraycopy. The first passes no safepoint, and returns false, having copied nothing, unless the copy
-// is sure to succeed without checking elements. The second does all, with HotSpot's messages.
+// System.arraycopy. The first passes no safepoint, and returns false where the second throws, with HotSpot's
+// messages. Both copy the elements before one of the wrong type.
 bool array_try_copy(Object *from, int32_t from_index, Object *to, int32_t to_index, int32_t count);
 bool array_copy(Thread *thread, Handle from, int32_t from_index, Handle to, int32_t to_index, int32_t count);
 

@@ -45,18 +45,18 @@ static bool resume_after_mapped_access(ucontext_t *context) {
     if (!thread || !(thread->fault_exit || (code && code->kind == CODE_COMPILED))) return false;
     thread->has_memory_fault = true;
     change_poll_limit(thread, thread->stack_limit, POLL_FOR_FAULT);
-    if (thread->fault_exit) _longjmp(*thread->fault_exit, 1);
+    if (thread->fault_exit) __builtin_longjmp(thread->fault_exit, 1);
     context_skip_access(context);
     return true;
 }
 
 Value faults_guard(Thread *thread, Value (*access)(Thread *, Value *), Value *arguments) {
-    jmp_buf exit;
-    if (_setjmp(exit)) {
+    void *exit[5]; // the compiler's own kind of jump costs a few stores
+    if (__builtin_setjmp(exit)) {
         thread->fault_exit = NULL;
         return NO_VALUE;
     }
-    thread->fault_exit = &exit;
+    thread->fault_exit = exit;
     Value result = access(thread, arguments);
     thread->fault_exit = NULL;
     return result;

@@ -9,8 +9,6 @@
 #include "base/os.h"
 #include "model/method.h"
 
-#include <setjmp.h>
-
 typedef enum { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
 #define POLL_FOR_FAULT (UINTPTR_MAX - 1) // while it has_memory_fault
@@ -68,7 +66,7 @@ struct Thread {
     bool has_own_guard; // the VM protected the stack's lowest page
 
     // See runtime/faults.h.
-    jmp_buf *volatile fault_exit;
+    void **volatile fault_exit;
     volatile bool has_memory_fault;
 
     void *rebuilt_frames; // where deoptimization builds frames before they go on the stack

@@ -23,6 +23,7 @@ typedef enum { BITS_8 = 1, BITS_16 = 2, BITS_32 = 4, BITS_64 = 8 } Width;
 
 typedef struct {
     bool avx2, bmi1, bmi2, lzcnt, fma, sha, aes, pclmul;
+    bool vaes; // with VPCLMULQDQ and AVX2
 } CpuFeatures;
 
 extern CpuFeatures cpu_features;

@@ -15,5 +15,6 @@ void cpu_detect_features(void) {
         .sha = CPU_FEATURE_ACTIVE(SHA),
         .aes = CPU_FEATURE_ACTIVE(AES),
         .pclmul = CPU_FEATURE_ACTIVE(PCLMULQDQ),
+        .vaes = CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ) && CPU_FEATURE_ACTIVE(AVX2),
     };
 }

@@ -251,7 +251,7 @@ void parse_array_access(Builder *builder, Opcode opcode);
 void parse_object_instruction(Builder *builder, Instruction instruction);
 void parse_constant(Builder *builder, int index);
 
-// --- calls.c, inlining.c and intrinsics.c
+// --- calls.c, inlining.c and intrinsics/
 
 typedef struct {
     Method *method;

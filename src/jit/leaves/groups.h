@@ -6,12 +6,28 @@
 
 #define INSTALL_LEAF(name, result, arguments, effect) *leaf_slot(LEAF_##name) = (CodeAddress)leaf_##name;
 
-void install_array_leaves(void);
-void install_product_leaves(void);
-void install_cipher_leaves(void);
+void install_number_leaves(void);
+void install_copy_leaves(void);
+void install_string_leaves(void);
+void install_wide_string_leaves(void);
+void install_poly1305_leaves(void);
+void install_sorting_leaves(void);
+void install_base64_leaves(void);
+void install_chacha20_leaves(void);
+void install_aes_leaves(void);
 void install_digest_leaves(void);
 void install_checksum_leaves(void);
+void install_product_leaves(void);
 void install_big_integer_leaves(void);
+
+// Whether the files that are compiled for AVX2 may run.
+bool has_wide_vectors(void);
+
+// Loops of a known, small length, over values that should stay in registers.
+#define UNROLLED _Pragma("GCC unroll 32")
+
+// A leaf that stands for a loop which has safepoints on any VM declines more elements than this.
+#define LOOP_LIMIT (1 << 20)
 
 // Loads a library and looks up those functions, in order. False unless all are there.
 [[nodiscard]] bool load_functions(const char *library, const char *const *names, void **functions,
@@ -29,7 +45,21 @@ static inline void *elements(Ref reference, int64_t start, int64_t count, int si
     return (char *)array + type->instance_size + start * size;
 }
 
-static inline uint8_t *bytes(Ref array, int64_t start, int64_t count) {
+// The same where the array is known to have elements of that size.
+static inline void *typed_elements(Ref array, int64_t start, int64_t count, int size) {
     if (!array.bits || (start | count) < 0 || start + count > array_length(ref_decode(array))) return NULL;
-    return ARRAY_ELEMENTS(uint8_t, ref_decode(array)) + start;
+    char *first = size == 8 ? (char *)ARRAY_ELEMENTS(int64_t, ref_decode(array))
+                            : ARRAY_ELEMENTS(char, ref_decode(array));
+    char *found = first + start * size;
+    if (!found) __builtin_unreachable(); // spares the callers a second test
+    return found;
+}
+
+static inline uint8_t *bytes(Ref array, int64_t start, int64_t count) {
+    return typed_elements(array, start, count, 1);
+}
+
+// An address as Unsafe gives it. Without a base it may lie in a mapped file: see runtime/faults.h.
+static inline Value place(Ref base, int64_t offset) {
+    return (Value){(uintptr_t)ref_decode(base) + (uintptr_t)offset};
 }

@@ -6,8 +6,6 @@
 
 #include <dlfcn.h>
 
-#define leaf_float_remainder fmodf
-#define leaf_double_remainder fmod
 #define leaf_power java_pow
 #define leaf_nano_time os_monotonic_nanos
 
@@ -16,11 +14,15 @@
 JAVA_MATH_FUNCTIONS(AS_LEAF)
 #undef AS_LEAF
 
+static int64_t leaf_epoch_millis(void) { return os_epoch_nanos() / 1000000; }
 static int32_t leaf_identity_hash(Ref object) { return object_identity_hash(ref_decode(object)); }
 
 void leaves_initialize(void) {
     SCALAR_LEAVES(INSTALL_LEAF)
-    install_array_leaves();
+    install_number_leaves();
+    install_copy_leaves();
+    install_string_leaves();
+    install_poly1305_leaves();
     install_product_leaves();
 }
 
@@ -32,16 +34,22 @@ bool load_functions(const char *library, const char *const *names, void **functi
 }
 
 bool leaf_is_available(Leaf leaf) {
+    // From the last group back.
     static struct {
         Leaf first;
+        bool needs_wide_vectors;
         void (*install)(void);
         pthread_once_t once;
-    } groups[] = {{LEAF_multiply, install_big_integer_leaves, PTHREAD_ONCE_INIT},
-                  {LEAF_crc32, install_checksum_leaves, PTHREAD_ONCE_INIT},
-                  {LEAF_md5, install_digest_leaves, PTHREAD_ONCE_INIT},
-                  {LEAF_aes_encrypt, install_cipher_leaves, PTHREAD_ONCE_INIT}};
+    } groups[] = {{LEAF_multiply, false, install_big_integer_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_crc32, false, install_checksum_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_md5, false, install_digest_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_aes_encrypt, false, install_aes_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_chacha20, true, install_chacha20_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_base64_encode, true, install_base64_leaves, PTHREAD_ONCE_INIT},
+                  {LEAF_sort, true, install_sorting_leaves, PTHREAD_ONCE_INIT}};
     size_t group = 0;
     while (group < COUNT_OF(groups) && leaf < groups[group].first) group++;
-    if (group < COUNT_OF(groups)) pthread_once(&groups[group].once, groups[group].install);
+    if (group < COUNT_OF(groups) && (has_wide_vectors() || !groups[group].needs_wide_vectors))
+        pthread_once(&groups[group].once, groups[group].install);
     return *leaf_slot(leaf) != 0;
 }

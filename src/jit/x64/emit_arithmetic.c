@@ -176,6 +176,29 @@ static void emit_float_binary(Emitter *emitter, Node *node) {
               result_from(emitter, node, left), second);
 }
 
+// The processor's minimum and maximum are Java's only for operands that are ordered and differ.
+static void emit_float_extreme(Emitter *emitter, Node *node) {
+    Assembler *code = emitter->code;
+    Width width = width_of(node->kind);
+    bool is_minimum = node->operation == IR_FLOAT_MIN;
+    Node *left, *right;
+    order_inputs(emitter, node, &left, &right);
+    Operand second = in_register(use_register(emitter, right));
+    Register result = result_from(emitter, node, left);
+    Label differ = {0}, unordered = {0}, done = {0};
+    asm_float(code, FLOAT_COMPARE, width, result, second);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &differ);
+    asm_jump_nearby(code, IF_PARITY, &unordered);
+    asm_float(code, is_minimum ? FLOAT_OR : FLOAT_AND, width, result, second);
+    asm_jump_nearby(code, ALWAYS, &done);
+    asm_bind(code, &unordered);
+    asm_float(code, FLOAT_ADD, width, result, second);
+    asm_jump_nearby(code, ALWAYS, &done);
+    asm_bind(code, &differ);
+    asm_float(code, is_minimum ? FLOAT_MIN : FLOAT_MAX, width, result, second);
+    asm_bind(code, &done);
+}
+
 // Those that write only part of their register work in place, so as not to wait for what was there before.
 static void emit_float_unary(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
@@ -281,6 +304,7 @@ void emit_computation(Emitter *emitter, Node *node) {
     case IR_ROTATE_LEFT: emit_shift(emitter, node, SHIFT_ROL); break;
     case IR_NEG: asm_unary(code, UNARY_NEG, width, in_register(result_from(emitter, node, inputs[0]))); break;
     case IR_SWAP_BYTES: asm_swap_bytes(code, width, result_from(emitter, node, inputs[0])); break;
+    case IR_FLOAT_MIN ... IR_FLOAT_MAX: emit_float_extreme(emitter, node); break;
     case IR_BIT_COUNT: emit_bit_count(emitter, node, BINARY_POPCNT); break;
     case IR_LEADING_ZEROS: emit_bit_count(emitter, node, BINARY_LZCNT); break;
     case IR_TRAILING_ZEROS: emit_bit_count(emitter, node, BINARY_TZCNT); break;

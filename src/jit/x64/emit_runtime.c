@@ -31,12 +31,13 @@ static void emit_allocation(Emitter *emitter, Node *node) {
 static void emit_box(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     const Class *type = node_pointer(node->inputs[0]);
+    const Field *field = box_value_field(type);
     Width width = width_of(node->inputs[1]->kind);
     Register value = use_register(emitter, node->inputs[1]), result = result_apart(emitter, node);
     Ref *cache = permanent_slot(emitter, node->inputs[2]);
     SlowPath *slow = add_slow_path(emitter, node, STUB_NEW_INSTANCE, node->inputs[0], NULL);
     Label uncached = {0}, done = {0};
-    asm_load_address(code, width, SCRATCH, at(value, -FIRST_CACHED_BOX));
+    asm_load_address(code, width, SCRATCH, at(value, -first_cached_box(field)));
     asm_alu_immediate(code, ALU_CMP, width, in_register(SCRATCH), array_length(ref_decode(*cache)));
     asm_jump_nearby(code, IF_ABOVE_EQUAL, &uncached);
     asm_load(code, BITS_32, result, at_address(cache));
@@ -46,7 +47,7 @@ static void emit_box(Emitter *emitter, Node *node) {
     asm_bind(code, &uncached);
     emit_allocate_instance(code, result, (ClassOperand){type, NO_REGISTER}, &slow->entry);
     asm_bind(code, &slow->resume);
-    asm_store(code, width, at_field(result, (int32_t)box_value_field(type)->offset), value);
+    asm_store(code, field->bytes, at_field(result, (int32_t)field->offset), value);
     asm_bind(code, &done);
 }
 

@@ -21,9 +21,12 @@ public class CiphersAndDigests {
     static void cipher(String name, int keyLength, Function<byte[], AlgorithmParameterSpec> parameters, int nonceLength) throws Exception {
         long hash = 0;
         for (int round = 0; round < 1500; round++) {
-            byte[] plain = noise(round % 401), nonce = noise(nonceLength), sealed = new byte[450], opened = new byte[450];
+            byte[] plain = noise(round % 1201), nonce = noise(nonceLength), sealed = new byte[1250], opened = new byte[1250];
+            // Sums carry as far as they can.
+            if (round % 13 == 0) Arrays.fill(plain, (byte) -1);
             // The counter carries through all its bytes.
             if (round % 7 == 0 && nonceLength == 16) Arrays.fill(nonce, round % 2 * 8, 16, (byte) -1);
+            if (round % 21 == 0 && nonceLength == 16) nonce[15] -= round % 40;
             var key = new SecretKeySpec(noise(keyLength), name.split("[/-]")[0]);
             Cipher sealer = Cipher.getInstance(name), opener = Cipher.getInstance(name);
             sealer.init(Cipher.ENCRYPT_MODE, key, parameters.apply(nonce));
@@ -50,7 +53,7 @@ public class CiphersAndDigests {
         }
         cipher("DESede/CTR/NoPadding", 24, IvParameterSpec::new, 8);
         cipher("ChaCha20-Poly1305", 32, IvParameterSpec::new, 12);
-        for (String name : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512")) {
+        for (String name : List.of("MD5", "SHA-1", "SHA-224", "SHA-256", "SHA-384", "SHA-512", "SHA-512/256", "SHA3-256")) {
             MessageDigest digest = MessageDigest.getInstance(name);
             for (int round = 0; round < 1500; round++) digest.update(noise(round + 5), round % 5, round);
             say(name, HexFormat.of().formatHex(digest.digest()));

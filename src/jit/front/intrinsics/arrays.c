@@ -1,27 +1,22 @@
 // Arrays, and the strings that are made of them.
 #include "jit/front/intrinsics/intrinsics.h"
 
-static void build_total_leaf(Builder *builder, Call *call, int leaf) {
-    Node *result = unary(builder, IR_CONVERT, KIND_INT, call_leaf(builder, leaf, call->arguments));
-    if (call->result == KIND_BOOLEAN) result->access = KIND_BOOLEAN;
-    finish(builder, call, result);
-}
+// --- Copying
 
 // A few bytes, as in appending a literal, are two overlapping moves. Both are read before either is written.
-static void build_short_copy(Builder *builder, Call *call) {
+static void copy_few_bytes(Builder *builder, Node **arguments, Edge **unusual) {
     static const uint8_t kinds[] = {KIND_BYTE, KIND_SHORT, KIND_INT, KIND_LONG};
-    Node **arguments = call->arguments, *parts[2];
+    Node *parts[2];
     int count = (int)arguments[4]->number, shift = MINIMUM(31 - __builtin_clz((unsigned)count), 3);
-    Edge *unusual = NULL;
     for (int array = 0; array <= 2; array += 2) {
-        if (!usually_not_null(builder, arguments[array], &unusual)) break;
+        if (!usually_not_null(builder, arguments[array], unusual)) break;
         Node *length = load_length(builder, arguments[array]);
-        if (usually(builder, test_of(IS_BELOW, arguments[array + 1], length), &unusual))
+        if (usually(builder, test_of(IS_BELOW, arguments[array + 1], length), unusual))
             usually(builder,
                     test_of(IS_BELOW,
                             binary(builder, IR_ADD, arguments[array + 1], int_constant(builder, count - 1)),
                             length),
-                    &unusual);
+                    unusual);
     }
     for (int array = 0; array <= 2 && builder->block; array += 2) {
         Address address = element_address(arguments[array], arguments[array + 1], KIND_BYTE);
@@ -35,20 +30,132 @@ static void build_short_copy(Builder *builder, Call *call) {
                 store(builder, address, parts[part]);
         }
     }
+}
+
+// The leaf that needs the fewest checks for arrays of those types, which are bounds or NULL.
+static Leaf choose_copy(const Class *from, const Class *to) {
+    if (!from || !to || !class_is_array(from) || !class_is_array(to) ||
+        from->element_kind != to->element_kind)
+        return LEAF_copy_array;
+    return to->layout == LAYOUT_REFERENCE_ARRAY ? LEAF_copy_references : LEAF_copy_bytes + to->element_shift;
+}
+
+// If one array is known to hold primitives, the other must be of the same class.
+static void expect_same_class(Builder *builder, Node *array, Node *other, Edge **unusual) {
+    const Class *type = builder->block ? type_of(builder, array).type : NULL;
+    if (type && type->layout == LAYOUT_PRIMITIVE_ARRAY && type_of(builder, other).type != type)
+        usually(builder, test_of(IS_INSTANCE, other, pointer_constant(builder, type)), unusual);
+}
+
+static void build_array_copy(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *from = call->arguments[0], *to = call->arguments[2], *count = call->arguments[4];
+    Edge *unusual = NULL;
+    expect_same_class(builder, from, to, &unusual);
+    expect_same_class(builder, to, from, &unusual);
+    if (builder->block) {
+        Leaf leaf = choose_copy(type_of(builder, from).type, type_of(builder, to).type);
+        if (leaf == LEAF_copy_bytes && node_is_constant(count) && count->number > 0 &&
+            count->number <= 2 * (int64_t)sizeof(int64_t))
+            copy_few_bytes(builder, call->arguments, &unusual);
+        else
+            try_leaf(builder, leaf, call->arguments, &unusual);
+    }
     finish(builder, call, NULL);
     join(builder, unusual, NULL);
 }
 
-static void build_array_copy(Builder *builder, Call *call, UNUSED int parameter) {
-    const Class *bytes = array_classes[KIND_BYTE];
-    bool copies_bytes = type_of(builder, call->arguments[0]).type == bytes &&
-                        type_of(builder, call->arguments[2]).type == bytes;
-    const Node *count = call->arguments[4];
-    if (copies_bytes && node_is_constant(count) && count->number > 0 &&
-        count->number <= 2 * (int64_t)sizeof(int64_t))
-        build_short_copy(builder, call);
-    else
-        build_declining_leaf(builder, call, copies_bytes ? LEAF_copy_bytes : LEAF_copy_array);
+static Node *clone_instance(Builder *builder, Node *object, Edge **unusual) {
+    Node *type = load_class(builder, object);
+    if (!usually(builder,
+                 test_of(IS_EQUAL, class_byte(builder, type, offsetof(Class, layout)),
+                         int_constant(builder, LAYOUT_INSTANCE)),
+                 unusual) ||
+        !usually(
+            builder,
+            test_of(IS_NOT_EQUAL, class_byte(builder, type, offsetof(Class, is_cloneable)), builder->zero),
+            unusual) ||
+        !usually(builder,
+                 test_of(IS_EQUAL, class_byte(builder, type, offsetof(Class, has_finalizer)), builder->zero),
+                 unusual))
+        return NULL;
+    Node *copy = allocate(builder, type);
+    call_leaf(builder, LEAF_copy_object, (Node *[]){object, copy});
+    return copy;
+}
+
+static void build_clone(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *original = call->arguments[0], *copy;
+    const Class *type = type_of(builder, original).type;
+    Edge *unusual = NULL;
+    if (type && class_is_array(type)) {
+        Node *length = load_length(builder, original);
+        copy = allocate_array(builder, load_class(builder, original), length);
+        call_leaf(builder, choose_copy(type, type),
+                  (Node *[]){original, builder->zero, copy, builder->zero, length});
+    } else {
+        copy = clone_instance(builder, original, &unusual);
+    }
+    if (copy) finish(builder, call, copy);
+    join(builder, unusual, NULL);
+}
+
+static void build_fill(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *array = call->arguments[0];
+    Edge *unusual = NULL;
+    if (usually_not_null(builder, array, &unusual))
+        try_leaf(builder, LEAF_fill_references,
+                 (Node *[]){array, builder->zero, load_length(builder, array), call->arguments[1]}, &unusual);
+    finish(builder, call, NULL);
+    join(builder, unusual, NULL);
+}
+
+// --- Sorting
+
+static void build_short_sort(Builder *builder, Call *call, UNUSED int parameter) {
+    finish_with_leaf(builder, call, LEAF_sort,
+                     (Node *[]){call->arguments[1], call->arguments[4], call->arguments[5]});
+}
+
+// The outermost call, whose depth is zero, first looks for runs that are in order already.
+static void build_inner_sort(Builder *builder, Call *call, UNUSED int parameter) {
+    if (!leaf_is_available(LEAF_sort)) return;
+    Node *array = call->arguments[1], *depth = call->arguments[2], *low = call->arguments[3],
+         *high = call->arguments[4];
+    Node *size = select_value(builder, test_of(IS_EQUAL, depth, builder->zero),
+                              int_constant(builder, INT32_MAX), binary(builder, IR_SUB, high, low));
+    Edge *others =
+        branch(builder, test_of(IS_LESS_EQUAL, size, int_constant(builder, SORT_LEAF_LIMIT)), 0.5F);
+    if (try_leaf(builder, LEAF_sort, (Node *[]){array, low, high}, &others)) finish(builder, call, NULL);
+    join(builder, others, NULL);
+}
+
+static void build_partition(Builder *builder, Call *call, UNUSED int parameter) {
+    if (!leaf_is_available(LEAF_partition)) return;
+    Node **arguments = call->arguments;
+    Node *bounds =
+        allocate_array(builder, pointer_constant(builder, array_classes[KIND_INT]), int_constant(builder, 2));
+    Edge *unusual = NULL;
+    if (try_leaf(builder, LEAF_partition,
+                 (Node *[]){arguments[1], arguments[4], arguments[5], arguments[6], arguments[7], bounds},
+                 &unusual))
+        finish(builder, call, bounds);
+    join(builder, unusual, NULL);
+}
+
+// --- Strings
+
+static void build_chars_to_bytes(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *chars = call->arguments[0], *start = call->arguments[1], *count = call->arguments[2];
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_BELOW, count, int_constant(builder, ARRAY_LENGTH_LIMIT / 2)), &unusual)) {
+        Node *bytes = allocate_array(builder, pointer_constant(builder, array_classes[KIND_BYTE]),
+                                     binary(builder, IR_ADD, count, count));
+        if (try_leaf(builder, LEAF_copy_chars,
+                     (Node *[]){chars, start, binary(builder, IR_ADD, start, count), bytes, builder->zero},
+                     &unusual))
+            finish(builder, call, bytes);
+    }
+    join(builder, unusual, NULL);
 }
 
 static void build_string_char(Builder *builder, Call *call, int writes) {
@@ -59,15 +166,37 @@ static void build_string_char(Builder *builder, Call *call, int writes) {
     finish(builder, call, writes ? NULL : load(builder, address));
 }
 
+#define SORT(descriptor, build) \
+    { "java/util/DualPivotQuicksort", "sort", descriptor, build, 0 }
+#define SORTER "(Ljava/util/DualPivotQuicksort$Sorter;"
+
 // clang-format off
 const Intrinsic array_intrinsics[] = {
     {LANG("System"), "arraycopy", "", build_array_copy, 0},
-    {LANG("StringLatin1"), "equals", "", build_total_leaf, LEAF_bytes_equal},
+    {LANG("Object"), "clone", "", build_clone, 0},
+    {"java/util/Arrays", "fill", "([Ljava/lang/Object;L", build_fill, 0},
+    {"java/util/Arrays", "fill", "([Ljava/lang/Object;II", build_declining_leaf, LEAF_fill_references},
+    {UNSAFE, "copyMemory0", "", build_static_leaf, LEAF_copy_memory},
+    {UNSAFE, "setMemory0", "", build_static_leaf, LEAF_set_memory},
+
+    SORT("(Ljava/lang/Class;", build_short_sort),
+    SORT(SORTER "[I", build_inner_sort),
+    SORT(SORTER "[J", build_inner_sort),
+    SORT(SORTER "[F", build_inner_sort),
+    SORT(SORTER "[D", build_inner_sort),
+    {"java/util/DualPivotQuicksort", "partition", "", build_partition, 0},
+
+    {LANG("StringLatin1"), "equals", "", build_leaf, LEAF_bytes_equal},
     {LANG("StringLatin1"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_bytes},
+    {LANG("StringLatin1"), "compareToUTF16", "([B[B)", build_declining_leaf, LEAF_compare_bytes_to_chars},
+    {LANG("StringLatin1"), "lastIndexOf", "([BII)", build_declining_leaf, LEAF_find_last_byte},
     {LANG("StringLatin1"), "indexOfChar", "", build_declining_leaf, LEAF_find_byte},
     {LANG("StringLatin1"), "indexOf", "([BI[BII)", build_declining_leaf, LEAF_find_bytes},
     {LANG("StringLatin1"), "inflate", "([BI[", build_declining_leaf, LEAF_inflate},
     {LANG("StringUTF16"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_chars},
+    {LANG("StringUTF16"), "compareToLatin1", "([B[B)", build_declining_leaf, LEAF_compare_chars_to_bytes},
+    {LANG("StringUTF16"), "getChars", "([BII[CI)", build_declining_leaf, LEAF_copy_chars},
+    {LANG("StringUTF16"), "toBytes", "([CII)", build_chars_to_bytes, 0},
     {LANG("StringUTF16"), "indexOfChar", "", build_declining_leaf, LEAF_find_char},
     {LANG("StringUTF16"), "indexOfUnsafe", "", build_declining_leaf, LEAF_find_chars},
     {LANG("StringUTF16"), "indexOfLatin1Unsafe", "", build_declining_leaf, LEAF_find_bytes_in_chars},
@@ -78,9 +207,13 @@ const Intrinsic array_intrinsics[] = {
     {LANG("StringCoding"), "countPositives", "([BII)", build_declining_leaf, LEAF_count_positives},
     {LANG("StringCoding"), "implEncodeAsciiArray", "", build_declining_leaf, LEAF_encode_ascii},
     {LANG("StringCoding"), "implEncodeISOArray", "", build_declining_leaf, LEAF_compress},
-    {"java/util/Arrays", "equals", "([B[B)", build_total_leaf, LEAF_bytes_equal},
-    {"java/util/zip/CRC32C", "updateBytes", "", build_declining_leaf, LEAF_crc32c},
-    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", build_total_leaf, LEAF_mismatch},
+    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", build_declining_leaf, LEAF_compress},
+    {"java/util/Base64$Encoder", "encodeBlock", "", build_static_leaf, LEAF_base64_encode},
+    {"java/util/Base64$Decoder", "decodeBlock", "", build_static_leaf, LEAF_base64_decode},
+
+    {"java/util/Arrays", "equals", "([B[B)", build_leaf, LEAF_bytes_equal},
+    {"jdk/internal/util/ArraysSupport", "mismatch", "([BI[BII)", build_declining_leaf, LEAF_mismatch_bytes},
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", build_leaf, LEAF_mismatch},
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", build_declining_leaf, LEAF_hash_elements},
     {0},
 };

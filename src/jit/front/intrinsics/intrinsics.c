@@ -3,6 +3,11 @@
 
 #include "loader/loader.h"
 
+Node *class_byte(Builder *builder, Node *type, size_t offset) {
+    const int8_t *known = node_pointer(type);
+    return known ? int_constant(builder, known[offset]) : load_immutable(builder, KIND_BYTE, type, offset);
+}
+
 bool usually(Builder *builder, Test test, Edge **unusual) {
     if (!builder->block) return false;
     if (!history_has_failed(builder->frame->body, builder->frame->bci))
@@ -23,7 +28,11 @@ Node *try_leaf(Builder *builder, Leaf leaf, Node *const *arguments, Edge **unusu
 }
 
 void build_leaf(Builder *builder, Call *call, int leaf) {
-    if (leaf_is_available(leaf)) finish(builder, call, call_leaf(builder, leaf, call->arguments));
+    if (!leaf_is_available(leaf)) return;
+    Node *result = call_leaf(builder, leaf, call->arguments);
+    if (result->kind != kind_on_stack(call->result)) result = unary(builder, IR_CONVERT, KIND_INT, result);
+    if (call->result == KIND_BOOLEAN) result->access = KIND_BOOLEAN;
+    finish(builder, call, result);
 }
 
 // A method that returns an array returns the last one that it was given.
@@ -35,12 +44,20 @@ static Node *result_of_leaf(Builder *builder, const Call *call, Node *result) {
     return call->arguments[slot];
 }
 
-void build_declining_leaf(Builder *builder, Call *call, int leaf) {
+void finish_with_leaf(Builder *builder, Call *call, Leaf leaf, Node *const *arguments) {
     if (!leaf_is_available(leaf)) return;
     Edge *unusual = NULL;
-    Node *result = try_leaf(builder, leaf, call->arguments, &unusual);
+    Node *result = try_leaf(builder, leaf, arguments, &unusual);
     if (result) finish(builder, call, result_of_leaf(builder, call, result));
     join(builder, unusual, NULL);
+}
+
+void build_declining_leaf(Builder *builder, Call *call, int leaf) {
+    finish_with_leaf(builder, call, leaf, call->arguments);
+}
+
+void build_static_leaf(Builder *builder, Call *call, int leaf) {
+    finish_with_leaf(builder, call, leaf, call->arguments + 1);
 }
 
 static const Intrinsic *const tables[] = {number_intrinsics, object_intrinsics, array_intrinsics,

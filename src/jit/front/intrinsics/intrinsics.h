@@ -24,6 +24,9 @@ static inline Node *second_argument(const Call *call) {
     return call->arguments[kind_info[call->arguments[0]->kind].slots];
 }
 
+// A member of a Class that is one byte, and is set before the class has instances.
+Node *class_byte(Builder *builder, Node *type, size_t offset);
+
 // Goes on where the test holds. Where it does not, the interpreter takes over; once that has happened, such
 // control is added to `unusual` instead, for the ordinary call.
 bool usually(Builder *builder, Test test, Edge **unusual);
@@ -38,3 +41,7 @@ Node *try_leaf(Builder *builder, Leaf leaf, Node *const *arguments, Edge **unusu
 // These pass a leaf the method's first arguments. It returns just what the method does, or it may decline.
 void build_leaf(Builder *builder, Call *call, int leaf);
 void build_declining_leaf(Builder *builder, Call *call, int leaf);
+// The same without the receiver.
+void build_static_leaf(Builder *builder, Call *call, int leaf);
+// The same with other arguments.
+void finish_with_leaf(Builder *builder, Call *call, Leaf leaf, Node *const *arguments);

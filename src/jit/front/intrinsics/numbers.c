@@ -33,6 +33,35 @@ static void build_extreme(Builder *builder, Call *call, int comparison) {
     finish(builder, call, select_value(builder, test_of(comparison, left, right), left, right));
 }
 
+static void build_unsigned_comparison(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *left = call->arguments[0], *right = second_argument(call);
+    finish(builder, call,
+           binary(builder, IR_SUB, test_value(builder, test_of(IS_ABOVE, left, right)),
+                  test_value(builder, test_of(IS_BELOW, left, right))));
+}
+
+// The high half of the product must be the sign of the low one.
+static void build_exact_product(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *left = call->arguments[0], *right = second_argument(call),
+         *product = binary(builder, IR_MUL, left, right);
+    Edge *unusual = NULL;
+    if (usually(builder,
+                test_of(IS_EQUAL, binary(builder, IR_MUL_HIGH, left, right),
+                        binary(builder, IR_SHR, product, int_constant(builder, 63))),
+                &unusual))
+        finish(builder, call, product);
+    join(builder, unusual, NULL);
+}
+
+static void build_bit_leaf(Builder *builder, Call *call, int leaf) {
+    if (!leaf_is_available(leaf)) return;
+    Node *operands[] = {call->arguments[0], second_argument(call)};
+    for (int i = 0; i < 2 && call->result == KIND_INT; i++)
+        operands[i] = unary(builder, IR_ZERO_EXTEND, KIND_LONG, operands[i]);
+    Node *result = call_leaf(builder, leaf, operands);
+    finish(builder, call, call->result == KIND_INT ? unary(builder, IR_CONVERT, KIND_INT, result) : result);
+}
+
 static void build_absolute(Builder *builder, Call *call, UNUSED int parameter) {
     Node *value = call->arguments[0];
     Kind kind = value->kind;
@@ -73,7 +102,7 @@ static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
         return;
     Node *box = node_new(builder->graph, IR_BOX, KIND_REFERENCE, 3);
     box->inputs[0] = pointer_constant(builder, type);
-    box->inputs[1] = call->arguments[0];
+    box->inputs[1] = narrow(builder, box_value_field(type)->kind, call->arguments[0]);
     box->inputs[2] = value_constant(builder, KIND_REFERENCE, cache);
     box->flags = NODE_NON_NULL;
     box->state = state_before(builder);
@@ -89,6 +118,9 @@ static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
         {holder, "reverseBytes", "", build_unary, IR_SWAP_BYTES},                   \
         {holder, "rotateLeft", "", build_binary, IR_ROTATE_LEFT},                   \
         {holder, "rotateRight", "", build_rotate_right, 0},                         \
+        {holder, "compress", "", build_bit_leaf, LEAF_compress_bits},               \
+        {holder, "expand", "", build_bit_leaf, LEAF_expand_bits},                   \
+        {holder, "compareUnsigned", "", build_unsigned_comparison, 0},              \
         {holder, "divideUnsigned", "", build_unsigned_division, IR_UNSIGNED_DIV}, { \
         holder, "remainderUnsigned", "", build_unsigned_division, IR_UNSIGNED_REM   \
     }
@@ -99,6 +131,8 @@ const Intrinsic number_intrinsics[] = {
     {LANG("Float"), "intBitsToFloat", "", build_unary, IR_REINTERPRET},
     {LANG("Double"), "doubleToRawLongBits", "", build_unary, IR_REINTERPRET},
     {LANG("Double"), "longBitsToDouble", "", build_unary, IR_REINTERPRET},
+    {LANG("Character"), "valueOf", "(C)", build_box, 0},
+    {LANG("Short"), "valueOf", "(S)", build_box, 0},
     {LANG("Integer"), "valueOf", "(I)", build_box, 0},
     {LANG("Long"), "valueOf", "(J)", build_box, 0},
     INTEGER_ROWS(LANG("Integer")),
@@ -107,6 +141,9 @@ const Intrinsic number_intrinsics[] = {
     {LANG("Math"), "min", "(J", build_extreme, IS_LESS},
     {LANG("Math"), "max", "(I", build_extreme, IS_GREATER},
     {LANG("Math"), "max", "(J", build_extreme, IS_GREATER},
+    {LANG("Math"), "min", "", build_binary, IR_FLOAT_MIN},
+    {LANG("Math"), "max", "", build_binary, IR_FLOAT_MAX},
+    {LANG("Math"), "multiplyExact", "(JJ)", build_exact_product, 0},
     {LANG("Math"), "abs", "", build_absolute, 0},
     {LANG("Math"), "sqrt", "", build_unary, IR_SQRT},
     {LANG("StrictMath"), "sqrt", "", build_unary, IR_SQRT},

@@ -7,12 +7,9 @@
 
 // It has work to do only for an object with a finalizer.
 static void build_object_constructor(Builder *builder, Call *call, UNUSED int parameter) {
-    Node *type = load_class(builder, call->arguments[0]);
-    if (node_is_constant(type)) {
-        if (!((const Class *)node_pointer(type))->has_finalizer) finish(builder, call, NULL);
-        return;
-    }
-    Node *has_finalizer = load_immutable(builder, KIND_BYTE, type, offsetof(Class, has_finalizer));
+    Node *has_finalizer =
+        class_byte(builder, load_class(builder, call->arguments[0]), offsetof(Class, has_finalizer));
+    if (node_is_number(has_finalizer, true)) return;
     Edge *unusual = NULL;
     if (usually(builder, test_of(IS_EQUAL, has_finalizer, builder->zero), &unusual))
         finish(builder, call, NULL);
@@ -61,6 +58,43 @@ static void build_is_assignable(Builder *builder, Call *call, UNUSED int paramet
     join(builder, unusual, NULL);
 }
 
+static void build_class_flag(Builder *builder, Call *call, int offset) {
+    Node *flag = class_byte(builder, load_mirrored_class(builder, call->arguments[0]), (size_t)offset);
+    finish(builder, call, test_value(builder, test_of(IS_NOT_EQUAL, flag, builder->zero)));
+}
+
+static void build_superclass(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *type = load_mirrored_class(builder, call->arguments[0]), *super;
+    const Class *known = node_pointer(type);
+    if (known) {
+        super = pointer_constant(builder, class_is_interface(known) ? NULL : known->super);
+    } else {
+        Node *access = load_immutable(builder, KIND_CHAR, type, offsetof(Class, access));
+        super = select_value(builder, test_of(IS_DISJOINT, access, int_constant(builder, ACC_INTERFACE)),
+                             load_immutable(builder, KIND_INT, type, offsetof(Class, super)), builder->zero);
+    }
+    Edge *none = branch(builder, test_of(IS_NOT_EQUAL, super, builder->zero), 0.9F);
+    if (builder->block) finish(builder, call, load_mirror(builder, super));
+    if (join(builder, none, NULL)) finish(builder, call, builder->null);
+}
+
+static void build_array_length(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *array = call->arguments[0];
+    Edge *unusual = NULL;
+    if (usually_not_null(builder, array, &unusual) &&
+        usually(builder,
+                test_of(IS_GREATER_EQUAL,
+                        class_byte(builder, load_class(builder, array), offsetof(Class, layout)),
+                        int_constant(builder, LAYOUT_REFERENCE_ARRAY)),
+                &unusual))
+        // Not load_length: that may move above a test which says nothing of the object's type.
+        finish(builder, call,
+               load(builder,
+                    (Address){
+                        .base = array, .offset = ARRAY_LENGTH_OFFSET, .alias = ALIAS_ANY, .kind = KIND_INT}));
+    join(builder, unusual, NULL);
+}
+
 static void build_new_array(Builder *builder, Call *call, UNUSED int parameter) {
     Edge *unusual = NULL;
     if (usually_not_null(builder, call->arguments[0], &unusual)) {
@@ -86,16 +120,6 @@ static void build_allocate_instance(Builder *builder, Call *call, UNUSED int par
     const Class *known = node_pointer(type);
     if (known && known->shape && known->allocation_size != SLOW_ALLOCATION_SIZE)
         finish(builder, call, allocate(builder, type));
-}
-
-static void build_clone(Builder *builder, Call *call, UNUSED int parameter) {
-    Node *array = call->arguments[0];
-    const Class *type = type_of(builder, array).type;
-    if (!type || !class_is_array(type)) return;
-    Node *length = load_length(builder, array),
-         *copy = allocate_array(builder, load_class(builder, array), length);
-    call_leaf(builder, LEAF_copy_array, (Node *[]){array, builder->zero, copy, builder->zero, length});
-    finish(builder, call, copy);
 }
 
 static void build_referent(Builder *builder, Call *call, int only_compares) {
@@ -152,10 +176,12 @@ const Intrinsic object_intrinsics[] = {
     {LANG("Object"), "<init>", "", build_object_constructor, 0},
     {LANG("Object"), "getClass", "", build_get_class, 0},
     {LANG("Object"), "hashCode", "", build_identity_hash, 0},
-    {LANG("Object"), "clone", "", build_clone, 0},
     {LANG("Class"), "isInstance", "", build_is_instance, 0},
     {LANG("Class"), "cast", "", build_cast, 0},
     {LANG("Class"), "isAssignableFrom", "", build_is_assignable, 0},
+    {LANG("Class"), "getSuperclass", "", build_superclass, 0},
+    {LANG("Class"), "isHidden", "", build_class_flag, offsetof(Class, is_hidden)},
+    {LANG("System"), "currentTimeMillis", "", build_leaf, LEAF_epoch_millis},
     {LANG("System"), "identityHashCode", "", build_identity_hash, 0},
     {LANG("System"), "nanoTime", "", build_leaf, LEAF_nano_time},
     {LANG("Thread"), "currentThread", "", build_thread_field, offsetof(Thread, object)},
@@ -166,6 +192,7 @@ const Intrinsic object_intrinsics[] = {
     {LANG("ref/Reference"), "refersTo0", "", build_referent, true},
     {LANG("ref/PhantomReference"), "refersTo0", "", build_referent, true},
     {LANG("ref/Reference"), "reachabilityFence", "", build_hint, IR_KEEP_ALIVE},
+    {LANG("reflect/Array"), "getLength", "", build_array_length, 0},
     {LANG("reflect/Array"), "newArray", "", build_new_array, 0},
     {LANG("invoke/MethodHandleImpl"), "isCompileConstant", "", build_is_constant, 0},
     {LANG("invoke/MethodHandleImpl"), "profileBoolean", "", build_first_argument, 0},
