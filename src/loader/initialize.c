@@ -56,7 +56,7 @@ static bool assign_constant_values(Thread *thread, Class *type) {
     return true;
 }
 
-static bool declares_concrete_instance_method(const Class *interface) {
+bool declares_concrete_instance_method(const Class *interface) {
     for (int number = 0; number < interface->method_count; number++)
         if (!(interface->methods[number].access & (ACC_ABSTRACT | ACC_STATIC))) return true;
     return false;

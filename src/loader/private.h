@@ -153,6 +153,10 @@ Method *select_silently(const Class *receiver, Method *resolved);
 // The default method that `type` inherits. NULL, with an error pending, unless there is exactly one.
 Method *select_default_method(Thread *thread, const Class *type, const Method *resolved);
 
+// ---- initialize.c ----
+
+bool declares_concrete_instance_method(const Class *interface);
+
 // ---- failures.c ----
 
 ClassRarities *class_rarities(Class *type); // made at first use

@@ -37,8 +37,7 @@ static MethodList default_methods(Arena *arena, const Class *type, const Method 
 static bool inherits_from_interface_with_code(const Class *type) {
     Class *super;
     for (uint32_t position = 0; (super = class_next_secondary(type, &position));)
-        for (int number = 0; class_is_interface(super) && number < super->method_count; number++)
-            if (!(super->methods[number].access & (ACC_ABSTRACT | ACC_STATIC))) return true;
+        if (class_is_interface(super) && declares_concrete_instance_method(super)) return true;
     return false;
 }
 
