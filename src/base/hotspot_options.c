@@ -14,8 +14,8 @@ static const struct {
         "OmitStackTraceInFastThrow UsePerfData PerfDisableSharedMem"},
     [FATE_IGNORED] = {"ignoring", "Ignored, because they tune parts that Carafe does not have",
         // Memory layout and the operating system.
-        "PermSize MaxPermSize CompressedClassSpaceSize MinHeapSize SoftMaxHeapSize MinHeapFreeRatio "
-        "MaxHeapFreeRatio MinMetaspaceFreeRatio MaxMetaspaceFreeRatio *MetaspaceExpansion MaxRAMFraction "
+        "PermSize MaxPermSize CompressedClassSpaceSize MinHeapSize SoftMaxHeapSize "
+        "MinMetaspaceFreeRatio MaxMetaspaceFreeRatio *MetaspaceExpansion MaxRAMFraction "
         "MinRAMFraction InitialRAMFraction InitialRAMPercentage MinRAMPercentage UseCGroupMemoryLimitForHeap "
         "UseCompressedOops UseCompressedClassPointers UseCompactObjectHeaders ObjectAlignmentInBytes "
         "AggressiveHeap AlwaysPreTouch AlwaysActAsServerClassMachine NeverActAsServerClassMachine "
@@ -104,8 +104,7 @@ static const struct {
         "LogFile DisplayVMOutput DisplayVMOutputToStdout ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
         "ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
-        "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnOutOfMemoryError CrashOnOutOfMemoryError "
-        "OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
+        "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
         "PreserveFramePointer ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",

@@ -28,7 +28,7 @@ LogFile *log_file_of_descriptor(int descriptor) {
     return file;
 }
 
-static char *expand_path(Arena *arena, const char *pattern) {
+char *log_expand_pattern(Arena *arena, const char *pattern) {
     Buffer path = {.arena = arena};
     for (; *pattern; pattern++) {
         char part[32] = {*pattern};
@@ -72,7 +72,7 @@ static void start_anew(LogFile *file, bool archives) {
 LogFile *log_file_open(const char *path, size_t file_count, size_t file_size) {
     SCOPED_ARENA(arena);
     LogFile *file = log_file_of_descriptor(-1);
-    file->path = strdup(expand_path(&arena, path));
+    file->path = strdup(log_expand_pattern(&arena, path));
     struct stat status;
     bool exists = lstat(file->path, &status) == 0;
     if (exists && !S_ISREG(status.st_mode)) file_count = 0; // a pipe, or /dev/stdout

@@ -9,9 +9,12 @@ typedef struct LogFile LogFile;
 
 LogFile *log_file_of_descriptor(int descriptor);
 
-// In the path, %p stands for the process and %t for the time. With a file count, a file that is there
-// already, or that outgrows a size other than zero, becomes PATH.0, PATH.1 and so on, in place of the oldest
-// once there are that many. NULL on failure, with errno set.
+// Puts the process for %p and the time for %t.
+char *log_expand_pattern(Arena *arena, const char *pattern);
+
+// The path is such a pattern. With a file count, a file that is there already, or that outgrows a size other
+// than zero, becomes PATH.0, PATH.1 and so on, in place of the oldest once there are that many. NULL on
+// failure, with errno set.
 LogFile *log_file_open(const char *path, size_t file_count, size_t file_size);
 
 void log_file_write(LogFile *file, Text text);

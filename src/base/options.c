@@ -35,8 +35,10 @@ static const struct {
     {"InitialRAMPercentage", 0, 100},
     {"InitiatingHeapOccupancyPercent", 0, 100},
     {"MaxGCPauseMillis", 1, INT32_MAX},
+    {"MaxHeapFreeRatio", 0, 100},
     {"MaxRAMPercentage", 0, 100},
     {"MaxTenuringThreshold", 0, 16},
+    {"MinHeapFreeRatio", 0, 100},
     {"MinRAMPercentage", 0, 100},
     {"StressRate", 1, INT32_MAX},
     {"StressSeed", INT64_MIN, INT64_MAX},
@@ -116,9 +118,10 @@ static bool store_value(const OptionRow *row, const char *text) {
     if (row->type == OPTION_REAL) return store_real(row, text);
     if (row->type == OPTION_SIZE) return option_parse_size(text, row->value);
     // Commands add up, one on each line.
-    if (row->value == &options.compile_commands && options.compile_commands)
-        text = arena_format(&option_arena, "%s\n%s", options.compile_commands, text);
-    *(const char **)row->value = *text ? text : NULL;
+    const char **value = row->value;
+    if (*value && (value == &options.compile_commands || value == &options.out_of_memory_commands))
+        text = arena_format(&option_arena, "%s\n%s", *value, text);
+    *value = *text ? text : NULL;
     return true;
 }
 

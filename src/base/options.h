@@ -15,6 +15,8 @@
     X(NewSize,                   new_size,                  SIZE,   0,     "The young generation's first size (-Xmn sets both); 0 chooses it") \
     X(MaxNewSize,                max_new_size,              SIZE,   0,     "The young generation's limit; 0 chooses it") \
     X(MaxRAMPercentage,          max_ram_percentage,        REAL,   25,    "The heap's limit as a share of memory, without -Xmx") \
+    X(MinHeapFreeRatio,          min_free_percent,          NUMBER, 0,     "The least percent of the old generation that is free after it is collected") \
+    X(MaxHeapFreeRatio,          max_free_percent,          NUMBER, 100,   "The most; the rest goes back to the system") \
     X(NewRatio,                  new_ratio,                 NUMBER, 2,     "The old generation's limit, as a multiple of the young one's") \
     X(SurvivorRatio,             survivor_ratio,            NUMBER, 8,     "Eden, as a multiple of each survivor space") \
     X(MaxTenuringThreshold,      max_tenuring_threshold,    NUMBER, 15,    "Young collections that an object may survive and stay young") \
@@ -25,6 +27,8 @@
     X(SoftRefLRUPolicyMSPerMB,   soft_reference_ms_per_mib, NUMBER, 1000,  "How long an unused soft reference is kept, for each free MiB") \
     X(DisableExplicitGC,         disable_explicit_gc,       FLAG,   false, "System.gc does nothing") \
     X(ExitOnOutOfMemoryError,    exit_on_out_of_memory,     FLAG,   false, "End with status 3 when the heap is exhausted") \
+    X(CrashOnOutOfMemoryError,   crash_on_out_of_memory,    FLAG,   false, "End with a crash report then") \
+    X(OnOutOfMemoryError,        out_of_memory_commands,    STRING, NULL,  "A shell command to run the first time; %p is the process id; may be repeated") \
     X(VerifyBeforeGC,            verify_before_gc,          FLAG,   false, "Check the whole heap before each pause") \
     X(VerifyAfterGC,             verify_after_gc,           FLAG,   false, "Check the whole heap after each pause") \
     X(UseSerialGC,               use_serial_gc,             FLAG,   false, "Collect on one thread") \

@@ -12,10 +12,6 @@
 #include "gc/sizing.h"
 #include "gc/spaces.h"
 #include "thread/safepoint.h"
-#include "thread/throw.h"
-
-#include <stdio.h>
-#include <unistd.h>
 
 #define SMALLEST_BUFFER (2 * KIB)
 
@@ -225,12 +221,4 @@ Object *heap_allocate(Thread *thread, Class *type, size_t size) {
     }
     ((Object *)memory)->type = narrow_pointer(type);
     return (Object *)memory;
-}
-
-void heap_throw_exhausted(Thread *thread, const char *message) {
-    if (options.exit_on_out_of_memory) {
-        dprintf(fileno(vm_output()), "Terminating due to java.lang.OutOfMemoryError: %s\n", message);
-        _exit(3);
-    }
-    throw_out_of_memory(thread, message);
 }

@@ -62,6 +62,8 @@ static bool check_options(void) {
         return sizing_refuse("NewSize (-Xmn) set to a larger value than the maximum heap size");
     if (options.max_new_size && options.new_size > options.max_new_size)
         return sizing_refuse("NewSize set to a larger value than MaxNewSize");
+    if (options.min_free_percent > options.max_free_percent)
+        return sizing_refuse("MinHeapFreeRatio must be less than or equal to MaxHeapFreeRatio");
     size_t region = options.region_size;
     if (region && (region < SMALLEST_REGION_SIZE || region > LARGEST_REGION_SIZE || region & (region - 1)))
         return sizing_refuse("G1HeapRegionSize must be a power of two from 128k to 32m");
@@ -185,9 +187,16 @@ void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
     if (evacuation->old_regions == 0) resize_young();
 }
 
+// The size of which that percent is free, rounded up so that something is.
+static size_t regions_with_free(size_t live, int64_t percent) {
+    return percent == 100 ? region_count() : live * 100 / (size_t)(100 - percent) + 1;
+}
+
 void sizing_after_old_collection(size_t live_bytes) {
     size_t live = MINIMUM(regions_for(live_bytes), region_count());
     size_t wanted = live + clamp(live, regions_for(OLD_HEADROOM), regions_for(4 * OLD_HEADROOM) + live / 4);
+    wanted = clamp(wanted, regions_with_free(live, options.min_free_percent),
+                   regions_with_free(live, options.max_free_percent));
     size_t initial = regions_for(options.initial_heap_size);
     wanted = MAXIMUM(wanted, initial - MINIMUM(initial, young.regions));
     // Near the heap's limit, the old generation takes its room from the young one.

@@ -6,7 +6,8 @@
 
 #include <stdlib.h>
 
-#define CACHE_LINE 64
+// Two cache lines, since processors fetch them in pairs.
+#define PADDING 128
 
 // The order of placing, by a field's class of size. References have one of their own.
 enum { REFERENCES = 0 };
@@ -65,7 +66,7 @@ static void place_size_class(InstanceLayout *layout, Placements group, uint8_t s
 
 // No later field, not even of a subclass, may get to the near side of the padding.
 static void pad(Class *type) {
-    type->fields_end += CACHE_LINE;
+    type->fields_end += PADDING;
     type->gap_start = type->gap_end = 0;
 }
 
