@@ -68,7 +68,7 @@ enum {
     X(COMPARE,          IR_PURE)                     /* -1, 0 or 1; the result for NaN */ \
     X(TEST,             IR_PURE | IR_TESTS)          /* 1 or 0 */ \
     X(SELECT,           IR_PURE | IR_TESTS)          /* then the values if true and if false */ \
-    X(DECODE,           0)                           /* an object's address, until the next safepoint */ \
+    X(DECODE,           0)                           /* an object's address, not live across a call */ \
     X(LOAD,             0)                           /* base, index: at base + (index << shift) + number */ \
     X(STORE,            IR_EFFECT)                   /* base, index, value */ \
     X(EXCHANGE,         IR_EFFECT | IR_CLOBBERS)     /* base, index, value: what was there */ \
@@ -174,22 +174,23 @@ enum {
 };
 
 enum {
-    NODE_EFFECT = 1,       // as if the operation had IR_EFFECT
-    NODE_CLOBBERS = 2,     // as if it had IR_CLOBBERS
-    NODE_NON_NULL = 4,     // of a type test, that its object is not null
-    NODE_IF_UNORDERED = 8, // a floating-point test holds for NaN
-    NODE_TRAPS = 16,       // an access that is also the null check of its base
-    NODE_EXPLICIT = 32,    // a null check that has failed before, and so should not trap
-    NODE_HAS_HANDLER = 64, // its block ends with TRY
-    NODE_LOOP_PHI = 128,   // while the graph is built, it may still get more inputs
-    NODE_TEMPORARY = 256,  // an OBJECT whose slot is a handle of the compiler's thread
-    NODE_LIVE = 512,       // only during graph_clean_up
-    NODE_LOOP_POLL = 1024, // at a loop's header, not at the method's entry
-    NODE_LENGTH = 2048,    // a load of the length of an array
-    NODE_CLASS = 4096,     // a load of the class of an object
-    NODE_MIRROR = 8192,    // a load of the mirror of a class
-    NODE_EXACT = 16384,    // of a type test, that its class has no subclass
-    NODE_NON_NEGATIVE = 32768,
+    NODE_EFFECT = 1,             // as if the operation had IR_EFFECT
+    NODE_CLOBBERS = 2,           // as if it had IR_CLOBBERS
+    NODE_NON_NULL = 4,           // of a type test, that its object is not null
+    NODE_IF_UNORDERED = 8,       // a floating-point test holds for NaN
+    NODE_TRAPS = 16,             // an access that is also the null check of its base
+    NODE_EXPLICIT = 32,          // a null check that has failed before, and so should not trap
+    NODE_HAS_HANDLER = 64,       // its block ends with TRY
+    NODE_LOOP_PHI = 128,         // while the graph is built, it may still get more inputs
+    NODE_TEMPORARY = 256,        // an OBJECT whose slot is a handle of the compiler's thread
+    NODE_LIVE = 512,             // only during graph_clean_up
+    NODE_LOOP_POLL = 1024,       // at a loop's header, not at the method's entry
+    NODE_LENGTH = 2048,          // a load of the length of an array
+    NODE_CLASS = 4096,           // a load of the class of an object
+    NODE_MIRROR = 8192,          // a load of the mirror of a class
+    NODE_EXACT = 16384,          // of a type test, that its class has no subclass
+    NODE_NON_NEGATIVE = 1 << 16, // a loop's counter
+    NODE_FUSED = 1 << 17, // a load that is an operand of the next node's instruction, and has its position
 };
 
 struct Node {
@@ -198,9 +199,9 @@ struct Node {
     uint8_t access; // the Kind in memory; of other ints, a narrower Kind that the value fits, if any
     uint8_t comparison;
     uint8_t shift, alias;
-    uint16_t flags;
     uint16_t input_count;
     uint16_t epoch; // of a load's alias class: loads of one address and epoch give one value
+    uint32_t flags;
     uint32_t id;
     union {
         int64_t number;

@@ -51,7 +51,10 @@ static void number_node(Walk *walk, Node *node) {
     walk->position += 2;
     for (int i = 0; i < node->input_count; i++) note_input(walk, &node->inputs[i]);
     if (node->state) state_visit_values(node->state, note_use, walk);
-    if (node->kind != KIND_VOID) cover(interval_of(walk, node), walk->position);
+    if (node->flags & NODE_FUSED)
+        walk->position -= 2;
+    else if (node->kind != KIND_VOID)
+        cover(interval_of(walk, node), walk->position);
     BlockPlan *plan = walk->block->plan;
     if (node->operation == IR_CALL && !walk->block->is_cold)
         plan->next_call = MINIMUM(plan->next_call, walk->position);

@@ -221,6 +221,30 @@ void asm_jump_nearby(Assembler *code, Condition condition, Label *target) {
     target->last_nearby = code->size;
 }
 
+Label *asm_detour(Assembler *code, Condition condition, Detour detour) {
+    Detour *kept = memcpy(ARENA_NEW(code->arena, Detour, 1), &detour, sizeof detour);
+    if (code->defers_detours) {
+        VECTOR_PUSH(code->arena, &code->detours, kept);
+        asm_jump(code, condition, &kept->entry);
+        return &kept->resume;
+    }
+    Label usual = {0};
+    asm_jump_nearby(code, condition ^ 1, &usual);
+    kept->emit(code, kept);
+    asm_jump_nearby(code, ALWAYS, &kept->resume);
+    asm_bind(code, &usual);
+    return &kept->resume;
+}
+
+void asm_emit_detours(Assembler *code) {
+    for (uint32_t i = 0; i < code->detours.count; i++) {
+        Detour *detour = code->detours.items[i];
+        asm_bind(code, &detour->entry);
+        detour->emit(code, detour);
+        asm_jump(code, ALWAYS, &detour->resume);
+    }
+}
+
 void asm_jump_indirect(Assembler *code, Operand target) { emit(code, 0xFF, 4, target); }
 void asm_call_indirect(Assembler *code, Operand target) { emit(code, 0xFF, 2, target); }
 
@@ -473,21 +497,30 @@ static inline Encoding scalar(uint8_t opcode, Width width) {
     return (width == BITS_64 ? PREFIX_F2 : PREFIX_F3) | MAP_0F | opcode;
 }
 
+static const uint8_t float_opcodes[] = {
+    [FLOAT_LOAD] = 0x10,    [FLOAT_ADD] = 0x58,     [FLOAT_SUB] = 0x5C, [FLOAT_MUL] = 0x59,
+    [FLOAT_DIV] = 0x5E,     [FLOAT_SQRT] = 0x51,    [FLOAT_MIN] = 0x5D, [FLOAT_MAX] = 0x5F,
+    [FLOAT_COMPARE] = 0x2E, [FLOAT_CONVERT] = 0x5A, [FLOAT_AND] = 0x54, [FLOAT_OR] = 0x56,
+    [FLOAT_XOR] = 0x57,
+};
+
+void asm_float_binary(Assembler *code, FloatOperation operation, Width width, Register to, Register left,
+                      Operand right) {
+    if (to == left)
+        asm_float(code, operation, width, to, right);
+    else
+        emit_vex(code, scalar(float_opcodes[operation], width), to, left, right);
+}
+
 void asm_float(Assembler *code, FloatOperation operation, Width width, Register to, Operand from) {
-    static const uint8_t opcodes[] = {
-        [FLOAT_LOAD] = 0x10,    [FLOAT_ADD] = 0x58,     [FLOAT_SUB] = 0x5C, [FLOAT_MUL] = 0x59,
-        [FLOAT_DIV] = 0x5E,     [FLOAT_SQRT] = 0x51,    [FLOAT_MIN] = 0x5D, [FLOAT_MAX] = 0x5F,
-        [FLOAT_COMPARE] = 0x2E, [FLOAT_CONVERT] = 0x5A, [FLOAT_AND] = 0x54, [FLOAT_OR] = 0x56,
-        [FLOAT_XOR] = 0x57,
-    };
     assert(is_xmm(to));
-    Encoding encoding = scalar(opcodes[operation], width);
+    Encoding encoding = scalar(float_opcodes[operation], width);
     if (operation == FLOAT_LOAD && !from.is_memory)
         encoding = MAP_0F | 0x28; // movaps does not wait for the rest of its destination
     else if (operation == FLOAT_COMPARE)
-        encoding = (width == BITS_64 ? PREFIX_66 : 0) | MAP_0F | opcodes[operation];
+        encoding = (width == BITS_64 ? PREFIX_66 : 0) | MAP_0F | float_opcodes[operation];
     else if (operation >= FLOAT_AND)
-        encoding = MAP_0F | opcodes[operation]; // all 128 bits, so memory must be 16-aligned
+        encoding = MAP_0F | float_opcodes[operation]; // all 128 bits, so memory must be 16-aligned
     emit(code, encoding, to, from);
 }
 

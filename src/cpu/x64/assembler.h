@@ -60,12 +60,30 @@ typedef struct {
     uint32_t last_nearby; // the same for 8-bit ones
 } Label;
 
+typedef struct Assembler Assembler;
+
+// A way round that is rarely taken. All but `emit` and the labels is for that function.
+typedef struct Detour {
+    void (*emit)(Assembler *code, const struct Detour *detour);
+    const void *subject;
+    Operand operand;
+    Register target;
+    Width widths[2];
+    Label entry, resume;
+} Detour;
+
 // Start one as (Assembler){.arena = arena}.
-typedef struct {
+struct Assembler {
     Arena *arena;
     uint8_t *bytes;
     uint32_t size, capacity;
-} Assembler;
+    bool defers_detours; // until asm_emit_detours, so that the usual way takes no jump
+    VECTOR(Detour *) detours;
+};
+
+// Takes the detour if the condition holds. The caller binds the label where it comes back.
+Label *asm_detour(Assembler *code, Condition condition, Detour detour);
+void asm_emit_detours(Assembler *code);
 
 void asm_bind(Assembler *code, Label *label);
 void asm_jump(Assembler *code, Condition condition, Label *target);        // short if bound and close
@@ -173,6 +191,9 @@ typedef enum {
     FLOAT_XOR
 } FloatOperation;
 void asm_float(Assembler *code, FloatOperation operation, Width width, Register to, Operand from);
+// From FLOAT_ADD to FLOAT_DIV. Needs AVX, unless `to` is `left`.
+void asm_float_binary(Assembler *code, FloatOperation operation, Width width, Register to, Register left,
+                      Operand right);
 void asm_float_store(Assembler *code, Width width, Operand to, Register from);
 void asm_float_from_integer(Assembler *code, Width to_width, Width from_width, Register to, Operand from);
 void asm_float_truncate(Assembler *code, Width to_width, Width from_width, Register to, Operand from);

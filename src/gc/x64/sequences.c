@@ -78,14 +78,15 @@ void emit_allocate_array(Assembler *code, Register result, ClassOperand type, Re
     emit_encode_new_object(code, result);
 }
 
+static void emit_keep_overwritten(Assembler *code, const Detour *detour) {
+    asm_load_address(code, BITS_64, SCRATCH, detour->operand);
+    asm_call_indirect(code, at_address(SNAPSHOT_HELPER_SLOT));
+}
+
 void emit_before_reference_store(Assembler *code, Operand slot) {
     if (!collector->marks_snapshot) return;
-    Label done = {0};
     asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
-    asm_jump_nearby(code, IF_EQUAL, &done);
-    asm_load_address(code, BITS_64, SCRATCH, slot);
-    asm_call_indirect(code, at_address(SNAPSHOT_HELPER_SLOT));
-    asm_bind(code, &done);
+    asm_bind(code, asm_detour(code, IF_NOT_EQUAL, (Detour){emit_keep_overwritten, .operand = slot}));
 }
 
 void emit_jump_if_marking(Assembler *code, Label *marking) {

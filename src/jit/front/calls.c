@@ -249,8 +249,32 @@ static bool call_through_linker(Builder *builder, Call *call) {
     return true;
 }
 
+static Node *load_link(Builder *builder, Node *object, uint32_t offset, Kind kind) {
+    return load(builder,
+                (Address){.base = object, .offset = (int32_t)offset, .alias = ALIAS_ANY, .kind = kind});
+}
+
+// Does what the linker's own code would, so that each such call has a jump of its own for the processor to
+// learn.
+static bool call_past_linker(Builder *builder, Call *call) {
+    Linker linker = call->method->linker;
+    if (linker != LINKER_INVOKE_BASIC && linker != LINKER_TO_STATIC && linker != LINKER_TO_SPECIAL)
+        return false;
+    if (linker == LINKER_TO_SPECIAL && !check_not_null(builder, call->arguments[0])) return true;
+    Node *member = call->arguments[call->slot_count - 1];
+    if (linker == LINKER_INVOKE_BASIC) {
+        Node *form = load_link(builder, call->arguments[0], OFFSET_OF(MethodHandle, form), KIND_REFERENCE);
+        member = load_link(builder, form, OFFSET_OF(LambdaForm, vmentry), KIND_REFERENCE);
+    }
+    Node *name = load_link(builder, member, OFFSET_OF(MemberName, method), KIND_REFERENCE);
+    call_indirectly(builder, call,
+                    load_link(builder, name, OFFSET_OF(ResolvedMethodName, vmTarget), KIND_INT));
+    return true;
+}
+
 static void call_known(Builder *builder, Call *call) {
-    if (call->method->linker && call_through_linker(builder, call)) return;
+    if (call->method->linker && (call_through_linker(builder, call) || call_past_linker(builder, call)))
+        return;
     if (is_intrinsic(call->method)) build_intrinsic(builder, call);
     Verdict verdict = builder->block ? judge_inlining(builder, call) : (Verdict){false, "intrinsic"};
     report_inlining(builder, call->method, verdict.why);

@@ -272,7 +272,7 @@ void set_test(Builder *builder, Node *node, Test test) {
     node->comparison = test.comparison;
     node->inputs[0] = test.left;
     node->inputs[1] = test.right;
-    node->flags &= (uint16_t) ~(NODE_IF_UNORDERED | NODE_EXACT);
+    node->flags &= ~(NODE_IF_UNORDERED | NODE_EXACT);
     if (test.if_unordered) node->flags |= NODE_IF_UNORDERED;
     if (test.comparison >= IS_INSTANCE && test.comparison < IS_SUBCLASS && is_non_null(builder, test.left))
         node->flags |= NODE_NON_NULL;

@@ -302,7 +302,7 @@ static Node *append_allocation(Builder *builder, Operation operation, Node *firs
     Node *node = node_new(builder->graph, operation, KIND_REFERENCE, second ? 2 : 1);
     node->inputs[0] = first;
     if (second) node->inputs[1] = second;
-    node->flags = (uint16_t)(flags | NODE_NON_NULL);
+    node->flags = flags | NODE_NON_NULL;
     node->state = state_before(builder);
     append_node(builder, node);
     return node;

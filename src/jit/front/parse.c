@@ -29,7 +29,7 @@ static void count_block(Builder *builder, int number) {
 static void poll(Builder *builder, int flags) {
     const Compilation *compilation = builder->compilation;
     Node *node = append(builder, IR_POLL, KIND_VOID, NULL, NULL);
-    node->flags |= (uint16_t)flags;
+    node->flags |= flags;
     // A stack overflow on entry belongs to the caller, whatever handlers the first instruction has.
     node->state = flags & NODE_LOOP_POLL ? state_at(builder, builder->frame->bci, RESUME_BEFORE)
                                          : position(builder, RESUME_IN_PLACE);

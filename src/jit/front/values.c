@@ -62,7 +62,7 @@ static Node *add_object(Builder *builder, Ref *slot, int flags) {
     Node *node = node_new(builder->graph, IR_OBJECT, KIND_REFERENCE, 0);
     node->slot = slot;
     if (flags & NODE_TEMPORARY) lease_object(builder->compilation, ref_decode(*slot));
-    node->flags = (uint16_t)(flags | NODE_NON_NULL);
+    node->flags = flags | NODE_NON_NULL;
     VECTOR_PUSH(builder->arena, &builder->objects, node);
     return node;
 }

@@ -58,7 +58,7 @@ static Node *sweep(Node **link) {
     Node *last = NULL;
     for (Node *node = *link; node; node = node->next) {
         if (!(node->flags & NODE_LIVE)) continue;
-        node->flags &= (uint16_t)~NODE_LIVE;
+        node->flags &= ~NODE_LIVE;
         last = *link = node;
         link = &node->next;
     }
@@ -81,6 +81,6 @@ void graph_clean_up(Graph *graph) {
         Block *block = graph->blocks.items[i];
         sweep(&block->phis);
         block->last = sweep(&block->first);
-        block->end->flags &= (uint16_t)~NODE_LIVE;
+        block->end->flags &= ~NODE_LIVE;
     }
 }

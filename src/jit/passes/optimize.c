@@ -48,6 +48,7 @@ static void optimize_loops(Compilation *compilation) {
     bool has_vectors = backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");
     if (run(compilation, unroll_loops, "unrolling") || has_vectors)
         run(compilation, simplify, "simplification");
+    run(compilation, decode_array_bases, "decoding array bases");
 }
 
 void optimize_graph(Compilation *compilation) {
@@ -64,4 +65,5 @@ void optimize_graph(Compilation *compilation) {
         optimize_loops(compilation);
     else
         run(compilation, convert_branches, "branch conversion");
+    run(compilation, split_returns, "splitting returns");
 }

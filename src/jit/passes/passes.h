@@ -20,6 +20,9 @@ bool simplify(Compilation *compilation);
 // Copies a merge for the paths that know where it will branch.
 bool split_paths(Compilation *compilation);
 
+// Returns on each path that leads to a bare return.
+bool split_returns(Compilation *compilation);
+
 // Allocates objects only where they escape, and elsewhere keeps their fields as values.
 bool remove_allocations(Compilation *compilation);
 
@@ -43,3 +46,7 @@ bool vectorize_loops(Compilation *compilation);
 
 // Gives a small counted loop a twin that tests and polls once for several iterations.
 bool unroll_loops(Compilation *compilation);
+
+// Decodes the references to a loop's arrays before it. Only the back end knows how to keep an
+// address while the collector runs.
+bool decode_array_bases(Compilation *compilation);

@@ -5,6 +5,9 @@
 #define WRITTEN_OUT_SIZE_LIMIT 160
 #define PEELED_SIZE_LIMIT 120
 #define LEAST_TRIP_COUNT 4
+// A loop that seldom repeats.
+#define RETRY_TRIP_COUNT 1.5F
+#define RETRY_SIZE_LIMIT 60
 
 // Also brings `loop` up to date.
 static void peel_iteration(Loop *loop, float share) {
@@ -49,10 +52,21 @@ static bool has_invariant_guard(const Loop *loop) {
     return false;
 }
 
+// As does the loop that tries a pattern switch again from a later case.
+static bool starts_with_known_branch(const Loop *loop) {
+    const Node *end = loop->header->end;
+    if (end->operation != IR_SWITCH && (end->operation != IR_BRANCH || !node_is_constant(end->inputs[1])))
+        return false;
+    const Node *subject = end->inputs[0];
+    return subject->operation == IR_PHI && subject->block == loop->header &&
+           node_is_constant(subject->inputs[0]);
+}
+
 static int64_t iterations_to_peel(Loop *loop, uint32_t size) {
     int64_t count = constant_trip_count(loop);
     if (count > 0 && count <= WRITTEN_OUT_TRIP_LIMIT + 1 && count * size <= WRITTEN_OUT_SIZE_LIMIT)
         return count;
+    if (!repeats(loop, RETRY_TRIP_COUNT)) return size <= RETRY_SIZE_LIMIT && starts_with_known_branch(loop);
     // The first iteration's checks then stand for all.
     return !loop->may_speculate && size <= PEELED_SIZE_LIMIT && repeats(loop, LEAST_TRIP_COUNT) &&
            has_invariant_guard(loop);
@@ -64,7 +78,7 @@ static bool peel_loop(Loop *loop) {
     int64_t count = iterations_to_peel(loop, size);
     if (count == 0 || !afford_copy(loop->compilation, (uint32_t)count * size)) return false;
     float share =
-        loop->preheader->frequency / MAXIMUM(loop->header->frequency, 2 * loop->preheader->frequency);
+        loop->preheader->frequency / MAXIMUM(loop->header->frequency, 1.1F * loop->preheader->frequency);
     for (int64_t left = count; left > 0; left--) peel_iteration(loop, count > 1 ? 1 / (float)left : share);
     return true;
 }

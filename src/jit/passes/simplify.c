@@ -101,7 +101,7 @@ static void enter_block(Builder *builder, Block *block) {
         forget_memory(numbering, aliases_written_in(loop_blocks(builder->graph, block)));
     for (Node *phi = block->phis; phi; phi = phi->next) {
         resolve_inputs(builder, phi);
-        phi->flags = (uint16_t)((phi->flags & ~NODE_LOOP_PHI) | (block->is_loop_header ? NODE_LOOP_PHI : 0));
+        phi->flags = (phi->flags & ~NODE_LOOP_PHI) | (block->is_loop_header ? NODE_LOOP_PHI : 0);
         replace_if_redundant(phi);
     }
 }

@@ -74,3 +74,24 @@ bool split_paths(Compilation *compilation) {
     }
     return has_changed;
 }
+
+static bool split_return(Graph *graph, Block *block) {
+    const Block *target = block->end->operation == IR_JUMP ? block->successors[0] : NULL;
+    if (!target || target->first || target->end->operation != IR_RETURN) return false;
+    Node *end = node_copy(graph, target->end);
+    if (end->input_count > 0 && end->inputs[0]->block == target)
+        end->inputs[0] = end->inputs[0]->inputs[predecessor_index(block)];
+    end->block = block;
+    block->end = end;
+    block->successor_count = 0;
+    return true;
+}
+
+bool split_returns(Compilation *compilation) {
+    Graph *graph = &compilation->graph;
+    bool has_changed = false;
+    for (uint32_t i = graph->blocks.count; i-- > 0;)
+        has_changed |= split_return(graph, graph->blocks.items[i]);
+    if (has_changed) graph_settle(graph);
+    return has_changed;
+}

@@ -40,8 +40,12 @@ typedef struct {
     RegisterSet unsaved; // these values are not in their slots
 } RegisterFile;
 
+// The parts of a method's code, in their order.
+typedef enum { SECTION_MAIN, SECTION_ASIDE, SECTION_COLD } Section;
+
 typedef struct BlockCode {
     Label label;
+    Section section;
     RegisterFile *entry;
     // Of a loop's header that only polls and tests: the test's instructions, to repeat where the loop jumps
     // back.
@@ -74,7 +78,9 @@ typedef struct {
     Stub stub;
     Move operands[2];
     Register result;
-    const void *cache; // where the result is kept for next time
+    Operand memory;             // stands for the second operand, if that is a fused load
+    VECTOR(Location) addresses; // of decoded references, which the collector must see as references
+    const void *cache;          // where the result is kept for next time
     Site site;
 } SlowPath;
 
@@ -94,13 +100,14 @@ typedef struct {
     const Block *block;
     uint32_t position;
     bool has_calls;
-    uint32_t sites_before_test; // with the slow paths: when the current loop header had polled
+    uint32_t sites_before_test; // count_ways_out, when the current loop header had polled
 
     RegisterFile registers;
     RegisterSet pinned; // the current node needs these as they are
     Register result;
     VECTOR(uint32_t) slot_ends; // for each frame slot, the last position of the values that had it
     NodeVector references;      // live, or lately so
+    Operand fused;              // the address of the current node's fused load
     const Node *newest;         // an object in Eden that no collection has seen yet
 
     Moves moves;
@@ -116,6 +123,15 @@ static inline Width width_of(Kind kind) { return kind_is_wide(kind) ? BITS_64 : 
 static inline bool is_immediate(const Node *node) {
     return node_is_constant(node) && !kind_is_floating(node->kind) && node->number == (int32_t)node->number;
 }
+
+// What a copy of a loop's test must not contain.
+static inline uint32_t count_ways_out(const Emitter *emitter) {
+    return emitter->sites.count + emitter->slow_paths.count + emitter->code->detours.count;
+}
+
+// --- lower.c
+
+void lower_graph(Compilation *compilation);
 
 // --- registers.c
 
@@ -161,7 +177,7 @@ void emit_frame_adjustment(Emitter *emitter, AluOperation operation);
 
 // --- sites.c
 
-Site describe_site(Emitter *emitter, const Node *node);
+Site describe_site(Emitter *emitter, const Node *node, SlowPath *path); // NULL for a call or a trap
 void place_site(Emitter *emitter, Site site, uint32_t offset);
 // Operands may be NULL. With emitter->result set, that register gets the stub's result.
 SlowPath *add_slow_path(Emitter *emitter, const Node *node, Stub stub, Node *first, Node *second);
@@ -172,5 +188,12 @@ void emit_stub_call(Emitter *emitter, const SlowPath *path);
 Condition emit_test(Emitter *emitter, const Node *node);
 void emit_computation(Emitter *emitter, Node *node);
 void emit_vector_loop(Emitter *emitter, Node *node);
+// May use SCRATCH_2, which nothing that the allocator emits changes.
+Operand use_address(Emitter *emitter, const Node *access);
+// Call just before the instruction that touches memory.
+void note_trap(Emitter *emitter, const Node *access);
+static inline void note_fused_trap(Emitter *emitter, const Node *operand) {
+    if (operand->flags & NODE_FUSED) note_trap(emitter, operand);
+}
 void emit_access(Emitter *emitter, Node *node);
 void emit_runtime_operation(Emitter *emitter, Node *node);

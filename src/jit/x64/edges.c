@@ -164,8 +164,7 @@ static void emit_branch(Emitter *emitter, Node *end) {
     labels[first] = enter_successor(emitter, successors[first]);
     labels[!first] = enter_successor(emitter, successors[!first]);
     BlockCode *code = end->block->plan->code;
-    bool is_repeatable =
-        code->test_start && emitter->sites_before_test == emitter->sites.count + emitter->slow_paths.count;
+    bool is_repeatable = code->test_start && emitter->sites_before_test == count_ways_out(emitter);
     if (is_repeatable && emitter->code->size - code->test_start <= REPEATED_TEST_LIMIT) {
         code->test_end = emitter->code->size;
         code->stays = first ? condition ^ 1 : condition;

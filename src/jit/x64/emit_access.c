@@ -1,8 +1,7 @@
 // Instructions for loads, stores and atomic operations.
 #include "jit/x64/backend.h"
 
-// May use SCRATCH_2, which nothing that the allocator emits changes.
-static Operand use_address(Emitter *emitter, const Node *node) {
+Operand use_address(Emitter *emitter, const Node *node) {
     Node *base = node->inputs[0];
     int32_t offset = (int32_t)node->number;
     Register index =
@@ -16,9 +15,9 @@ static Operand use_address(Emitter *emitter, const Node *node) {
     return at_indexed(SCRATCH_2, index, node->shift, offset);
 }
 
-// Call just before the instruction that touches memory.
-static void note_trap(Emitter *emitter, const Node *node) {
-    if (node->flags & NODE_TRAPS) place_site(emitter, describe_site(emitter, node), emitter->code->size + 1);
+void note_trap(Emitter *emitter, const Node *node) {
+    if (node->flags & NODE_TRAPS)
+        place_site(emitter, describe_site(emitter, node, NULL), emitter->code->size + 1);
 }
 
 static void emit_load(Emitter *emitter, Node *node) {
@@ -29,8 +28,8 @@ static void emit_load(Emitter *emitter, Node *node) {
     note_trap(emitter, node);
     if (kind_is_floating(node->kind))
         asm_float(code, FLOAT_LOAD, width, result, address);
-    else if (node->access == KIND_BYTE || node->access == KIND_SHORT)
-        asm_load_signed(code, BITS_32, width, result, address);
+    else if (node->access == KIND_BYTE || node->access == KIND_SHORT || node->access == KIND_INT)
+        asm_load_signed(code, width_of(node->kind), width, result, address);
     else
         asm_load(code, width, result, address);
 }

@@ -76,10 +76,12 @@ Condition emit_test(Emitter *emitter, const Node *node) {
             asm_alu_immediate(code, ALU_CMP, width, operand, (int32_t)right->number);
     } else {
         Register first = use_register(emitter, left);
+        Operand second = use_operand(emitter, right);
+        note_fused_trap(emitter, right);
         if (comparison >= IS_DISJOINT)
-            asm_test(code, width, use_operand(emitter, right), first);
+            asm_test(code, width, second, first);
         else
-            asm_alu(code, ALU_CMP, width, first, use_operand(emitter, right));
+            asm_alu(code, ALU_CMP, width, first, second);
     }
     return conditions[comparison];
 }
@@ -112,7 +114,9 @@ static void emit_alu(Emitter *emitter, Node *node, AluOperation operation) {
                           (int32_t)right->number);
     } else {
         Operand second = use_operand(emitter, right);
-        asm_alu(code, operation, width, result_from(emitter, node, left), second);
+        Register result = result_from(emitter, node, left);
+        note_fused_trap(emitter, right);
+        asm_alu(code, operation, width, result, second);
     }
 }
 
@@ -120,13 +124,27 @@ static void emit_multiplication(Emitter *emitter, Node *node) {
     Width width = width_of(node->kind);
     Node *left, *right;
     order_inputs(emitter, node, &left, &right);
-    if (is_immediate(right)) {
+    int64_t factor = is_immediate(right) ? right->number : 0;
+    if (factor == 3 || factor == 5 || factor == 9) {
+        Register first = use_register(emitter, left);
+        asm_load_address(emitter->code, width, result_last(emitter, node),
+                         at_indexed(first, first, __builtin_ctzll((uint64_t)factor - 1), 0));
+    } else if (factor > 3 && (factor & (factor + 1)) == 0) {
+        // As in hash codes, where each step waits for the last: two cycles instead of three.
+        Register first = use_register(emitter, left), result = result_apart(emitter, node);
+        asm_move(emitter->code, width, result, first);
+        asm_shift_immediate(emitter->code, SHIFT_SHL, width, in_register(result),
+                            __builtin_ctzll((uint64_t)factor + 1));
+        asm_alu(emitter->code, ALU_SUB, width, result, in_register(first));
+    } else if (is_immediate(right)) {
         Operand first = use_operand(emitter, left);
         asm_multiply_immediate(emitter->code, width, result_last(emitter, node), first,
                                (int32_t)right->number);
     } else {
         Operand second = use_operand(emitter, right);
-        asm_binary(emitter->code, BINARY_IMUL, width, result_from(emitter, node, left), second);
+        Register result = result_from(emitter, node, left);
+        note_fused_trap(emitter, right);
+        asm_binary(emitter->code, BINARY_IMUL, width, result, second);
     }
 }
 
@@ -172,8 +190,10 @@ static void emit_float_binary(Emitter *emitter, Node *node) {
     Node *left, *right;
     order_inputs(emitter, node, &left, &right);
     Operand second = use_operand(emitter, right);
-    asm_float(emitter->code, operations[node->operation], width_of(node->kind),
-              result_from(emitter, node, left), second);
+    Register first = cpu_features.avx2 ? use_register(emitter, left) : result_from(emitter, node, left),
+             result = cpu_features.avx2 ? result_last(emitter, node) : first;
+    note_fused_trap(emitter, right);
+    asm_float_binary(emitter->code, operations[node->operation], width_of(node->kind), result, first, second);
 }
 
 // The processor's minimum and maximum are Java's only for operands that are ordered and differ.
@@ -238,6 +258,8 @@ static void emit_conversion(Emitter *emitter, Node *node) {
             asm_float_from_integer(code, to, from, result, source);
         } else if (node->operation == IR_CONVERT && to == BITS_64) {
             asm_load_signed(code, to, from, result, source);
+        } else if (node->operation == IR_ZERO_EXTEND && !source.is_memory) {
+            asm_move(code, BITS_32, result, source.base);
         } else if (node->operation != IR_NARROW) {
             asm_load(code, BITS_32, result, source);
         } else if (node->access == KIND_CHAR) {

@@ -136,7 +136,7 @@ static void emit_call(Emitter *emitter, Node *node) {
     emit_moves(emitter);
     forget_registers(emitter, ~0U);
     asm_call_indirect(code, MEMBER(METHOD_REGISTER, Method, entry));
-    place_site(emitter, describe_site(emitter, node), code->size);
+    place_site(emitter, describe_site(emitter, node, NULL), code->size);
     take_result(emitter, node, RESULT_REGISTER);
 }
 
@@ -184,7 +184,7 @@ static void emit_guard(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     if (node->flags & NODE_TRAPS) {
         Register object = use_register(emitter, node->inputs[0]);
-        place_site(emitter, describe_site(emitter, node), code->size + 1);
+        place_site(emitter, describe_site(emitter, node, NULL), code->size + 1);
         asm_alu(code, ALU_CMP, BITS_32, RAX, at_field(object, 0));
         return;
     }
@@ -208,7 +208,10 @@ static void emit_poll_and_count(Emitter *emitter, Node *node) {
     if (node->number) {
         if (polls) {
             last = memcpy(ARENA_NEW(emitter->arena, SlowPath, 1),
-                          &(SlowPath){.stub = STUB_HOT_CODE, .result = NO_REGISTER, .site = first->site},
+                          &(SlowPath){.stub = STUB_HOT_CODE,
+                                      .result = NO_REGISTER,
+                                      .addresses = first->addresses,
+                                      .site = first->site},
                           sizeof *last);
             VECTOR_PUSH(emitter->arena, &emitter->slow_paths, last);
         }
@@ -227,7 +230,7 @@ static void emit_poll_and_count(Emitter *emitter, Node *node) {
     if (last != first) asm_bind(code, &last->resume);
     if (is_loop && !node->number && emitter->block->first == node) {
         emitter->block->plan->code->test_start = code->size;
-        emitter->sites_before_test = emitter->sites.count + emitter->slow_paths.count;
+        emitter->sites_before_test = count_ways_out(emitter);
     }
 }
 

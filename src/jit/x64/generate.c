@@ -4,30 +4,9 @@
 #include "gc/heap.h"
 #include "jit/reclaim.h"
 
-// A null reference plus a smaller offset than this is sure to fault.
-#define TRAP_OFFSET_LIMIT 4096
+// Out of line, a side costs two jumps where it runs and none elsewhere, and not one jump either way.
+#define ASIDE_SHARE 0.3F
 #define LOOP_ALIGNMENT 16
-
-static bool can_trap_for(const Node *access, const Node *object) {
-    return access && (access->operation == IR_LOAD || access->operation == IR_STORE) &&
-           access->inputs[0] == object && node_is_number(access->inputs[1], 0) &&
-           (uint64_t)access->number < TRAP_OFFSET_LIMIT;
-}
-
-// A null check costs nothing if the next access can fault in its place, and otherwise one load.
-static void fold_null_checks(Block *block) {
-    for (Node **link = &block->first; *link; link = &(*link)->next) {
-        Node *guard = *link;
-        if (guard->operation != IR_GUARD || guard->number != REASON_NULL_POINTER ||
-            guard->flags & NODE_EXPLICIT)
-            continue;
-        if (can_trap_for(guard->next, guard->inputs[0])) {
-            *link = guard->next;
-            (*link)->state = guard->state;
-        }
-        (*link)->flags |= NODE_TRAPS;
-    }
-}
 
 static void suggest(const Node *value, Register which) {
     if (value->interval && value->interval->hint == IN_NO_REGISTER && value->operation != IR_PHI)
@@ -45,17 +24,33 @@ static void suggest_registers(Emitter *emitter, const Block *block) {
     }
 }
 
-// A block that is not cold has such a predecessor, so this order still puts dominators first.
+static Section section_of(const Compilation *compilation, const Block *block) {
+    if (block->is_cold) return SECTION_COLD;
+    if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop || !block->dominator)
+        return SECTION_MAIN;
+    Section section = SECTION_COLD;
+    for (uint32_t i = 0; i < (block->is_loop_header ? 1 : block->predecessors.count); i++)
+        section = MINIMUM(section, block->predecessors.items[i]->plan->code->section);
+    const Block *above = block->dominator;
+    bool is_rare_side = block->predecessors.count == 1 && above->end->operation == IR_BRANCH &&
+                        block->plan->loop == above->plan->loop && block->id != above->id + 1 &&
+                        block->frequency < ASIDE_SHARE * above->frequency;
+    return is_rare_side ? MAXIMUM(section, SECTION_ASIDE) : section;
+}
+
+// No block is in an earlier section than all its predecessors, so this order still puts dominators first.
 static void lay_out(Emitter *emitter) {
     const BlockVector *blocks = &emitter->compilation->graph.blocks;
     BlockCode *codes = ARENA_NEW(emitter->arena, BlockCode, blocks->count);
-    for (int cold = 0; cold <= 1; cold++) {
+    for (uint32_t i = 0; i < blocks->count; i++) {
+        blocks->items[i]->plan->code = &codes[i];
+        codes[i].section = section_of(emitter->compilation, blocks->items[i]);
+    }
+    for (Section section = SECTION_MAIN; section <= SECTION_COLD; section++) {
         for (uint32_t i = 0; i < blocks->count; i++) {
-            Block *block = blocks->items[i];
-            if (block->is_cold != cold) continue;
-            block->plan->code = &codes[i];
-            suggest_registers(emitter, block);
-            VECTOR_PUSH(emitter->arena, &emitter->layout, block);
+            if (codes[i].section != section) continue;
+            suggest_registers(emitter, blocks->items[i]);
+            VECTOR_PUSH(emitter->arena, &emitter->layout, blocks->items[i]);
         }
     }
 }
@@ -70,6 +65,7 @@ static bool allocates_in_eden(const Node *node) {
 }
 
 static void emit_node(Emitter *emitter, Node *node) {
+    if (node->flags & NODE_FUSED) return;
     if (node->state) compilation_poll(emitter->compilation);
     emitter->position += 2;
     if (operation_flags[node->operation] & IR_PURE)
@@ -117,6 +113,7 @@ static void emit_slow_paths_and_tables(Emitter *emitter) {
         emit_stub_call(emitter, path);
         if (path->resume.is_bound) asm_jump(code, ALWAYS, &path->resume);
     }
+    asm_emit_detours(code);
     for (uint32_t i = 0; i < emitter->tables.count; i++) {
         JumpTable *table = emitter->tables.items[i];
         asm_plain(code, PLAIN_UD2);
@@ -187,7 +184,8 @@ CompiledMethod *generate_code(Compilation *compilation) {
                        .arena = graph->arena,
                        .code = &(Assembler){.arena = graph->arena},
                        .result = NO_REGISTER};
-    for (uint32_t i = 0; i < graph->blocks.count; i++) fold_null_checks(graph->blocks.items[i]);
+    emitter.code->defers_detours = true;
+    lower_graph(compilation);
     find_liveness(compilation);
     lay_out(&emitter);
     emit_blocks(&emitter);

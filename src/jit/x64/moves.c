@@ -9,7 +9,7 @@ Operand operand_at(Location location) {
 Ref *permanent_slot(Emitter *emitter, Node *object) {
     if (object->flags & NODE_TEMPORARY) {
         object->slot = lease_slot(emitter->compilation, ref_decode(*object->slot));
-        object->flags &= (uint16_t)~NODE_TEMPORARY;
+        object->flags &= ~NODE_TEMPORARY;
     }
     return object->slot;
 }

@@ -118,8 +118,10 @@ Register use_register(Emitter *emitter, Node *value) {
 }
 
 Operand use_operand(Emitter *emitter, Node *value) {
+    if (value->flags & NODE_FUSED) return emitter->fused = use_address(emitter, value);
     if (value->operation == IR_OBJECT) return at_address(permanent_slot(emitter, value));
-    if (node_is_constant(value) && kind_is_floating(value->kind)) return literal(emitter, value->number);
+    if (node_is_constant(value) && (kind_is_floating(value->kind) || value->number != (int32_t)value->number))
+        return literal(emitter, value->number);
     Location location = location_of(value);
     if (location >= NO_REGISTER) {
         bool has_room = registers_for(value) & ~emitter->registers.used & ~emitter->pinned;
@@ -171,19 +173,24 @@ Register result_from(Emitter *emitter, const Node *node, Node *input) {
     return emitter->result;
 }
 
+static bool points_to_object(const Node *value) {
+    return value->kind == KIND_REFERENCE || value->operation == IR_DECODE;
+}
+
 void finish_node(Emitter *emitter, Node *node) {
     forget_registers(emitter, dying_registers(emitter));
     if (node->kind != KIND_VOID && node->interval->last_use > emitter->position) {
         assert(!(emitter->registers.used & REGISTER_BIT(emitter->result)));
         occupy(emitter, emitter->result, node, true);
-        if (node->kind == KIND_REFERENCE) VECTOR_PUSH(emitter->arena, &emitter->references, node);
+        if (points_to_object(node)) VECTOR_PUSH(emitter->arena, &emitter->references, node);
     }
     emitter->pinned = 0;
     emitter->result = NO_REGISTER;
 }
 
 static void note_last_use(Node **use, void *position) {
-    if ((*use)->interval) (*use)->interval->last_use = *(uint32_t *)position;
+    Interval *interval = (*use)->interval;
+    if (interval) interval->last_use = MAXIMUM(interval->last_use, *(uint32_t *)position);
 }
 
 static void find_last_uses(const Block *block) {
@@ -194,6 +201,7 @@ static void find_last_uses(const Block *block) {
         for (int i = 0; i < node->input_count; i++) note_last_use(&node->inputs[i], &position);
         if (node->state) state_visit_values(node->state, note_last_use, &(uint32_t){position + 1});
         if (node->interval) node->interval->last_use = position;
+        if (node->flags & NODE_FUSED) position -= 2;
         if (node == block->end) break;
     }
     uint32_t beyond = NO_POSITION;
@@ -210,7 +218,7 @@ static void find_last_uses(const Block *block) {
 static void note_live_at_start(Emitter *emitter, Node *value) {
     value->interval->live_in = emitter->block;
     value->interval->last_use = emitter->block->plan->start;
-    if (value->kind == KIND_REFERENCE) VECTOR_PUSH(emitter->arena, &emitter->references, value);
+    if (points_to_object(value)) VECTOR_PUSH(emitter->arena, &emitter->references, value);
 }
 
 void start_block(Emitter *emitter, const Block *block) {

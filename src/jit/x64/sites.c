@@ -15,7 +15,16 @@ static uint32_t encode_location(Location location) {
     return (uint32_t)(LOCATION_OF_SP + word);
 }
 
-static void write_reference_map(Emitter *emitter) {
+// Without a path that goes on afterwards, a decoded reference is of no more use.
+static void write_place_of(Emitter *emitter, const Node *reference, Location location, SlowPath *resuming) {
+    if (reference->operation == IR_DECODE) {
+        if (!resuming) return;
+        VECTOR_PUSH(emitter->arena, &resuming->addresses, location);
+    }
+    write_number(emitter, encode_location(location));
+}
+
+static void write_reference_map(Emitter *emitter, SlowPath *resuming) {
     NodeVector *references = &emitter->references;
     uint32_t kept = 0;
     for (uint32_t i = 0; i < references->count; i++) {
@@ -23,9 +32,9 @@ static void write_reference_map(Emitter *emitter) {
         if (dies_here(emitter, value)) continue;
         references->items[kept++] = value;
         Location location = location_of(value);
-        write_number(emitter, encode_location(location));
+        write_place_of(emitter, value, location, resuming);
         if (location < NO_REGISTER && !(emitter->registers.unsaved & REGISTER_BIT(location)))
-            write_number(emitter, encode_location(slot_of(emitter, value)));
+            write_place_of(emitter, value, slot_of(emitter, value), resuming);
     }
     references->count = kept;
     write_number(emitter, 0);
@@ -106,7 +115,7 @@ static void write_state(Emitter *emitter, const State *top, Reason reason) {
         if (object->type) write_fields(emitter, top, object);
 }
 
-Site describe_site(Emitter *emitter, const Node *node) {
+Site describe_site(Emitter *emitter, const Node *node, SlowPath *path) {
     const State *state = node->state;
     if (emitter->details.count == 0) {
         // Shared by the sites that no frame goes on from, where nothing is live.
@@ -119,7 +128,7 @@ Site describe_site(Emitter *emitter, const Node *node) {
     site.site.handler = state->is_protected ? HANDLER_DEOPTIMIZE : HANDLER_NONE;
     if (node->flags & NODE_HAS_HANDLER) site.handler = node->block->successors[1];
     bool has_reason = node->operation == IR_GUARD || node->operation == IR_FAIL;
-    write_reference_map(emitter);
+    write_reference_map(emitter, has_reason ? NULL : path);
     write_state(emitter, state,
                 has_reason                 ? (Reason)node->number
                 : node->flags & NODE_TRAPS ? REASON_NULL_POINTER
@@ -134,19 +143,33 @@ void place_site(Emitter *emitter, Site site, uint32_t offset) {
 
 SlowPath *add_slow_path(Emitter *emitter, const Node *node, Stub stub, Node *first, Node *second) {
     SlowPath *path = arena_allocate_raw(emitter->arena, sizeof *path);
-    *path = (SlowPath){.stub = stub, .result = emitter->result, .site = describe_site(emitter, node)};
+    *path = (SlowPath){.stub = stub, .result = emitter->result, .memory = emitter->fused};
+    path->site = describe_site(emitter, node, path);
     if (first) path->operands[0] = (Move){first, location_of(first), SCRATCH};
     if (second) path->operands[1] = (Move){second, location_of(second), SCRATCH_2};
     VECTOR_PUSH(emitter->arena, &emitter->slow_paths, path);
     return path;
 }
 
+static void shift_addresses(Emitter *emitter, const SlowPath *path, ShiftOperation operation) {
+    for (uint32_t i = 0; i < path->addresses.count; i++)
+        asm_shift_immediate(emitter->code, operation, BITS_64, operand_at(path->addresses.items[i]),
+                            __builtin_ctz(OBJECT_ALIGNMENT));
+}
+
 void emit_stub_call(Emitter *emitter, const SlowPath *path) {
     Assembler *code = emitter->code;
-    for (size_t i = 0; i < COUNT_OF(path->operands); i++)
-        if (path->operands[i].value) emit_move(emitter, path->operands[i]);
+    for (size_t i = 0; i < COUNT_OF(path->operands); i++) {
+        Move move = path->operands[i];
+        if (move.value && move.value->flags & NODE_FUSED)
+            asm_load(code, width_of(move.value->kind), move.to, path->memory);
+        else if (move.value)
+            emit_move(emitter, move);
+    }
+    shift_addresses(emitter, path, SHIFT_SHR);
     emit_call_stub(code, path->stub);
     place_site(emitter, path->site, code->size);
+    shift_addresses(emitter, path, SHIFT_SHL);
     if (path->cache) asm_store(code, BITS_32, at_address(path->cache), SCRATCH);
     if (path->result != NO_REGISTER) asm_move(code, BITS_32, path->result, SCRATCH);
 }
