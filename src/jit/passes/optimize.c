@@ -37,6 +37,7 @@ static bool has_loop(const Graph *graph) {
 }
 
 static void optimize_loops(Compilation *compilation) {
+    run_and_simplify(compilation, nest_loops, "nesting loops");
     run(compilation, move_invariants, "moving invariants");
     run_and_simplify(compilation, peel_loops, "peeling");
     for (int round = 0;
@@ -45,9 +46,10 @@ static void optimize_loops(Compilation *compilation) {
     if (run_and_simplify(compilation, remove_bounds_checks, "removing bounds checks"))
         run(compilation, move_invariants, "moving invariants");
     run(compilation, convert_branches, "branch conversion");
-    bool has_vectors = backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");
-    if (run(compilation, unroll_loops, "unrolling") || has_vectors)
-        run(compilation, simplify, "simplification");
+    bool needs_folding = run(compilation, skip_idle_loops, "skipping idle loops");
+    needs_folding |= backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");
+    needs_folding |= run(compilation, unroll_loops, "unrolling");
+    if (needs_folding) run(compilation, simplify, "simplification");
     run(compilation, decode_array_bases, "decoding array bases");
 }
 

@@ -29,6 +29,9 @@ bool remove_allocations(Compilation *compilation);
 // Turns unpredictable branches between cheap values into conditional moves.
 bool convert_branches(Compilation *compilation);
 
+// Gives the rare ways back to a loop's header a loop of their own around it.
+bool nest_loops(Compilation *compilation);
+
 // Writes out all iterations of a short loop, or the first of one whose checks may not be moved before it.
 bool peel_loops(Compilation *compilation);
 
@@ -40,6 +43,9 @@ bool unswitch_loops(Compilation *compilation);
 
 // Checks the bounds of counted loops before they start.
 bool remove_bounds_checks(Compilation *compilation);
+
+// Works out what a loop that only counts would come to.
+bool skip_idle_loops(Compilation *compilation);
 
 // Does most iterations of simple array loops several at a time.
 bool vectorize_loops(Compilation *compilation);

@@ -150,15 +150,18 @@ static void simplify_nodes(Builder *builder, Block *block) {
 bool simplify(Compilation *compilation) {
     Graph *graph = &compilation->graph;
     Builder builder = start_builder(compilation);
+    bool has_lost_paths = false;
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
         Block *block = graph->blocks.items[i];
         if (!(block->is_placed = i == 0 || block_find_dominator(block))) continue;
         enter_block(&builder, block);
         simplify_nodes(&builder, block);
+        uint32_t successor_count = block->successor_count;
         simplify_end(&builder, block);
+        has_lost_paths |= block->successor_count < successor_count;
         block->scratch =
             memcpy(ARENA_NEW(graph->arena, Memory, 1), &builder.numbering.memory, sizeof(Memory));
     }
-    graph_settle(graph);
+    (has_lost_paths ? graph_settle : graph_clean_up)(graph);
     return true;
 }
