@@ -143,7 +143,7 @@ void jni_ExceptionDescribe(JNIEnv *environment) {
     HANDLE_SCOPE(thread);
     SCOPED_ARENA(arena);
     Handle exception = handle_new(thread, exception_take(thread));
-    Object *java_thread = ref_decode(thread->object);
+    Object *java_thread = ref_decode(thread->current);
     Object *name = java_thread ? KNOWN_REFERENCE(java_thread, Thread, name) : NULL;
     fprintf(stderr, "Exception ");
     if (name) fprintf(stderr, "in thread \"%s\" ", string_text(&arena, name).bytes);
@@ -157,7 +157,7 @@ void jni_report(JNIEnv *environment, const char *heading, const char *message) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
     jio_fprintf(vm_output(), "%s in native method: %s\n", heading, message);
-    Trace trace = trace_capture(&arena, thread, (uint32_t)options.max_stack_trace_depth);
+    Trace trace = trace_capture(&arena, stack_walk(thread), (uint32_t)options.max_stack_trace_depth);
     for (uint32_t i = 0; i < trace.count; i++)
         jio_fprintf(vm_output(), "\tat %s\n", trace_frame_text(&arena, trace.items[i]));
     fflush(vm_output());

@@ -80,7 +80,7 @@ jboolean jni_IsInstanceOf(JNIEnv *environment, jobject reference, jclass type) {
 
 jboolean jni_IsVirtualThread(JNIEnv *environment, jobject reference) {
     JNI_ENTER(environment);
-    return object_is_known(jni_object(reference), KNOWN_BaseVirtualThread);
+    return object_is_known(jni_object(reference), KNOWN_VirtualThread);
 }
 
 jobject jni_GetModule(JNIEnv *environment, jclass mirror) {

@@ -50,6 +50,16 @@ void heap_copy_references(Ref *to, const Ref *from, size_t count) {
     dirty_if_old(to, to + count);
 }
 
+void heap_note_filled(const Ref *slots, size_t count) {
+    if (count > 0) dirty_if_old(slots, slots + count);
+}
+
+void heap_clear_references(Ref *slots, size_t count) {
+    if (UNLIKELY(marks.phase == MARKS_SNAPSHOT))
+        for (size_t i = 0; i < count; i++) marks_keep(slots[i]);
+    for (size_t i = 0; i < count; i++) atomic_store_explicit(as_atomic(&slots[i]), 0, memory_order_relaxed);
+}
+
 void heap_copy_object(Object *to, const Object *from) {
     size_t size = object_size(from);
     if (object_class(from)->layout == LAYOUT_PRIMITIVE_ARRAY) {

@@ -11,6 +11,9 @@ void heap_store(Ref *slot, Object *value); // with release order
 Object *heap_compare_and_exchange(Ref *slot, Object *expected, Object *value);
 // The ranges may overlap. Each reference is copied whole.
 void heap_copy_references(Ref *to, const Ref *from, size_t count);
+// After plain stores into slots that held null.
+void heap_note_filled(const Ref *slots, size_t count);
+void heap_clear_references(Ref *slots, size_t count);
 // Copies all but the header into a new object of the same class and size.
 void heap_copy_object(Object *to, const Object *from);
 // Reads a weakly held slot (a referent, a weak root or table entry) in order to use the object.

@@ -13,6 +13,7 @@
     X(class_queries) \
     X(cold_fields) \
     X(cold_reflection) \
+    X(continuations) \
     X(foreign) \
     X(math) \
     X(memory) \

@@ -174,6 +174,7 @@ static void stop_invalid_code(Thread *thread) {
     for (;;) {
         bool is_complete = true;
         safepoint_begin(thread);
+        code_invalidations++;
         for (Thread *each = threads_first(); each; each = each->next)
             is_complete &= redirect_invalid_frames(each) || each == thread; // which cannot wait for itself
         safepoint_end(thread);
@@ -241,7 +242,7 @@ void jit_free_unused_code(void) {
     for (CompiledMethod *next; compiled; compiled = next) {
         next = compiled->next_spare;
         if (!compiled->is_retired && compiled->body->history->code[GEAR_FULL]) take_out_of_service(compiled);
-        bool has_frame = compiled->has_frame;
+        bool has_frame = compiled->has_frame || code_may_be_frozen(&compiled->code);
         compiled->is_spare = compiled->has_frame = false;
         if (compiled->is_retired && has_frame)
             add_spare(compiled);

@@ -12,9 +12,5 @@ void retire_code(CompiledMethod *compiled, const char *reason);
 // The same where the code is not at fault, so that it does not count against the method. In a pause.
 void withdraw_code(CompiledMethod *compiled, const char *reason);
 
-// Makes the activations of invalid code on a stopped thread deoptimize when they go on.
-// False if one cannot until the thread has run a little further.
-bool redirect_invalid_frames(Thread *thread);
-
 // Code for entering the loop at `bci`, of at least that gear, or NULL.
 CompiledMethod *find_loop_entry(const MethodHistory *history, int bci, Gear least);

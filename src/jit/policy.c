@@ -5,6 +5,7 @@
 #include "cpu/x64/convention.h"
 #include "jit/install.h"
 #include "jit/queue.h"
+#include "model/assumptions.h"
 
 // How long the interpreter runs a method. Quick code is so cheap to make that this need not be long.
 #define INTERPRETED_CALLS 40

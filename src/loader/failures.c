@@ -104,7 +104,7 @@ void *resolution_end_outcome(Thread *thread, Class *from, int index, uintptr_t k
 // An ExceptionInInitializerError that tells of `original`, and has its stack trace.
 static Object *summarize(Thread *thread, Handle original) {
     SCOPED_ARENA(arena);
-    Value thread_name = invoke_virtual(thread, (Handle){&thread->object}, "getName", "()Ljava/lang/String;");
+    Value thread_name = invoke_virtual(thread, (Handle){&thread->current}, "getName", "()Ljava/lang/String;");
     if (exception_pending(thread)) return NULL;
     const char *message = message_of(&arena, handle_get(original));
     const char *summary =

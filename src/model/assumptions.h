@@ -11,5 +11,9 @@ void assumptions_changed(Thread *thread, const void *subject);
 // The same after storing a CallSite's target.
 void assumptions_call_site_changed(Thread *thread, Object *site);
 
+// Makes the activations of invalid code on a stopped thread deoptimize when they go on.
+// False if one cannot until the thread has run a little further.
+bool redirect_invalid_frames(Thread *thread);
+
 // Frees the compiled code that no frame and no entry word uses. Only in a pause.
 void jit_free_unused_code(void);

@@ -14,6 +14,7 @@
 #define WRITE_WINDOW (64 * KIB)
 
 Code *leased_code;
+uint32_t code_invalidations;
 
 static Mutex lock;
 static uint8_t *writable;
@@ -21,6 +22,7 @@ static _Atomic uint32_t *owners; // a narrow Code pointer for each granule
 static Range space = {.size = CODE_SPACE_SIZE};
 static size_t compiled_bytes, recently_written;
 static MetaArena permanent_headers;
+static RootSet keepers = {.is_weak = true};
 
 bool code_space_initialize(void) {
     int flags = MAP_ANONYMOUS | MAP_NORESERVE;
@@ -81,7 +83,25 @@ bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t siz
     return space.used + size < space.size - PERMANENT_RESERVE && code_install(code, instructions, size);
 }
 
+void code_offer_keeper(Code *code, Object *keeper) {
+    mutex_lock(&lock);
+    if (!code->keeper)
+        code->keeper = roots_add(&keepers, keeper);
+    else if (!code->keeper->bits)
+        __atomic_store_n(&code->keeper->bits, ref_encode(keeper).bits, __ATOMIC_RELEASE);
+    mutex_unlock(&lock);
+}
+
+// Realms are unloaded before weak roots are cleared, and a keeper that lives keeps its realms.
+bool code_may_be_frozen(const Code *code) {
+    if (!code->keeper || !code->keeper->bits) return false;
+    for (uint32_t i = 0; i < code->lease.realm_count; i++)
+        if (code->lease.realms[i]->is_dead) return false;
+    return true;
+}
+
 void code_free(Code *code) {
+    if (code->keeper) roots_remove(&keepers, code->keeper);
     size_t offset = code->start - CODE_SPACE_START, room = room_for(code->size);
     mutex_lock(&lock);
     if (code->lease.realm_count) end_lease(&code->lease);

@@ -11,6 +11,7 @@ typedef enum {
     CODE_UPCALL,      // where C calls Java: its frame is an UpcallFrame
     CODE_INTERPRETER, // runs InterpretedFrames, those of native methods too
     CODE_COMPILED,
+    CODE_CONTINUATION, // where a carrier runs a continuation: its frame is a ContinuationEntry
 } CodeKind;
 
 // A method whose code is part of a compilation. The first scope is the compiled method itself.
@@ -54,10 +55,16 @@ typedef struct Code {
     const CodeScope *scopes;
     const uint8_t *details;
     Lease lease;
+    // A weak root slot, or NULL. A frozen frame of this code holds the slot's object, which holds the anchors
+    // of the lease's realms.
+    Ref *_Atomic keeper;
 } Code;
 
 // Lease.next leads on. Read it only in a pause.
 extern Code *leased_code;
+
+// Counts the pauses that have redirected the frames of invalid code, which frozen frames miss.
+extern uint32_t code_invalidations;
 
 [[nodiscard]] bool code_space_initialize(void);
 
@@ -70,6 +77,11 @@ extern Code *leased_code;
 
 // Nothing may be running it, or be about to.
 void code_free(Code *code);
+
+// Makes that the code's keeper, unless it has one.
+void code_offer_keeper(Code *code, Object *keeper);
+// Whether a continuation may have a frame of the code. Only in a pause.
+bool code_may_be_frozen(const Code *code);
 
 // Installs the VM's own code, for which there is always room.
 CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_t *instructions,

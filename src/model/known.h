@@ -45,7 +45,9 @@
     X(Thread, "java/lang/Thread") \
     X(ThreadFieldHolder, "java/lang/Thread$FieldHolder") \
     X(ThreadGroup, "java/lang/ThreadGroup") \
-    X(BaseVirtualThread, "java/lang/BaseVirtualThread") \
+    X(VirtualThread, "java/lang/VirtualThread") \
+    X(Continuation, "jdk/internal/vm/Continuation") \
+    X(StackChunk, "jdk/internal/vm/StackChunk") \
     X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(ThreadSnapshot, "jdk/internal/vm/ThreadSnapshot") \
     X(ThreadLock, "jdk/internal/vm/ThreadSnapshot$ThreadLock") \
@@ -221,6 +223,32 @@
     X(ThreadFieldHolder, priority, DECLARED) \
     X(ThreadFieldHolder, stackSize, DECLARED) \
     X(ThreadGroup, parent, DECLARED) \
+    X(VirtualThread, state, DECLARED) \
+    X(VirtualThread, cont, DECLARED) \
+    X(VirtualThread, carrierThread, DECLARED) \
+    X(VirtualThread, timeout, DECLARED) \
+    X(VirtualThread, notified, DECLARED) \
+    X(VirtualThread, blockPermit, DECLARED) \
+    X(VirtualThread, onWaitingList, DECLARED) \
+    X(VirtualThread, next, DECLARED) \
+    X(Continuation, scope, DECLARED) \
+    X(Continuation, tail, DECLARED) \
+    X(Continuation, vmLargestChunk, KIND_INT) /* in bytes */ \
+    X(Continuation, vmThawAction, KIND_BYTE) \
+    X(Continuation, vmLocks, KIND_REFERENCE) /* the rest is for runtime/monitors */ \
+    X(Continuation, vmLockCount, KIND_INT) \
+    X(Continuation, vmMonitorCount, KIND_INT) \
+    X(Continuation, vmBlocker, KIND_REFERENCE) \
+    X(Continuation, vmWaiter, KIND_LONG) \
+    X(StackChunk, parent, DECLARED) /* see thread/chunks.h */ \
+    X(StackChunk, size, DECLARED) \
+    X(StackChunk, sp, DECLARED) \
+    X(StackChunk, vmFrames, KIND_REFERENCE) \
+    X(StackChunk, vmReferences, KIND_REFERENCE) \
+    X(StackChunk, vmBelow, KIND_SHORT) \
+    X(StackChunk, vmKeptCount, KIND_SHORT) \
+    X(StackChunk, vmInvalidations, KIND_INT) /* code_invalidations, when it was filled */ \
+    X(ThreadSnapshot, carrierThread, DECLARED) \
     X(ThreadSnapshot, name, DECLARED) \
     X(ThreadSnapshot, threadStatus, DECLARED) \
     X(ThreadSnapshot, stackTrace, DECLARED) \

@@ -28,9 +28,8 @@ static bool capture(Arena *arena, StackWalk *walk, uint32_t limit, Trace *trace)
     return has_hidden_top;
 }
 
-Trace trace_capture(Arena *arena, const Thread *thread, uint32_t limit) {
+Trace trace_capture(Arena *arena, StackWalk walk, uint32_t limit) {
     Trace trace = {0};
-    StackWalk walk = stack_walk(thread);
     if (stack_next_method(&walk)) capture(arena, &walk, limit, &trace);
     return trace;
 }

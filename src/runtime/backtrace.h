@@ -4,7 +4,7 @@
 
 #include "base/arena.h"
 #include "base/options.h"
-#include "thread/handles.h"
+#include "thread/stack.h"
 
 typedef struct {
     uint32_t body; // a narrow MethodBody pointer
@@ -16,8 +16,8 @@ static inline MethodBody *trace_frame_body(TraceFrame frame) { return widen_poin
 // Youngest first, without hidden frames.
 typedef VECTOR(TraceFrame) Trace;
 
-// At most `limit` frames (0 is all) of the current thread or of a stopped one. Passes no safepoint.
-Trace trace_capture(Arena *arena, const Thread *thread, uint32_t limit);
+// At most `limit` frames (0 is all) of a walk that has not begun. Passes no safepoint.
+Trace trace_capture(Arena *arena, StackWalk walk, uint32_t limit);
 
 // A StackTraceElement[]. May collect and throw.
 Object *trace_elements(Thread *thread, Trace trace);

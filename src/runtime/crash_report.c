@@ -107,7 +107,7 @@ static bool is_frame(const Thread *thread, char *sp) {
     const Code *code = code_find(pc);
     if (!code) return false;
     if (code->kind == CODE_COMPILED) return code_site_at(code, pc) != NULL;
-    return code->kind == CODE_UPCALL || (code->kind == CODE_INTERPRETER && is_interpreted_frame(sp));
+    return code->kind == CODE_INTERPRETER ? is_interpreted_frame(sp) : code->kind != CODE_STUB;
 }
 
 static bool starts_a_walk(const Thread *thread, char *sp) {

@@ -34,11 +34,9 @@ bool java_thread_is_daemon(const Object *object) {
     return KNOWN_FIELD(bool, field_holder(object), ThreadFieldHolder, daemon);
 }
 
-static bool is_virtual(const Object *object) { return object_is_known(object, KNOWN_BaseVirtualThread); }
-
 bool java_thread_is_listed(const Object *object) {
     ThreadStatus status = java_thread_status(object);
-    return status != STATUS_NEW && status != STATUS_TERMINATED && !is_virtual(object);
+    return status != STATUS_NEW && status != STATUS_TERMINATED;
 }
 
 static void update_statistics(WaitStatistics *statistics, bool begins, int64_t now) {
@@ -76,9 +74,7 @@ void java_threads_reset_peak(void) {
     mutex_unlock(&counts_lock);
 }
 
-// Virtual threads are daemons, and are not counted at all.
 static void count_platform_thread(const Thread *thread, int change) {
-    if (is_virtual(java_thread_object(thread))) return;
     mutex_lock(&counts_lock);
     counts.started += change > 0;
     counts.live += change;
@@ -89,7 +85,7 @@ static void count_platform_thread(const Thread *thread, int change) {
 
 static void bind(Thread *thread, Object *object) {
     thread->jni_functions = &jni_function_table;
-    thread->object = ref_encode(object);
+    thread->current = thread->object = ref_encode(object);
     KNOWN_FIELD(Thread * _Atomic, object, Thread, eetop) = thread;
 }
 
@@ -137,7 +133,7 @@ bool java_thread_attach(Thread *thread, Handle group, const char *name, bool is_
     bind(thread, handle_get(object));
     if (!construct(thread, object, group, name)) {
         KNOWN_FIELD(Thread * _Atomic, handle_get(object), Thread, eetop) = NULL;
-        thread->object = (Ref){0};
+        thread->current = thread->object = (Ref){0};
         return false;
     }
     KNOWN_FIELD(bool, field_holder(handle_get(object)), ThreadFieldHolder, daemon) = is_daemon;
@@ -174,7 +170,7 @@ void java_thread_exit(Thread *thread) {
     end_life(thread, STATUS_TERMINATED);
     monitor_notify(thread, object, true);
     monitor_exit(thread, object);
-    thread->object = (Ref){0};
+    thread->current = thread->object = (Ref){0};
     stop_keeping_the_vm_alive(thread->is_daemon);
 }
 

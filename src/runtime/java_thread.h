@@ -47,6 +47,8 @@ static inline Thread *java_thread_of(const Object *object) {
     return KNOWN_FIELD(Thread * _Atomic, object, Thread, eetop);
 }
 static inline Object *java_thread_object(const Thread *thread) { return ref_decode(thread->object); }
+// The virtual thread that is mounted on it, or else the same.
+static inline Object *java_thread_current(const Thread *thread) { return ref_decode(thread->current); }
 ThreadStatus java_thread_status(const Object *object);
 void java_thread_set_status(Thread *thread, ThreadStatus status); // also keeps the WaitStatistics
 bool java_thread_is_daemon(const Object *object);

@@ -96,8 +96,12 @@ static Value new_multi_array(Thread *thread, Value type, Value dimensions) {
 
 static Value lock(Thread *thread, Value operand, UNUSED Value second) {
     Handle object = handle_new(thread, value_get_object(operand));
-    monitor_enter(thread, object);
+    monitor_enter_or_unmount(thread, object);
     return value_object(handle_get(object));
+}
+
+static Value resume(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    return value_object(monitor_resume(thread));
 }
 
 static Value unlock(Thread *thread, Value object, UNUSED Value second) {
@@ -193,6 +197,7 @@ static StubFunction *functions[STUB_COUNT] = {
     [STUB_NEW_MULTI_ARRAY] = new_multi_array,
     [STUB_SELECT] = select_target,
     [STUB_LOCK] = lock,
+    [STUB_RESUME] = resume,
     [STUB_UNLOCK] = unlock,
     [STUB_UNBALANCED_LOCK] = lock_unbalanced,
     [STUB_THROW] = throw_operand,

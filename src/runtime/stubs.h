@@ -24,6 +24,7 @@
     X(NEW_MULTI_ARRAY)         /* array Class, dimensions, with lengths in Thread.arguments: the array */ \
     X(SELECT)                  /* receiver's Class, Selector: the Method */ \
     X(LOCK)                    /* object: the object */ \
+    X(RESUME)                  /* goes on with what a virtual thread unmounted in: the monitor's object */ \
     X(UNLOCK)                  /* object */ \
     X(UNBALANCED_LOCK)         /* object, whether to enter: see runtime/monitors/unbalanced.h */ \
     X(THROW)                   /* exception, or null for a NullPointerException */ \
@@ -75,7 +76,7 @@ void stub_define(Stub stub, StubFunction *function);
 // - an interpreted frame with a handler, at interpreter_catch_entry, with the frame set to that handler;
 // - a compiled frame whose site has a handler, at that offset; but if the site says HANDLER_DEOPTIMIZE, or
 //   has a handler and its return address was redirected, at the redirected address;
-// - an upcall, at its return address.
+// - an upcall or the entry of a continuation, at its return address.
 void exception_unwind(Thread *thread);
 
 // Set by the interpreter. The second goes on unwinding from an interpreted frame: a catch type is loaded only

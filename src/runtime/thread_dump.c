@@ -48,12 +48,17 @@ static void print_thread(FILE *out, const ThreadSnapshot *snapshot) {
     const LockedMonitor *locked = snapshot->monitors.items, *end = locked + snapshot->monitors.count;
     for (uint32_t depth = 0; depth < snapshot->trace.count; depth++) {
         fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->trace.items[depth]));
-        if (depth == 0 && handle_get(snapshot->blocker))
+        if (depth == 0 && handle_get(snapshot->blocker) && snapshot->carried_trace.count == 0)
             print_lock(out, &arena, words->relation, snapshot->blocker);
         for (; locked != end && locked->depth == (int32_t)depth; locked++)
             print_lock(out, &arena, "locked", locked->object);
     }
     for (; locked != end; locked++) print_lock(out, &arena, "locked", locked->object);
+    if (snapshot->carried_trace.count > 0)
+        fprintf(out, "   Mounted virtual thread #%ld\n",
+                KNOWN_FIELD(int64_t, handle_get(snapshot->blocker), Thread, tid));
+    for (uint32_t depth = 0; depth < snapshot->carried_trace.count; depth++)
+        fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->carried_trace.items[depth]));
     fputc('\n', out);
 }
 

@@ -1,8 +1,10 @@
 #include "runtime/thread_snapshot.h"
 
 #include "classfile/locks.h"
+#include "gc/barrier.h"
 #include "gc/heap.h"
 #include "runtime/monitor.h"
+#include "runtime/virtual_thread.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
 
@@ -57,28 +59,40 @@ static void note_synchronizer(Object *object, void *context) {
 }
 
 // Keeps the first `*placed` monitors in the order of their frames. Of several entries, the youngest counts.
-static void place_monitor(ThreadSnapshot *snapshot, Ref object, int32_t depth, uint32_t *placed) {
-    for (uint32_t i = *placed; i < snapshot->monitors.count; i++) {
-        LockedMonitor locked = snapshot->monitors.items[i];
-        if (locked.object.slot->bits != object.bits) continue;
-        snapshot->monitors.items[i] = snapshot->monitors.items[*placed];
-        snapshot->monitors.items[(*placed)++] = (LockedMonitor){locked.object, depth};
-        return;
-    }
+static void place_monitor(Taking *taking, ThreadSnapshot *snapshot, Ref object, int32_t depth,
+                          uint32_t *placed) {
+    uint32_t index = 0;
+    while (index < snapshot->monitors.count &&
+           snapshot->monitors.items[index].object.slot->bits != object.bits)
+        index++;
+    // Nothing lists what a virtual thread has locked, so there its frames are believed.
+    if (index == snapshot->monitors.count && !snapshot->thread && object.bits &&
+        object.bits != snapshot->blocker.slot->bits)
+        VECTOR_PUSH(taking->arena, &snapshot->monitors,
+                    (LockedMonitor){handle_new(taking->thread, ref_decode(object)), depth});
+    if (index < *placed || index == snapshot->monitors.count) return;
+    LockedMonitor locked = {snapshot->monitors.items[index].object, depth};
+    snapshot->monitors.items[index] = snapshot->monitors.items[*placed];
+    snapshot->monitors.items[(*placed)++] = locked;
 }
 
-static void find_locking_frames(ThreadSnapshot *snapshot) {
+static void find_locking_frames(Taking *taking, ThreadSnapshot *snapshot, StackWalk walk) {
     uint32_t placed = 0, depth = 0;
-    for (StackWalk walk = stack_walk(snapshot->thread);
-         placed < snapshot->monitors.count && depth < snapshot->trace.count && stack_next_method(&walk);) {
-        if (frames_are_hidden(walk.body->method)) continue;
+    const Object *readable = NULL;
+    while ((placed < snapshot->monitors.count || !snapshot->thread) && depth < snapshot->trace.count &&
+           stack_next_method(&walk)) {
+        if (method_is_hidden(walk.body->method)) continue;
+        if (walk.chunk && walk.chunk != readable)
+            chunk_write_references(walk.chunk, chunk_frames(walk.chunk));
+        readable = walk.chunk;
         const Bytecode *bytecode = &walk.body->bytecode;
         for (size_t i = 0; i < bytecode->handler_count; i++) {
             int local = local_locked_under(bytecode, i, walk.bci);
-            if (local >= 0) place_monitor(snapshot, stack_reference(&walk, local), (int32_t)depth, &placed);
+            if (local >= 0)
+                place_monitor(taking, snapshot, stack_reference(&walk, local), (int32_t)depth, &placed);
         }
         if (walk.body->method->access & ACC_SYNCHRONIZED)
-            place_monitor(snapshot, stack_reference(&walk, METHOD_LOCK), (int32_t)depth, &placed);
+            place_monitor(taking, snapshot, stack_reference(&walk, METHOD_LOCK), (int32_t)depth, &placed);
         depth++;
     }
 }
@@ -90,36 +104,66 @@ static bool is_in_native(const Thread *target, ThreadStatus status) {
            walk.body->method->access & ACC_NATIVE;
 }
 
-static void describe(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request) {
-    const Thread *target = snapshot->thread;
-    const Object *object = handle_get(snapshot->object);
-    snapshot->status = java_thread_status(object);
-    snapshot->is_in_native = is_in_native(target, snapshot->status);
-    snapshot->blocked = target->blocked;
-    snapshot->waited = target->waited;
-    if (request.frames > 0)
-        snapshot->trace =
-            trace_capture(taking->arena, target, request.frames == ALL_FRAMES ? 0 : request.frames);
+static Trace capture_trace(Taking *taking, StackWalk walk, SnapshotRequest request) {
+    if (request.frames == 0) return (Trace){0};
+    Trace trace = trace_capture(taking->arena, walk, request.frames == ALL_FRAMES ? 0 : request.frames);
     // The thread goes on, and its methods could be unloaded before anybody has described them.
-    for (uint32_t i = 0; i < snapshot->trace.count; i++) {
-        const Realm *realm = trace_frame_body(snapshot->trace.items[i])->method->holder->realm;
-        if (realm->is_mortal) handle_new(taking->thread, ref_decode(*realm->anchor));
+    for (uint32_t i = 0; i < trace.count; i++) {
+        const Realm *realm = trace_frame_body(trace.items[i])->method->holder->realm;
+        if (realm->is_mortal) handle_new(taking->thread, heap_load_weak(realm->anchor));
     }
+    return trace;
+}
 
-    Object *blocker = ref_decode(target->blocker), *owner = NULL;
-    if (blocker) {
+// Once the status is known. `blocker` is null unless it is a monitor's object or a carried thread.
+static void describe_activity(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request,
+                              StackWalk walk, Object *blocker) {
+    Object *owner = NULL;
+    if (snapshot->thread && virtual_thread_entry(snapshot->thread)) {
+        owner = blocker;
+    } else if (blocker) {
         const Thread *holder = monitor_owner(blocker);
         owner = holder ? java_thread_object(holder) : NULL;
     } else if (status_is_parked(snapshot->status)) {
-        blocker = KNOWN_REFERENCE(object, Thread, parkBlocker);
+        blocker = KNOWN_REFERENCE(handle_get(snapshot->object), Thread, parkBlocker);
         owner = synchronizer_owner(blocker);
     }
+    snapshot->is_alive = true;
     snapshot->blocker = handle_new(taking->thread, blocker);
     snapshot->blocker_owner = handle_new(taking->thread, owner);
+    snapshot->trace = capture_trace(taking, walk, request);
     if (request.monitors)
-        find_locking_frames(snapshot);
+        find_locking_frames(taking, snapshot, walk);
     else
         snapshot->monitors.count = 0;
+}
+
+// As in HotSpot, a carrier counts as waiting for its virtual thread.
+static void describe(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request) {
+    const Thread *target = snapshot->thread;
+    bool is_carrying = virtual_thread_entry(target) != NULL;
+    snapshot->status = is_carrying ? STATUS_WAITING : java_thread_status(handle_get(snapshot->object));
+    snapshot->is_in_native = is_in_native(target, snapshot->status);
+    snapshot->blocked = target->blocked;
+    snapshot->waited = target->waited;
+    if (is_carrying) snapshot->carried_trace = capture_trace(taking, stack_walk(target), request);
+    describe_activity(taking, snapshot, request, stack_walk_carrier(target),
+                      ref_decode(is_carrying ? target->current : target->blocker));
+}
+
+static void describe_virtual(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request) {
+    const Object *object = handle_get(snapshot->object);
+    snapshot->status = virtual_thread_status(object);
+    if (snapshot->status == STATUS_NEW || snapshot->status == STATUS_TERMINATED) return;
+    const Object *continuation = KNOWN_REFERENCE(object, VirtualThread, cont);
+    Object *carrier = KNOWN_REFERENCE(object, VirtualThread, carrierThread);
+    snapshot->carrier = handle_new(taking->thread, carrier);
+    const Thread *runner = carrier ? java_thread_of(carrier) : NULL;
+    if (!runner || !virtual_thread_entry(runner))
+        return describe_activity(taking, snapshot, request, stack_walk_frozen(continuation),
+                                 KNOWN_REFERENCE(continuation, Continuation, vmBlocker));
+    if (snapshot->status == STATUS_RUNNABLE) snapshot->status = java_thread_status(carrier);
+    describe_activity(taking, snapshot, request, stack_walk(runner), ref_decode(runner->blocker));
 }
 
 void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapshots, SnapshotRequest request) {
@@ -131,7 +175,7 @@ void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapsho
         if (each->thread && !snapshot_of(&taking.by_thread, each->thread))
             table_insert(&taking.by_thread, hash_word((uintptr_t)each->thread), each);
     }
-    monitors_visit_locked(note_monitor, &taking);
+    if (taking.by_thread.count > 0) monitors_visit_locked(note_monitor, &taking);
     if (request.synchronizers) heap_visit_reachable(note_synchronizer, &taking);
     for (ThreadSnapshot *each = snapshots.items; each != end; each++) {
         const ThreadSnapshot *first = snapshot_of(&taking.by_thread, each->thread);
@@ -139,6 +183,8 @@ void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapsho
             describe(&taking, each, request);
         else if (first)
             *each = *first;
+        else if (object_is_known(handle_get(each->object), KNOWN_VirtualThread))
+            describe_virtual(&taking, each, request);
     }
     safepoint_end(thread);
     table_release(&taking.by_thread);

@@ -14,11 +14,14 @@ typedef struct {
 
 typedef struct ThreadSnapshot {
     Handle object;  // the java.lang.Thread
-    Thread *thread; // NULL if it was not alive; then nothing below is set
+    bool is_alive;  // else nothing below is set
+    Thread *thread; // NULL for a virtual thread
+    Handle carrier; // of a virtual thread that is mounted
     ThreadStatus status;
     bool is_in_native;
     WaitStatistics blocked, waited;
     Trace trace;
+    Trace carried_trace;            // of the virtual thread that it carries, which counts as its blocker
     Handle blocker;                 // the monitor's object, or the park blocker; may be null
     Handle blocker_owner;           // the java.lang.Thread that holds it; may be null
     VECTOR(LockedMonitor) monitors; // youngest first

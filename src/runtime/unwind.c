@@ -65,7 +65,7 @@ static CodeAddress find_compiled_handler(const StackWalk *walk) {
 }
 
 static CodeAddress unwind_frame(Thread *thread, const StackWalk *walk) {
-    if (walk->code->kind == CODE_UPCALL) return walk->pc;
+    if (walk->code->kind == CODE_UPCALL || walk->code->kind == CODE_CONTINUATION) return walk->pc;
     if (walk->code->kind == CODE_COMPILED) return find_compiled_handler(walk);
     InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
     CodeAddress handler = find_interpreted_handler(thread, frame, walk->bci);

@@ -18,10 +18,19 @@ static inline bool next_frame(StackWalk *walk) {
     const Code *code = walk->code;
     if (!code || pc - code->start > code->size) code = code_find(pc);
     if (!code || code->kind == CODE_STUB) fatal("the frame at %p has the pc %p", (void *)sp, (void *)pc);
-    *walk = (StackWalk){.code = code, .sp = sp, .pc = pc};
+    walk->code = code;
+    walk->sp = sp;
+    walk->pc = pc;
+    walk->site = NULL;
+    walk->body = NULL;
+    walk->bci = walk->scope = 0;
 
     if (code->kind == CODE_UPCALL) {
         walk->next_sp = ((UpcallFrame *)sp)->previous_java_sp;
+        return true;
+    }
+    if (code->kind == CODE_CONTINUATION) {
+        walk->next_sp = sp + CONTINUATION_ENTRY_SIZE + sizeof(CodeAddress);
         return true;
     }
     if (code->kind == CODE_COMPILED) {
@@ -39,15 +48,53 @@ static inline bool next_frame(StackWalk *walk) {
 
 bool stack_next_frame(StackWalk *walk) { return next_frame(walk); }
 
+static void enter_chunk(StackWalk *walk, const Object *chunk) {
+    walk->chunk = chunk;
+    walk->chunk_end = chunk ? chunk_frames(chunk) + CHUNK_BYTES(chunk) : NULL;
+    walk->next_sp = chunk ? chunk_frames(chunk) + KNOWN_FIELD(uint16_t, chunk, StackChunk, vmBelow)
+                          : walk->sp_after_chunks;
+}
+
+// The frames that have not been thawed come between a continuation's entry and those that have.
+static void pass_entry(StackWalk *walk) {
+    const ContinuationEntry *entry = (ContinuationEntry *)walk->sp;
+    walk->sp_after_chunks = entry->is_virtual_thread || entry == walk->last_entry ? NULL : walk->next_sp;
+    enter_chunk(walk, continuation_first_chunk(ref_decode(entry->continuation)));
+}
+
+StackWalk stack_walk_frozen(const Object *continuation) {
+    StackWalk walk = {0};
+    enter_chunk(&walk, continuation_first_chunk(continuation));
+    return walk;
+}
+
+StackWalk stack_walk_carrier(const Thread *thread) {
+    char *entry = (char *)virtual_thread_entry(thread);
+    return (StackWalk){.next_sp =
+                           entry ? entry + CONTINUATION_ENTRY_SIZE + sizeof(CodeAddress) : thread->java_sp};
+}
+
+void stack_relocate_chunk(StackWalk *walk, const Object *chunk) {
+    ptrdiff_t distance = chunk_frames(chunk) + CHUNK_BYTES(chunk) - walk->chunk_end;
+    walk->chunk = chunk;
+    walk->chunk_end += distance;
+    walk->sp += distance;
+    walk->next_sp += distance;
+}
+
 bool stack_next_method(StackWalk *walk) {
     if (walk->scope != 0) {
         const CodeScope *inner = &walk->code->scopes[walk->scope];
         enter_scope(walk, inner->caller, inner->caller_bci);
         return true;
     }
-    while (next_frame(walk))
+    for (;;) {
+        if (UNLIKELY(walk->chunk) && walk->next_sp == walk->chunk_end)
+            enter_chunk(walk, KNOWN_REFERENCE(walk->chunk, StackChunk, parent));
+        if (!next_frame(walk)) return false;
         if (walk->body) return true;
-    return false;
+        if (walk->code->kind == CODE_CONTINUATION) pass_entry(walk);
+    }
 }
 
 Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
@@ -120,11 +167,15 @@ static void visit_interpreted_frame(InterpretedFrame *frame, int bci, RefVisitor
     }
 }
 
+void stack_visit_frame(const StackWalk *walk, RefVisitor *visit, void *context) {
+    if (walk->site)
+        code_visit_references(walk->code, walk->site, walk->sp, visit, context);
+    else if (walk->body)
+        visit_interpreted_frame((InterpretedFrame *)walk->sp, walk->bci, visit, context);
+    else if (walk->code->kind == CODE_CONTINUATION)
+        visit(&((ContinuationEntry *)walk->sp)->continuation, context);
+}
+
 void stack_visit_references(const Thread *thread, RefVisitor *visit, void *context) {
-    for (StackWalk walk = stack_walk(thread); next_frame(&walk);) {
-        if (walk.site)
-            code_visit_references(walk.code, walk.site, walk.sp, visit, context);
-        else if (walk.body)
-            visit_interpreted_frame((InterpretedFrame *)walk.sp, walk.bci, visit, context);
-    }
+    for (StackWalk walk = stack_walk(thread); next_frame(&walk);) stack_visit_frame(&walk, visit, context);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/code.h"
-#include "thread/thread.h"
+#include "thread/chunks.h"
 
 // What CODE_UPCALL leaves at its stack pointer, between C and the Java frames that C called.
 typedef struct {
@@ -16,23 +16,38 @@ typedef struct {
     char *sp;
     CodeAddress pc;       // never redirected
     const CodeSite *site; // if compiled
-    // The method within it. NULL in an upcall frame. A native method is at bci 0.
+    // The method within it, if it has one. A native method is at bci 0.
     MethodBody *body;
     int bci;
     int scope;
     char *next_sp;
+    // Only stack_next_method uses the rest.
+    const Object *chunk; // that has the frame, if it is frozen
+    char *chunk_end;
+    char *sp_after_chunks;
+    const ContinuationEntry *last_entry; // if set, the walk ends with that continuation
 } StackWalk;
 
 static inline StackWalk stack_walk(const Thread *thread) { return (StackWalk){.next_sp = thread->java_sp}; }
 
-// Steps to the next older physical frame, upcall frames included, and to the innermost method in it.
+// For stack_next_method: the frames of a continuation that is not running; and a thread's own frames, without
+// those of a virtual thread that it carries.
+StackWalk stack_walk_frozen(const Object *continuation);
+StackWalk stack_walk_carrier(const Thread *thread);
+
+// After a safepoint, for a walk that is in a chunk: says where that is now.
+void stack_relocate_chunk(StackWalk *walk, const Object *chunk);
+
+// Steps to the next older physical frame on the stack, those without a method included, and to the innermost
+// method in it.
 bool stack_next_frame(StackWalk *walk);
 
-// Steps to the next older method activation, inlined or not.
+// Steps to the next older method activation, inlined or not, frozen or not. A virtual thread's walk ends with
+// its own frames.
 bool stack_next_method(StackWalk *walk);
 
 // A live reference in the walk's present activation: one of its locals, or what its synchronized method has
-// locked. Null if the compiler has not kept it.
+// locked. Null if the compiler has not kept it. A frozen frame needs chunk_write_references first.
 #define METHOD_LOCK (-1)
 Ref stack_reference(const StackWalk *walk, int local);
 
@@ -52,5 +67,7 @@ static inline uint32_t stack_frame_size(const StackWalk *walk) {
 // half changed. Every poll down there takes the slow path and asks again.
 bool stack_overflows(const Thread *thread, const void *sp);
 
-// Visits the references in the frames of a stopped thread. Several threads may do so at once.
+// Visits the references in the frames on a stopped thread's stack, or in one. Several threads may do so at
+// once.
 void stack_visit_references(const Thread *thread, RefVisitor *visit, void *context);
+void stack_visit_frame(const StackWalk *walk, RefVisitor *visit, void *context);

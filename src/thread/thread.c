@@ -33,7 +33,8 @@ Thread *thread_prepare(Thread *parent) {
     threads_lock(parent);
     Thread *thread = unused_threads ? unused_threads : os_allocate(sizeof *thread);
     unused_threads = thread->next;
-    *thread = (Thread){.state = THREAD_SAFE, .id = ++last_id, .next = threads};
+    *thread =
+        (Thread){.state = THREAD_SAFE, .lock_owner = (LockOwner)thread, .id = ++last_id, .next = threads};
     handles_grow(thread);
     if (threads) threads->previous = thread;
     threads = thread;
@@ -166,7 +167,8 @@ Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (
 }
 
 void thread_visit_references(Thread *thread, RefVisitor *visit, void *context) {
-    Ref *fields[] = {&thread->exception, &thread->object, &thread->scoped_value_cache, &thread->blocker};
+    Ref *fields[] = {&thread->exception, &thread->object, &thread->current, &thread->scoped_value_cache,
+                     &thread->blocker};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i]->bits) visit(fields[i], context);
     for (uint32_t i = 0; i < thread->lock_count; i++) visit(&thread->lock_stack[i], context);

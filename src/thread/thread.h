@@ -32,6 +32,11 @@ typedef struct {
     int64_t since; // when the wait that is being timed began, else zero
 } WaitStatistics;
 
+// In whose name monitors are locked: the address of a Thread, or a virtual thread's id, made odd.
+typedef uintptr_t LockOwner;
+static inline LockOwner lock_owner_of_id(int64_t id) { return (LockOwner)id << 1 | 1; }
+static inline Thread *lock_owner_thread(LockOwner owner) { return owner & 1 ? NULL : (Thread *)owner; }
+
 // The memory of a Thread is only ever reused for another, so a late wake-up is harmless.
 struct Thread {
     // Generated code reads the fields down to `arguments`; the hottest have one-byte offsets.
@@ -42,13 +47,16 @@ struct Thread {
     char *allocation_start;
     char *java_sp; // of the youngest Java frame, while the thread is outside generated code; or NULL
     Ref exception; // pending, or null
-    Ref object;    // the java.lang.Thread that Thread.currentThread gives
+    Ref current;   // what Thread.currentThread gives: `object`, or the virtual thread that is mounted
     _Atomic uint32_t state;
     bool is_marking; // a concurrent collector needs to see overwritten references
     uint32_t lock_count;
     Ref lock_stack[LOCK_STACK_SIZE]; // thin-locked objects, once for each entry
     Ref scoped_value_cache;
-    Ref *handle_top, *handle_end; // the free part of the current block of handles
+    Ref object; // its own java.lang.Thread
+    LockOwner lock_owner;
+    struct ContinuationEntry *continuation; // the innermost that it is running: see thread/chunks.h
+    Ref *handle_top, *handle_end;           // the free part of the current block of handles
     Transfer transfer;
     const void *jni_functions;            // a JNIEnv is the address of this field
     Value arguments[ARGUMENT_SLOT_LIMIT]; // see cpu/x64/convention.h; not seen by the collector
@@ -57,6 +65,7 @@ struct Thread {
     char *stack_start, *stack_end;
     struct LocalFrame *local_frame; // see runtime/local_references.h
     int *errno_location;
+    uint32_t upcall_depth;
     uint64_t id;
     uint64_t allocated_bytes; // in buffers that are used up
     struct Thread *next, *previous;

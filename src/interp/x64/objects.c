@@ -176,6 +176,7 @@ void emit_monitor(Generator *generator) {
     asm_bind(code, &slow);
     asm_move(code, BITS_32, SCRATCH, RDX);
     emit_frame_stub(code, enters ? STUB_LOCK : STUB_UNLOCK);
+    if (enters) emit_load_frame_registers(code); // a virtual thread's frame may have moved
     emit_next(generator);
     asm_bind(code, &is_unbalanced);
     asm_move(code, BITS_32, SCRATCH, RDX);

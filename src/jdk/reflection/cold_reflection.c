@@ -121,7 +121,9 @@ static Value acquire_accessor(Thread *thread, Value *arguments) {
     static _Atomic bool is_disguised[2];
     const Object *member = value_get_object(arguments[0]);
     const CallKind *kind = call_kind(member);
-    if (!is_ordinary(reflection_method(member)) || !count_cold_use(cold_calls(member)))
+    // A cold call goes through C, which would pin a virtual thread.
+    if (thread->continuation || !is_ordinary(reflection_method(member)) ||
+        !count_cold_use(cold_calls(member)))
         return builtin_run_bytecode(thread, arguments);
     _Atomic bool *disguised = &is_disguised[kind == &method_calls];
     if (!*disguised && !(*disguised = disguise_frames(thread, kind))) return NO_VALUE;

@@ -15,10 +15,19 @@ enum { CLASS_INFO_ONLY = 0x2, SHOW_HIDDEN_FRAMES = 0x20, FILL_LIVE_STACK_FRAMES 
 
 typedef struct {
     StackWalk walk;
+    Handle chunk;   // the walk's, which may move between two steps
     bool has_frame; // one that has not been handed out
 } Cursor;
 
-static void advance(Cursor *cursor) { cursor->has_frame = stack_next_method(&cursor->walk); }
+static void step(Cursor *cursor) {
+    cursor->has_frame = stack_next_method(&cursor->walk);
+    handle_set(cursor->chunk, (Object *)cursor->walk.chunk);
+}
+
+static void advance(Cursor *cursor) {
+    if (cursor->walk.chunk) stack_relocate_chunk(&cursor->walk, handle_get(cursor->chunk));
+    step(cursor);
+}
 
 static bool is_walker_class(const Class *type) {
     const Class *abstract_walker = known_classes[KNOWN_AbstractStackWalker];
@@ -54,17 +63,18 @@ static jint fill_batch(Thread *thread, Cursor *cursor, jint mode, jobjectArray f
 }
 
 JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *environment, jobject walker, jint mode, jint skipped,
-                                    UNUSED jobject scope, jobject continuation, jint buffer_size, jint start,
+                                    jobject scope, jobject continuation, jint buffer_size, jint start,
                                     jobjectArray frames) {
     JNI_ENTER(environment);
-    if (continuation || mode & FILL_LIVE_STACK_FRAMES) {
-        throw_new(thread, KNOWN_UnsupportedOperationException, "Carafe cannot walk %s",
-                  continuation ? "a continuation" : "locals and operands");
+    if (mode & FILL_LIVE_STACK_FRAMES) {
+        throw_new(thread, KNOWN_UnsupportedOperationException, "Carafe cannot walk locals and operands");
         return NULL;
     }
-    Cursor cursor = {.walk = stack_walk(thread)};
-    do advance(&cursor);
-    while (cursor.has_frame && is_walker_class(cursor.walk.body->method->holder));
+    Cursor cursor = {.walk = continuation ? stack_walk_frozen(jni_object(continuation)) : stack_walk(thread),
+                     .chunk = handle_new(thread, NULL)};
+    if (scope) cursor.walk.last_entry = continuation_of_scope(thread, jni_object(scope));
+    step(&cursor);
+    while (cursor.has_frame && is_walker_class(cursor.walk.body->method->holder)) advance(&cursor);
     for (jint i = 0; i < skipped && cursor.has_frame; i++) advance(&cursor);
     jint count = fill_batch(thread, &cursor, mode, frames, start, buffer_size);
     if (exception_pending(thread)) return NULL;
@@ -79,10 +89,12 @@ JNIEXPORT jint JVM_MoreStackWalk(JNIEnv *environment, UNUSED jobject walker, jin
     return fill_batch(thread, (Cursor *)(uintptr_t)anchor, mode, frames, start, buffer_size);
 }
 
-JNIEXPORT void JVM_SetStackWalkContinuation(JNIEnv *environment, UNUSED jobject walker, UNUSED jlong anchor,
-                                            UNUSED jobjectArray frames, UNUSED jobject continuation) {
+JNIEXPORT void JVM_SetStackWalkContinuation(JNIEnv *environment, UNUSED jobject walker, jlong anchor,
+                                            UNUSED jobjectArray frames, jobject continuation) {
     JNI_ENTER(environment);
-    throw_new(thread, KNOWN_UnsupportedOperationException, "Carafe cannot walk a continuation");
+    Cursor *cursor = (Cursor *)(uintptr_t)anchor;
+    cursor->walk = stack_walk_frozen(jni_object(continuation));
+    step(cursor);
 }
 
 static Method *frame_method(jobject frame) {

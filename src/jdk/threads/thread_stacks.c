@@ -35,7 +35,7 @@ JNIEXPORT jobject JVM_GetStackTrace(JNIEnv *environment, jobject object) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
     ThreadSnapshot snapshot = take_one(thread, &arena, object, stack_trace_request());
-    return snapshot.thread ? jni_local(thread, trace_elements(thread, snapshot.trace)) : NULL;
+    return snapshot.is_alive ? jni_local(thread, trace_elements(thread, snapshot.trace)) : NULL;
 }
 
 JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *environment, UNUSED jclass type, jobjectArray threads) {
@@ -52,7 +52,7 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *environment, UNUSED jclass type, 
     if (!traces_class) return NULL;
     jobject traces = jni_local(thread, array_new(thread, traces_class, (int32_t)snapshots.count));
     for (uint32_t i = 0; i < snapshots.count && !exception_pending(thread); i++) {
-        Object *trace = snapshots.items[i].thread ? trace_elements(thread, snapshots.items[i].trace) : NULL;
+        Object *trace = snapshots.items[i].is_alive ? trace_elements(thread, snapshots.items[i].trace) : NULL;
         array_set_reference(jni_object(traces), (int32_t)i, trace);
     }
     return traces;
@@ -81,12 +81,13 @@ JNIEXPORT jobject JVM_CreateThreadSnapshot(JNIEnv *environment, jobject object) 
     SCOPED_ARENA(arena);
     ThreadSnapshot snapshot =
         take_one(thread, &arena, object, (SnapshotRequest){ALL_FRAMES, .monitors = true});
-    if (!snapshot.thread) return NULL;
+    if (!snapshot.is_alive) return NULL;
     jobject trace = jni_local(thread, trace_elements(thread, snapshot.trace));
     jobject locks = trace ? jni_local(thread, thread_locks(thread, &snapshot)) : NULL;
     Object *result = locks ? handle_get(reflection_allocate(thread, KNOWN_ThreadSnapshot)) : NULL;
     if (!result) return NULL;
     SET_KNOWN_REFERENCE(result, ThreadSnapshot, name, KNOWN_REFERENCE(jni_object(object), Thread, name));
+    SET_KNOWN_REFERENCE(result, ThreadSnapshot, carrierThread, handle_get(snapshot.carrier));
     SET_KNOWN_REFERENCE(result, ThreadSnapshot, stackTrace, jni_object(trace));
     SET_KNOWN_REFERENCE(result, ThreadSnapshot, locks, jni_object(locks));
     SET_KNOWN_REFERENCE(result, ThreadSnapshot, blockerObject, handle_get(snapshot.blocker));

@@ -25,12 +25,17 @@ JNIEXPORT void JVM_StartThread(JNIEnv *environment, jobject object) {
 
 JNIEXPORT jobject JVM_CurrentThread(JNIEnv *environment, UNUSED jclass type) {
     JNI_ENTER(environment);
+    return jni_local(thread, java_thread_current(thread));
+}
+
+JNIEXPORT jobject JVM_CurrentCarrierThread(JNIEnv *environment, UNUSED jclass type) {
+    JNI_ENTER(environment);
     return jni_local(thread, java_thread_object(thread));
 }
 
-// Without continuations each virtual thread has an OS thread, and is its own carrier.
-JNIEXPORT jobject JVM_CurrentCarrierThread(JNIEnv *environment, jclass type) {
-    return JVM_CurrentThread(environment, type);
+JNIEXPORT void JVM_SetCurrentThread(JNIEnv *environment, UNUSED jobject carrier, jobject object) {
+    JNI_ENTER(environment);
+    thread->current = ref_encode(jni_object(object));
 }
 
 // Linux lets an unprivileged process lower a priority but never raise it again, so HotSpot too leaves them.
@@ -82,32 +87,12 @@ JNIEXPORT void JVM_SetScopedValueCache(JNIEnv *environment, UNUSED jclass type, 
 // HotSpot clears this field on an error and then finds the bindings again on the stack. Here it stays valid.
 JNIEXPORT jobject JVM_FindScopedValueBindings(JNIEnv *environment, UNUSED jclass type) {
     JNI_ENTER(environment);
-    return jni_local(thread, KNOWN_REFERENCE(java_thread_object(thread), Thread, scopedValueBindings));
+    return jni_local(thread, KNOWN_REFERENCE(java_thread_current(thread), Thread, scopedValueBindings));
 }
 
 // So no stack walk needs the object either.
 JNIEXPORT void JVM_EnsureMaterializedForStackWalk_func(UNUSED JNIEnv *environment, UNUSED jobject type,
                                                        UNUSED jobject object) {}
-
-// The library makes no VirtualThread and no Continuation while this is false.
-JNIEXPORT jboolean JVM_IsContinuationsSupported(void) { return JNI_FALSE; }
-
-#define NEEDS_CONTINUATIONS(name)                                                                      \
-    JNIEXPORT void *name(JNIEnv *environment) {                                                        \
-        JNI_ENTER(environment);                                                                        \
-        throw_new(thread, KNOWN_UnsupportedOperationException, #name ": Carafe has no continuations"); \
-        return NULL;                                                                                   \
-    }
-
-NEEDS_CONTINUATIONS(JVM_RegisterContinuationMethods)
-NEEDS_CONTINUATIONS(JVM_SetCurrentThread)
-NEEDS_CONTINUATIONS(JVM_TakeVirtualThreadListToUnblock)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadDisableSuspend)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadEnd)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadMount)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadPinnedEvent)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadStart)
-NEEDS_CONTINUATIONS(JVM_VirtualThreadUnmount)
 
 // Raw monitors are plain mutexes for the JDK's C code, which may also use them from unattached threads.
 JNIEXPORT void *JVM_RawMonitorCreate(void) { return os_allocate(sizeof(Mutex)); }
@@ -119,6 +104,10 @@ JNIEXPORT jint JVM_RawMonitorEnter(void *monitor) {
 }
 
 static Value thread_current(Thread *thread, UNUSED Value *arguments) {
+    return value_object(java_thread_current(thread));
+}
+
+static Value thread_carrier(Thread *thread, UNUSED Value *arguments) {
     return value_object(java_thread_object(thread));
 }
 
@@ -160,7 +149,7 @@ static Value unsafe_unpark(UNUSED Thread *thread, Value *arguments) {
 void threads_add_builtins(void) {
     static const Builtin thread[] = {
         {"currentThread", NULL, thread_current},
-        {"currentCarrierThread", NULL, thread_current},
+        {"currentCarrierThread", NULL, thread_carrier},
         {"holdsLock", NULL, thread_holds_lock},
         {"scopedValueCache", NULL, thread_scoped_value_cache},
     };

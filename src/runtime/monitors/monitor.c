@@ -5,10 +5,16 @@
 #include "runtime/monitor.h"
 
 #include "gc/barrier.h"
-#include "runtime/java_thread.h"
 #include "runtime/monitors/monitor_fast.h"
+#include "runtime/virtual_thread.h"
 #include "thread/safepoint.h"
 #include "thread/throw.h"
+
+#include <stdlib.h>
+
+// How long a thread sleeps before it looks whether a virtual thread has left the monitor unused.
+#define FIRST_PATIENCE_MILLIS 1
+#define LONGEST_PATIENCE_MILLIS 256
 
 void monitors_initialize(void) {
     monitor_table_initialize();
@@ -33,6 +39,7 @@ static Waiter *ring_remove(Waiter **ring, Waiter *waiter) {
 // Unless the monitor has been locked again: then its new owner will.
 static void wake_successor(Monitor *monitor) {
     Thread *successor = NULL;
+    Object *unmounted = NULL;
     mutex_lock(&monitor->queue_lock);
     uint32_t expected = MONITOR_QUEUED;
     bool has_others = monitor->entering && monitor->entering->next != monitor->entering;
@@ -40,18 +47,20 @@ static void wake_successor(Monitor *monitor) {
                                        MONITOR_HAS_SUCCESSOR | (has_others ? MONITOR_QUEUED : 0))) {
         Waiter *waiter = ring_remove(&monitor->entering, monitor->entering);
         successor = waiter->thread;
+        if (!successor) unmounted = ref_decode(*waiter->virtual_thread);
         waiter->state = WAITER_WOKEN;
     }
     mutex_unlock(&monitor->queue_lock);
     if (successor) java_thread_wake(successor);
+    if (unmounted) virtual_thread_unblock(unmounted);
 }
 
 static void release(Thread *thread, Monitor *monitor) {
     if (monitor_release(thread, monitor)) wake_successor(monitor);
 }
 
-// False if the monitor is free after all. A successor that lost the race keeps its turn.
-static bool enqueue(Monitor *monitor, Waiter *waiter, uint32_t successor_bit) {
+// Does nothing if the monitor is free after all. A successor that lost the race keeps its turn.
+static void enqueue(Monitor *monitor, Waiter *waiter, uint32_t successor_bit) {
     mutex_lock(&monitor->queue_lock);
     uint32_t state = monitor->state;
     bool is_queued =
@@ -63,46 +72,151 @@ static bool enqueue(Monitor *monitor, Waiter *waiter, uint32_t successor_bit) {
         if (successor_bit) monitor->entering = waiter;
     }
     mutex_unlock(&monitor->queue_lock);
-    return is_queued;
 }
 
-static void await_turn(Thread *thread, const Waiter *waiter) {
-    for (uint32_t seen; seen = thread->wakeups, waiter->state != WAITER_WOKEN;)
-        java_thread_await_wakeup(thread, seen, NO_DEADLINE, false);
+// ---- Waiting, on the thread or unmounted from it
+
+// Gives a waiter that outlives the thread's C frames, if the thread can unmount; else `local`.
+static Waiter *choose_waiter(Thread *thread, Waiter *local) {
+    const ContinuationEntry *entry = thread->continuation;
+    if (!entry || !entry->is_virtual_thread || continuation_pinning(thread, entry) || !roots_have_room())
+        return local;
+    Waiter *waiter = memcpy(os_allocate(sizeof *waiter), local, sizeof *waiter);
+    waiter->virtual_thread = roots_add(&vm_roots, java_thread_current(thread));
+    waiter->monitor->virtual_waiter_count++;
+    return waiter;
 }
 
-// Locks an inflated monitor, however long that takes, and leaves the thread runnable.
-static void acquire(Thread *thread, Handle object, Monitor *monitor, bool is_successor) {
-    Waiter waiter = {.thread = thread};
-    uint32_t successor_bit = is_successor ? MONITOR_HAS_SUCCESSOR : 0;
-    while (!monitor_spin(thread, monitor, successor_bit)) {
-        if (!enqueue(monitor, &waiter, successor_bit)) continue;
-        if (!successor_bit) {
-            thread->blocker = *object.slot;
-            java_thread_set_status(thread, STATUS_BLOCKED);
-        }
-        await_turn(thread, &waiter);
-        successor_bit = MONITOR_HAS_SUCCESSOR;
-    }
+static void release_waiter(Waiter *waiter) {
+    if (!waiter->virtual_thread) return;
+    waiter->monitor->virtual_waiter_count--;
+    roots_remove(&vm_roots, waiter->virtual_thread);
+    free(waiter);
+}
+
+static void become_runnable(Thread *thread) {
     if (!thread->blocker.bits) return;
     thread->blocker = (Ref){0};
     java_thread_set_status(thread, STATUS_RUNNABLE);
 }
 
-void monitor_enter(Thread *thread, Handle object) {
+// Returns only if the thread has to stay. Whoever wakes the waiter later finds that it has gone.
+static void unmount(Thread *thread, Handle object, Waiter *waiter) {
+    if (!waiter->virtual_thread) return;
+    if (!continuation_freeze(thread, thread->java_sp, waiter->action)) {
+        exception_take(thread);
+        return;
+    }
+    Object *continuation = ref_decode(thread->continuation->continuation);
+    KNOWN_FIELD(Waiter *, continuation, Continuation, vmWaiter) = waiter;
+    SET_KNOWN_REFERENCE(continuation, Continuation, vmBlocker, handle_get(object));
+    mutex_lock(&waiter->monitor->queue_lock);
+    waiter->thread = NULL;
+    if (waiter->state == WAITER_WAITING)
+        virtual_thread_begin_waiting(java_thread_current(thread), waiter->deadline);
+    else
+        virtual_thread_begin_blocking(java_thread_current(thread), waiter->state == WAITER_WOKEN);
+    mutex_unlock(&waiter->monitor->queue_lock);
+    become_runnable(thread);
+    continuation_leave(thread);
+}
+
+// Takes the waiter out of `ring`, unless it has left that state.
+static void withdraw(Waiter *waiter, WaiterState state, Waiter **ring) {
+    Monitor *monitor = waiter->monitor;
+    if (waiter->state != state) return;
+    mutex_lock(&monitor->queue_lock);
+    if (waiter->state == state) {
+        ring_remove(ring, waiter)->state = WAITER_IDLE;
+        if (!monitor->entering) monitor->state &= ~MONITOR_QUEUED;
+    }
+    mutex_unlock(&monitor->queue_lock);
+}
+
+static bool has_waited_enough(const Thread *thread, const Waiter *waiter) {
+    return java_thread_is_interrupted(thread) ||
+           (waiter->deadline != NO_DEADLINE && os_monotonic_nanos() >= waiter->deadline);
+}
+
+static void await_notification(Thread *thread, Handle object, Waiter *waiter) {
+    if (!has_waited_enough(thread, waiter)) unmount(thread, object, waiter);
+    for (uint32_t seen;
+         seen = thread->wakeups, waiter->state == WAITER_WAITING && !has_waited_enough(thread, waiter);)
+        java_thread_await_wakeup(thread, seen, waiter->deadline, true);
+    withdraw(waiter, WAITER_WAITING, &waiter->monitor->waiting);
+}
+
+// A virtual thread whose turn has come may find no carrier, because all are held by those behind it in the
+// queue. So these do not wait for it for ever.
+static void await_turn(Thread *thread, Handle object, Waiter *waiter) {
+    Monitor *monitor = waiter->monitor;
+    unmount(thread, object, waiter);
+    thread->blocker = *object.slot;
+    if (java_thread_status(java_thread_object(thread)) != STATUS_BLOCKED)
+        java_thread_set_status(thread, STATUS_BLOCKED);
+    int64_t patience = FIRST_PATIENCE_MILLIS;
+    for (uint32_t seen; seen = thread->wakeups, waiter->state == WAITER_QUEUED;) {
+        bool is_patient = monitor->virtual_waiter_count == 0;
+        java_thread_await_wakeup(thread, seen, is_patient ? NO_DEADLINE : deadline_after(patience, 1000000),
+                                 false);
+        if (!is_patient && !(monitor->state & MONITOR_LOCKED))
+            withdraw(waiter, WAITER_QUEUED, &monitor->entering);
+        patience = MINIMUM(2 * patience, LONGEST_PATIENCE_MILLIS);
+    }
+}
+
+// Does all that the waiter has left to do, and ends with the monitor locked and the thread runnable.
+static void acquire(Thread *thread, Handle object, Waiter *waiter) {
+    Monitor *monitor = waiter->monitor;
+    if (waiter->state == WAITER_WAITING) await_notification(thread, object, waiter);
+    for (;;) {
+        if (waiter->state == WAITER_QUEUED) await_turn(thread, object, waiter);
+        uint32_t successor_bit = waiter->state == WAITER_WOKEN ? MONITOR_HAS_SUCCESSOR : 0;
+        if (monitor_spin(thread, monitor, successor_bit)) break;
+        enqueue(monitor, waiter, successor_bit);
+    }
+    monitor->recursions = waiter->recursions;
+    bool may_be_interrupted = waiter->may_be_interrupted;
+    release_waiter(waiter);
+    become_runnable(thread);
+    // A thread that was both notified and interrupted returns normally, so that no notification is lost.
+    if (may_be_interrupted) java_thread_throw_if_interrupted(thread, NULL);
+}
+
+static void enter(Thread *thread, Handle object, bool may_unmount) {
     if (monitor_try_enter(thread, *object.slot)) return;
     monitor_table_limit(thread);
     const char *reason = thread->lock_count == LOCK_STACK_SIZE ? "lock stack full" : "contention";
     Monitor *monitor = monitor_inflate(thread, handle_get(object), reason);
+    Waiter local = {.thread = thread, .monitor = monitor, .action = THAW_IN_STUB};
     if (monitor_claim(thread, monitor))
         monitor->recursions++;
     else
-        acquire(thread, object, monitor, false);
+        acquire(thread, object, may_unmount ? choose_waiter(thread, &local) : &local);
 }
+
+void monitor_enter(Thread *thread, Handle object) { enter(thread, object, false); }
+void monitor_enter_or_unmount(Thread *thread, Handle object) { enter(thread, object, true); }
+
+Object *monitor_resume(Thread *thread) {
+    Object *continuation = ref_decode(thread->continuation->continuation);
+    Waiter *waiter = KNOWN_FIELD(Waiter *, continuation, Continuation, vmWaiter);
+    Handle object = handle_new(thread, KNOWN_REFERENCE(continuation, Continuation, vmBlocker));
+    SET_KNOWN_REFERENCE(continuation, Continuation, vmBlocker, NULL);
+    waiter->action = THAW_IN_STUB;
+    mutex_lock(&waiter->monitor->queue_lock);
+    waiter->thread = thread;
+    mutex_unlock(&waiter->monitor->queue_lock);
+    acquire(thread, object, waiter);
+    return handle_get(object);
+}
+
+// ---- What an owner does
 
 bool monitor_is_held(Thread *thread, Object *object) {
     if (lock_stack_find(thread, ref_encode(object)) >= 0) return true;
-    return thread->monitor_count > 0 && monitor_owner(object) == thread;
+    const Monitor *monitor = thread->monitor_count > 0 ? monitor_find(ref_encode(object)) : NULL;
+    return monitor && monitor->owner == thread->lock_owner;
 }
 
 static bool require_owner(Thread *thread, Handle object) {
@@ -129,47 +243,29 @@ bool monitor_exit(Thread *thread, Handle object) {
     return true;
 }
 
-// Returns whether the waiter was notified. If not, it has left the wait set.
-static bool await_notification(Thread *thread, Monitor *monitor, Waiter *waiter, int64_t deadline) {
-    for (uint32_t seen; seen = thread->wakeups, waiter->state == WAITER_WAITING;) {
-        if (java_thread_is_interrupted(thread) ||
-            (deadline != NO_DEADLINE && os_monotonic_nanos() >= deadline))
-            break;
-        java_thread_await_wakeup(thread, seen, deadline, true);
-    }
-    if (waiter->state != WAITER_WAITING) return true;
-    mutex_lock(&monitor->queue_lock);
-    bool is_notified = waiter->state != WAITER_WAITING;
-    if (!is_notified) ring_remove(&monitor->waiting, waiter);
-    mutex_unlock(&monitor->queue_lock);
-    return is_notified;
-}
-
-bool monitor_wait(Thread *thread, Handle object, int64_t milliseconds) {
-    if (milliseconds < 0) {
-        throw_new(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
-        return false;
-    }
-    if (!require_owner(thread, object) || java_thread_throw_if_interrupted(thread, NULL)) return false;
+void monitor_wait(Thread *thread, Handle object, int64_t milliseconds) {
+    if (milliseconds < 0)
+        return throw_new(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
+    if (!require_owner(thread, object) || java_thread_throw_if_interrupted(thread, NULL)) return;
     int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
     monitor_table_limit(thread);
     Monitor *monitor = owned_monitor(thread, object, "wait");
 
-    Waiter waiter = {.thread = thread, .state = WAITER_WAITING};
+    Waiter local = {.thread = thread,
+                    .state = WAITER_WAITING,
+                    .monitor = monitor,
+                    .action = THAW_IN_BUILTIN,
+                    .may_be_interrupted = true,
+                    .recursions = monitor->recursions,
+                    .deadline = deadline};
+    Waiter *waiter = choose_waiter(thread, &local);
     mutex_lock(&monitor->queue_lock);
-    ring_append(&monitor->waiting, &waiter);
+    ring_append(&monitor->waiting, waiter);
     mutex_unlock(&monitor->queue_lock);
     thread->blocker = *object.slot;
     java_thread_set_status(thread, milliseconds ? STATUS_TIMED_WAITING : STATUS_WAITING);
-    uint64_t recursions = monitor->recursions;
     release(thread, monitor);
-
-    bool is_notified = await_notification(thread, monitor, &waiter, deadline);
-    if (is_notified) await_turn(thread, &waiter);
-    acquire(thread, object, monitor, is_notified);
-    monitor->recursions = recursions;
-    // A thread that was both notified and interrupted returns normally, so that no notification is lost.
-    return is_notified || !java_thread_throw_if_interrupted(thread, NULL);
+    acquire(thread, object, waiter);
 }
 
 bool monitor_notify(Thread *thread, Handle object, bool all) {
@@ -179,8 +275,16 @@ bool monitor_notify(Thread *thread, Handle object, bool all) {
     mutex_lock(&monitor->queue_lock);
     for (bool goes_on = true; goes_on && monitor->waiting; goes_on = all) {
         Waiter *waiter = ring_remove(&monitor->waiting, monitor->waiting);
-        java_thread_set_status(waiter->thread, STATUS_BLOCKED);
+        Thread *mounted = waiter->thread;
+        if (mounted) {
+            mounted->blocker = *object.slot;
+            java_thread_set_status(mounted, STATUS_BLOCKED);
+        } else {
+            virtual_thread_notify(ref_decode(*waiter->virtual_thread));
+        }
+        waiter->may_be_interrupted = false;
         waiter->state = WAITER_QUEUED;
+        if (mounted && monitor->virtual_waiter_count > 0) java_thread_wake(mounted); // see await_turn
         if (!monitor->entering) monitor->state |= MONITOR_QUEUED;
         ring_append(&monitor->entering, waiter);
     }
@@ -189,7 +293,7 @@ bool monitor_notify(Thread *thread, Handle object, bool all) {
 }
 
 static void release_if_owned(Monitor *monitor, void *thread) {
-    if (monitor->owner == thread) release(thread, monitor);
+    if (monitor->owner == ((Thread *)thread)->lock_owner) release(thread, monitor);
 }
 
 void monitors_release_all(Thread *thread) {
@@ -202,7 +306,7 @@ void monitors_release_all(Thread *thread) {
 
 Thread *monitor_owner(const Object *object) {
     Monitor *monitor = monitor_find(ref_encode(object));
-    return monitor ? monitor->owner : NULL;
+    return monitor ? lock_owner_thread(monitor->owner) : NULL;
 }
 
 typedef struct {
@@ -212,12 +316,13 @@ typedef struct {
 
 static void visit_if_owned(Monitor *monitor, void *context) {
     const LockedVisit *locked = context;
-    if (monitor->owner) locked->visit(monitor->owner, heap_load_weak(&monitor->object), locked->context);
+    Thread *owner = lock_owner_thread(monitor->owner);
+    if (owner) locked->visit(owner, heap_load_weak(&monitor->object), locked->context);
 }
 
 void monitors_visit_locked(void (*visit)(Thread *owner, Object *object, void *context), void *context) {
     for (Thread *each = threads_first(); each; each = each->next) {
-        for (uint32_t i = 0; i < each->lock_count;) {
+        for (uint32_t i = 0; i < each->lock_count && lock_owner_thread(each->lock_owner);) {
             Ref object = each->lock_stack[i];
             Monitor *monitor = monitor_find(object);
             if (monitor) {

@@ -37,7 +37,7 @@ static inline void remember(Thread *thread, Monitor *monitor) {
 }
 
 static inline void become_owner(Thread *thread, Monitor *monitor) {
-    atomic_store_explicit(&monitor->owner, thread, memory_order_relaxed);
+    atomic_store_explicit(&monitor->owner, thread->lock_owner, memory_order_relaxed);
     monitor->was_used = true;
     thread->monitor_count++;
     remember(thread, monitor);
@@ -54,7 +54,8 @@ static bool claim_from_lock_stack(Thread *thread, Monitor *monitor) {
 }
 
 bool monitor_claim(Thread *thread, Monitor *monitor) {
-    return monitor->owner == thread || (thread->lock_count > 0 && claim_from_lock_stack(thread, monitor));
+    return monitor->owner == thread->lock_owner ||
+           (thread->lock_count > 0 && claim_from_lock_stack(thread, monitor));
 }
 
 static inline bool try_lock(Thread *thread, Monitor *monitor, uint32_t state, uint32_t bits) {
@@ -109,7 +110,7 @@ static inline bool needs_successor(uint32_t state) {
 bool monitor_release(Thread *thread, Monitor *monitor) {
     thread->monitor_count--;
     monitor->recursions = 0;
-    atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
+    atomic_store_explicit(&monitor->owner, 0, memory_order_relaxed);
     return needs_successor(atomic_fetch_sub(&monitor->state, MONITOR_LOCKED));
 }
 
@@ -123,12 +124,12 @@ static inline bool try_exit_inflated(Thread *thread, Ref object) {
     }
     uint32_t state = monitor->state;
     if (needs_successor(state)) return false;
-    atomic_store_explicit(&monitor->owner, NULL, memory_order_relaxed);
+    atomic_store_explicit(&monitor->owner, 0, memory_order_relaxed);
     if (atomic_compare_exchange_strong(&monitor->state, &state, state - MONITOR_LOCKED)) {
         thread->monitor_count--;
         return true;
     }
-    atomic_store_explicit(&monitor->owner, thread, memory_order_relaxed);
+    atomic_store_explicit(&monitor->owner, thread->lock_owner, memory_order_relaxed);
     return false;
 }
 

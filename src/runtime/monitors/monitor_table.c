@@ -99,7 +99,9 @@ static void filter(bool (*keep)(Monitor *monitor, void *context), void *context)
         bool is_kept = keep(monitor, context);
         is_changed |= !is_kept || monitor->object.bits != before.bits;
         if (is_kept) continue;
-        if (monitor->owner) monitor->owner->monitor_count--; // JNI can forget a locked object
+        // JNI can forget a locked object. A count that stays too high only costs time.
+        Thread *owner = lock_owner_thread(monitor->owner);
+        if (owner && owner->lock_owner == monitor->owner) owner->monitor_count--;
         table->slots[i] = NULL;
         monitor_count--;
         free(monitor);

@@ -6,19 +6,27 @@
 #pragma once
 
 #include "base/table.h"
-#include "thread/thread.h"
+#include "runtime/continuation.h"
 
 typedef enum {
+    WAITER_IDLE,    // in no ring
     WAITER_WAITING, // in Monitor.waiting
     WAITER_QUEUED,  // in Monitor.entering
     WAITER_WOKEN,   // in neither: it is the successor
 } WaiterState;
 
-// A place in a ring, on the stack of the thread that waits.
+// A place in a ring, and what is left to do for the thread that has it. It lies on that thread's stack,
+// unless the thread may unmount.
 typedef struct Waiter {
     struct Waiter *next, *previous;
-    Thread *thread;
+    Thread *thread;      // NULL while it is unmounted; changes under Monitor.queue_lock
+    Ref *virtual_thread; // a root slot, if it may unmount
     _Atomic WaiterState state;
+    struct Monitor *monitor;
+    ThawAction action;
+    bool may_be_interrupted; // in wait, until it is notified
+    uint64_t recursions;
+    int64_t deadline;
 } Waiter;
 
 enum {
@@ -30,12 +38,13 @@ enum {
 
 typedef struct Monitor {
     _Alignas(64) _Atomic uint32_t state;
-    // NULL while it is locked means that a contender inflated it: the owner is whoever has the object on its
+    // Zero while it is locked means that a contender inflated it: the owner is whoever has the object on its
     // lock stack, and claims the monitor when it next needs it.
-    Thread *_Atomic owner;
+    _Atomic LockOwner owner;
     uint64_t recursions; // entries after the first
     _Atomic uint32_t spin_limit;
-    bool was_used; // since the last deflation
+    _Atomic uint32_t virtual_waiter_count; // of those that may unmount
+    bool was_used;                         // since the last deflation
 
     // Lookups read this line, which locking does not write.
     _Alignas(64) Ref object; // weak

@@ -74,14 +74,26 @@ static void emit_flip_locked(Assembler *code, int32_t before) {
     asm_load(code, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
 }
 
+static void emit_compare_owner(Assembler *code) {
+    asm_load(code, BITS_64, SCRATCH, THREAD_FIELD(lock_owner));
+    asm_alu(code, ALU_CMP, BITS_64, SCRATCH, MONITOR_FIELD(owner));
+    asm_load(code, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
+}
+
+static void emit_become_owner(Assembler *code) {
+    asm_load(code, BITS_64, SCRATCH, THREAD_FIELD(lock_owner));
+    asm_store(code, BITS_64, MONITOR_FIELD(owner), SCRATCH);
+    asm_load(code, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
+}
+
 static void emit_lock_recent(Assembler *code) {
     Label failed = {0}, is_again = {0};
     emit_find_recent(code, &failed);
-    asm_alu(code, ALU_CMP, BITS_64, THREAD_REGISTER, MONITOR_FIELD(owner));
+    emit_compare_owner(code);
     asm_jump_nearby(code, IF_EQUAL, &is_again);
     emit_flip_locked(code, 0);
     asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
-    asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);
+    emit_become_owner(code);
     asm_unary(code, UNARY_INC, BITS_32, THREAD_FIELD(monitor_count));
     asm_plain(code, PLAIN_RET);
     asm_bind(code, &is_again);
@@ -93,7 +105,7 @@ static void emit_lock_recent(Assembler *code) {
 static void emit_unlock_recent(Assembler *code) {
     Label failed = {0}, awaited = {0}, is_again = {0};
     emit_find_recent(code, &failed);
-    asm_alu(code, ALU_CMP, BITS_64, THREAD_REGISTER, MONITOR_FIELD(owner));
+    emit_compare_owner(code);
     asm_jump_nearby(code, IF_NOT_EQUAL, &failed);
     asm_alu_immediate(code, ALU_CMP, BITS_64, MONITOR_FIELD(recursions), 0);
     asm_jump_nearby(code, IF_NOT_EQUAL, &is_again);
@@ -106,7 +118,7 @@ static void emit_unlock_recent(Assembler *code) {
     asm_unary(code, UNARY_DEC, BITS_64, MONITOR_FIELD(recursions));
     asm_plain(code, PLAIN_RET);
     asm_bind(code, &awaited);
-    asm_store(code, BITS_64, MONITOR_FIELD(owner), THREAD_REGISTER);
+    emit_become_owner(code);
     asm_bind(code, &failed);
 }
 

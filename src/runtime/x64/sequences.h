@@ -21,6 +21,9 @@ static inline void emit_poll(Assembler *code, Label *slow) {
     asm_jump(code, IF_BELOW, slow);
 }
 
+// Loads all but SCRATCH of the registers that a stub saved below the frame at `distance` from `base`.
+void emit_restore_saved_registers(Assembler *code, Register base, int32_t distance);
+
 // Leaves IF_EQUAL if the class in SCRATCH is a subtype of `super`, which may be in SCRATCH_2.
 void emit_subtype_test(Assembler *code, ClassOperand super);
 

@@ -14,12 +14,13 @@ enum {
 
 static Operand saved(Register which) { return at(RSP, STUB_FRAME_SIZE + saved_register_offset(which)); }
 
-static void emit_restore_registers(Assembler *code) {
+void emit_restore_saved_registers(Assembler *code, Register base, int32_t distance) {
     for (Register each = RAX; each < NO_REGISTER; each++) {
+        Operand place = at(base, distance + saved_register_offset(each));
         if (each >= XMM0)
-            asm_float(code, FLOAT_LOAD, BITS_64, each, saved(each));
+            asm_float(code, FLOAT_LOAD, BITS_64, each, place);
         else if (each != RSP && each != THREAD_REGISTER && each != SCRATCH)
-            asm_load(code, BITS_64, each, saved(each));
+            asm_load(code, BITS_64, each, place);
     }
 }
 
@@ -53,7 +54,7 @@ static void emit_shared_body(Assembler *code) {
     asm_call_indirect(code, in_register(RAX));
 
     Label transfer = {0}, with_frames = {0};
-    emit_restore_registers(code);
+    emit_restore_saved_registers(code, RSP, STUB_FRAME_SIZE);
     asm_alu_immediate(code, ALU_CMP, BITS_64, OUTCOME(pc), 0);
     asm_jump_nearby(code, IF_NOT_EQUAL, &transfer);
     asm_load(code, BITS_64, SCRATCH, OUTCOME(result));

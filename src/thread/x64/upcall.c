@@ -41,6 +41,8 @@ Value upcall(Thread *thread, Method *method, const Value *arguments) {
         return NO_VALUE;
     }
     for (int i = 0; i < method->argument_slots; i++) thread->arguments[i] = arguments[i];
+    thread->upcall_depth++;
     Value result = {.bits = enter_java(thread, method)};
+    thread->upcall_depth--;
     return exception_pending(thread) ? NO_VALUE : result;
 }

@@ -145,13 +145,24 @@ static void build_caller_class(Builder *builder, Call *call, UNUSED int paramete
 
 // --- Threads and hints
 
-static void build_thread_field(Builder *builder, Call *call, int offset) {
+static Address thread_field(Builder *builder, int offset, Kind kind) {
     Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
-    Node *value = load(
-        builder, (Address){.base = thread, .offset = offset, .alias = ALIAS_ANY, .kind = KIND_REFERENCE});
-    if (offset == offsetof(Thread, object)) value->flags |= NODE_NON_NULL;
+    return (Address){.base = thread, .offset = offset, .alias = ALIAS_ANY, .kind = kind};
+}
+
+static void build_thread_field(Builder *builder, Call *call, int offset) {
+    Node *value = load(builder, thread_field(builder, offset, KIND_REFERENCE));
+    if (offset != offsetof(Thread, scoped_value_cache)) value->flags |= NODE_NON_NULL;
     finish(builder, call, value);
 }
+
+// As an int, since a root needs no barrier.
+static void build_set_thread_field(Builder *builder, Call *call, int offset) {
+    store(builder, thread_field(builder, offset, KIND_INT), call->arguments[call->slot_count - 1]);
+    finish(builder, call, NULL);
+}
+
+static void build_nothing(Builder *builder, Call *call, UNUSED int parameter) { finish(builder, call, NULL); }
 
 static void build_fence(Builder *builder, Call *call, int is_full) {
     fence(builder, is_full);
@@ -184,9 +195,17 @@ const Intrinsic object_intrinsics[] = {
     {LANG("System"), "currentTimeMillis", "", build_leaf, LEAF_epoch_millis},
     {LANG("System"), "identityHashCode", "", build_identity_hash, 0},
     {LANG("System"), "nanoTime", "", build_leaf, LEAF_nano_time},
-    {LANG("Thread"), "currentThread", "", build_thread_field, offsetof(Thread, object)},
+    {LANG("Thread"), "currentThread", "", build_thread_field, offsetof(Thread, current)},
     {LANG("Thread"), "currentCarrierThread", "", build_thread_field, offsetof(Thread, object)},
     {LANG("Thread"), "scopedValueCache", "", build_thread_field, offsetof(Thread, scoped_value_cache)},
+    {LANG("Thread"), "setCurrentThread", "", build_set_thread_field, offsetof(Thread, current)},
+    {LANG("Thread"), "setScopedValueCache", "", build_set_thread_field, offsetof(Thread, scoped_value_cache)},
+    {LANG("Thread"), "ensureMaterializedForStackWalk", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiStart", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiEnd", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiMount", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiUnmount", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiDisableSuspend", "", build_nothing, 0},
     {LANG("Thread"), "onSpinWait", "", build_hint, IR_SPIN},
     {LANG("ref/Reference"), "get", "", build_referent, false},
     {LANG("ref/Reference"), "refersTo0", "", build_referent, true},

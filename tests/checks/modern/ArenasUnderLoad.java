@@ -4,7 +4,7 @@ import static support.Check.*;
 
 import module java.base;
 
-public class SharedArenas {
+public class ArenasUnderLoad {
     // So large that the C library unmaps it when it is freed.
     static final long SIZE = 40 << 20;
 
