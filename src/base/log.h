@@ -7,6 +7,7 @@
 // clang-format off
 #define LOG_TAG_SETS(X) \
     X(CDS,          "cds") \
+    X(CLASS_INIT,   "class,init") \
     X(CLASS_LOAD,   "class,load") \
     X(CLASS_UNLOAD, "class,unload") \
     X(JNI_RESOLVE,  "jni,resolve") \

@@ -39,6 +39,8 @@ Module *module_of(Object *module);
 Module *loader_unnamed_module(Loader *loader);
 // A package of one of the loader's modules, or one in which it has defined a class; else NULL.
 Package *loader_find_package(Loader *loader, Text name);
+// The package that such a class would be in; it is created if need be.
+Package *loader_package_for(Loader *loader, Text class_name);
 // The visitors must not pass a safepoint.
 void modules_visit(void (*visit)(Module *module, void *context), void *context); // the named ones
 void loader_visit_packages(Loader *loader, void (*visit)(Package *package, void *context), void *context);

@@ -112,8 +112,6 @@ bool primitives_initialize(Thread *thread);
 
 void modules_initialize(void);
 Text package_name_of(Text class_name);
-// Creates the package if need be.
-Package *loader_package_for(Loader *loader, Text class_name);
 // Takes dead modules out of those that the loader's read and export to. In a pause.
 void modules_forget_dead(Loader *loader);
 

@@ -30,6 +30,12 @@ static void log_loaded_class(const void *payload) {
               event->source ? event->source : "__JVM_DefineClass__");
 }
 
+static void log_initialized_class(const void *payload) {
+    const ClassInitializedEvent *event = payload;
+    log_print(LOG_CLASS_INIT, LEVEL_INFO, "%s '%s'", event->failed ? "Failed to initialize" : "Initialized",
+              event->type->name.bytes);
+}
+
 static void log_unloaded_class(const void *payload) {
     const ClassUnloadedEvent *event = payload;
     SCOPED_ARENA(arena);
@@ -114,6 +120,8 @@ void event_log_switch_classes(bool is_on) {
 
 void event_log_initialize(void) {
     follow_classes();
+    if (log_is_enabled(LOG_CLASS_INIT, LEVEL_INFO))
+        event_listen(EVENT_ClassInitialized, log_initialized_class);
     if (log_is_enabled(LOG_JNI_RESOLVE, LEVEL_DEBUG)) event_listen(EVENT_NativeBound, log_bound_native);
     if (options.print_compilation) {
         event_listen(EVENT_MethodCompiled, log_compilation);

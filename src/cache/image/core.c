@@ -6,6 +6,7 @@
 
 #include "base/options.h"
 #include "gc/immortal.h"
+#include "loader/image.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
 #include "thread/throw.h"
@@ -20,6 +21,7 @@
     extern const char name[] __attribute__((visibility("hidden")))
 
 EMBED(start_classes, "start-classes.txt");
+EMBED(common_classes, "common-classes.txt");
 
 static Arena arena;
 static VECTOR(Class *) classes;
@@ -42,23 +44,35 @@ static void check(Thread *thread) {
     if (exception_pending(thread)) image_fail("the JDK's core classes do not fit together");
 }
 
-// One name on each line. The lists also name classes that this JDK's java.base does not have.
-static void define_listed(Thread *thread, char *lines) {
+typedef VECTOR(Text) Names;
+
+// One name on each line. A list may also name classes that this JDK's java.base does not have.
+static void add_names(Names *names, const char *list) {
+    char *lines = arena_copy_text(&arena, text_of(list));
     for (char *line; (line = strsep(&lines, "\n"));) {
+        SCOPED_ARENA(scratch);
         Text name = {line, strcspn(line, " ")};
-        if (name.length && *line != '#' && *line != '@') loader_find_boot_class(thread, name);
-        check(thread);
+        if (name.length && *line != '#' && *line != '@' &&
+            image_find_file(&scratch, java_base->name, name, &(ClassDefinition){0}))
+            VECTOR_PUSH(&arena, names, name);
     }
 }
 
-// The JDK's own choice of commonly used classes.
-static void define_common_classes(Thread *thread) {
+// The JDK has its own choice of commonly used classes.
+static void add_names_from_jdk(Names *names) {
     FILE *file = fopen(arena_format(&arena, "%s/lib/classlist", options.java_home), "re");
     if (!file) return;
-    char *lines = NULL;
-    if (getdelim(&lines, &(size_t){0}, '\0', file) > 0) define_listed(thread, lines);
-    free(lines);
+    char *list = NULL;
+    if (getdelim(&list, &(size_t){0}, '\0', file) > 0) add_names(names, list);
+    free(list);
     fclose(file);
+}
+
+static void define_all(Thread *thread, Names names) {
+    for (uint32_t number = 0; number < names.count; number++) {
+        loader_find_boot_class(thread, names.items[number]);
+        check(thread);
+    }
 }
 
 static void define_archived_classes(Thread *thread) {
@@ -159,13 +173,20 @@ void boot_image_define_core(Thread *thread) {
     shapes_record(true);
     if (!loader_initialize(thread)) image_fail("the JDK cannot be read");
     strings_initialize();
-    define_listed(thread, arena_copy_text(&arena, text_of(start_classes)));
+    Names busy = {0}, calm = {0};
+    add_names(&busy, start_classes);
+    add_names(&calm, common_classes);
+    add_names_from_jdk(&calm);
+    // Defining the boot layer changes every package.
+    for (uint32_t number = 0; number < calm.count; number++)
+        loader_package_for(boot_loader, calm.items[number]);
+    define_all(thread, busy);
 
     MetaArena *metaspace = &boot_loader->realm.metaspace;
     metaspace->cursor = (char *)IMAGE_METASPACE_START;
     metaspace->limit = (char *)METASPACE_END;
     define_archived_classes(thread);
-    define_common_classes(thread);
+    define_all(thread, calm);
     resolve_core(thread);
     if (metaspace->limit != (char *)METASPACE_END) image_fail("the core classes are too large");
     size_t calm_size = (uintptr_t)metaspace->cursor - IMAGE_METASPACE_START;

@@ -14,6 +14,8 @@
 #include <unistd.h>
 
 #define SIZE_LIMIT (JDK_MODULES_START - BOOT_IMAGE_START)
+// The system caches a file in pieces as large as the writes, and maps a whole piece when one byte is touched.
+#define WRITE_SIZE (64 * KIB)
 
 const char *image_path(Arena *arena) {
     return options.boot_image ? options.boot_image
@@ -144,7 +146,7 @@ Extent image_append_pages(const void *bytes, size_t size) {
 
 static bool write_all(int file) {
     for (size_t done = 0; done < size_so_far;) {
-        ssize_t count = write(file, (char *)IMAGE_HEADER + done, size_so_far - done);
+        ssize_t count = write(file, (char *)IMAGE_HEADER + done, MINIMUM(size_so_far - done, WRITE_SIZE));
         if (count < 0) return false;
         done += (size_t)count;
     }

@@ -33,7 +33,7 @@ Object *objects_find_copy(const Object *original) {
 // A mirror goes back to what it was when the class was defined, but for its module and archived statics.
 static void reset_mirror(Object *mirror) {
     const Class *type = mirror_class(mirror), *class_class = object_class(mirror);
-    if (!core_contains(type)) image_fail("the class %s must be among the start classes", type->name.bytes);
+    if (!core_contains(type)) image_fail("the class %s must be in common-classes.txt", type->name.bytes);
     for (const Field *field = class_class->fields; field < class_class->fields + class_class->field_count;
          field++)
         if (!(field->access & ACC_STATIC) && field->kind == KIND_REFERENCE &&
@@ -71,7 +71,7 @@ static Object *copy_of(Object *original) {
     Object *copy = objects_find_copy(original);
     if (copy) return copy;
     const Class *type = object_class(original);
-    if (!core_contains(type)) image_fail("the class %s must be among the start classes", type->name.bytes);
+    if (!core_contains(type)) image_fail("the class %s must be in common-classes.txt", type->name.bytes);
     if (type->layout == LAYOUT_REFERENCE || type->has_finalizer)
         image_fail("an instance of %s cannot be immortal", type->name.bytes);
     size_t size = object_size(original);
