@@ -73,6 +73,7 @@ static Span claim_from_eden(const Thread *thread, size_t needed, size_t wanted, 
         region->top = buffer.end;
     }
     mutex_unlock(&heap.lock);
+    regions_note_use(buffer.end);
     if (region && region->is_dirty) memset(buffer.top, 0, (size_t)(buffer.end - buffer.top));
     return buffer;
 }

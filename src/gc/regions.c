@@ -4,9 +4,13 @@
 #include "gc/marks.h"
 
 #include <errno.h>
+#include <linux/mman.h>
 #include <sys/mman.h>
 
 #define PAGE_SIZE (4 * KIB)
+#define HUGE_PAGE_SIZE (2 * MIB)
+// Up to here, small pages cost less than clearing a huge one.
+#define SHORT_RUN_BYTES (256 * KIB)
 #define SMALL_TABLE_SIZE (2 * MIB)
 
 Heap heap;
@@ -29,8 +33,7 @@ bool regions_initialize(size_t heap_size, size_t region_size) {
     size_t count = heap_size / region_size, numbers = align_up(HEAP_START / region_size + count, 8);
     char *tables = map_zeros(0, numbers * (sizeof(uint32_t) + 1) + count * sizeof(Region));
     if (!tables || !map_heap_and_cards()) return false;
-    // The library's boot alone touches enough small pages to pay for a huge one.
-    madvise((void *)HEAP_START, heap_size, MADV_HUGEPAGE);
+    madvise((void *)(HEAP_START + HUGE_PAGE_SIZE), heap_size - HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 
     heap.marked_limits = (uint32_t *)tables;
     heap.roles = (uint8_t *)(heap.marked_limits + numbers);
@@ -38,6 +41,14 @@ bool regions_initialize(size_t heap_size, size_t region_size) {
     heap.regions_end = heap.regions + count;
     heap.counts[REGION_FREE] = (uint32_t)count;
     return true;
+}
+
+void regions_note_use(const char *end) {
+    static _Atomic bool is_all_huge;
+    if (LIKELY(is_all_huge) || (uintptr_t)end <= HEAP_START + SHORT_RUN_BYTES) return;
+    is_all_huge = true;
+    if (madvise((void *)HEAP_START, HUGE_PAGE_SIZE, MADV_HUGEPAGE) == 0)
+        madvise((void *)HEAP_START, HUGE_PAGE_SIZE, MADV_COLLAPSE);
 }
 
 void *regions_map_table(size_t size) {

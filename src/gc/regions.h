@@ -75,6 +75,9 @@ extern Heap heap;
 
 [[nodiscard]] bool regions_initialize(size_t heap_size, size_t region_size);
 
+// The heap starts on small pages, which are all that a short run needs. This tells it how far Eden has got.
+void regions_note_use(const char *end);
+
 // Untouched zero pages. Never fails.
 void *regions_map_table(size_t size);
 // The same with `bytes_per_card` for each card of the heap. Returns where address 0 would be.
