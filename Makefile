@@ -46,7 +46,8 @@ COMPILE_FLAGS = $(LANGUAGE_FLAGS) $(FLAGS_$(VARIANT)) -g -ffile-prefix-map=$(CUR
 LINK_FLAGS = $(FLAGS_$(VARIANT)) -Wl,--gc-sections,--exclude-libs,libdeflate.a,--as-needed,-z,noexecstack -lm -l:libdeflate.a $(LDFLAGS)
 
 SOURCES := $(sort $(shell find src -name '*.c'))
-OBJECTS := $(SOURCES:%.c=$(BUILD)/objects/%.o)
+TOOL_OBJECTS := $(patsubst %.c,$(BUILD)/objects/%.o,$(filter src/tools/%,$(SOURCES)))
+OBJECTS := $(filter-out $(TOOL_OBJECTS),$(SOURCES:%.c=$(BUILD)/objects/%.o))
 UNIT = *
 UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/$(UNIT)_test.c))
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
@@ -67,7 +68,7 @@ $(BUILD)/settings/%-packages-installed: Makefile
 	$Qflock Makefile scripts/install-packages $(PACKAGES_$*)
 	$Qtouch $@
 
-all: $(BOOT_IMAGE)
+all: $(BOOT_IMAGE) $(BUILD)/jdk/bin/carafe
 
 $(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
 	@echo "image $@"
@@ -83,6 +84,11 @@ $(VM): $(OBJECTS) $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
 	$Qmkdir -p $(@D)
 	$Qscripts/link $(CC) -shared -Wl,-soname,libjvm.so,-z,defs,-z,nodelete,--build-id,-Bsymbolic,-O1 -o $@ \
 		$(OBJECTS) $(LINK_FLAGS)
+
+# The command shares a few of the VM's files. Laying out the home anew removes it.
+SHARED_WITH_TOOL = $(addprefix base/,arena common container os table text) cache/folder cache/store
+$(BUILD)/jdk/bin/carafe: $(TOOL_OBJECTS) $(SHARED_WITH_TOOL:%=$(BUILD)/objects/src/%.o) $(BUILD)/jdk/bin/java
+	$Qscripts/link $(CC) -o $@ $(filter %.o,$^) $(LINK_FLAGS)
 
 $(BUILD)/objects/%.o: %.c $(call setting,compile,$(COMPILE_FLAGS)) | $(BUILD)/settings/build-packages-installed
 	@echo "compile $<"
@@ -133,6 +139,7 @@ build/fuzz/objects/%.o: %.c | $(BUILD)/settings/fuzz-packages-installed
 	$Q$(FUZZ_CC) $(LANGUAGE_FLAGS) -w $(FUZZ_FLAGS) -MMD -MP -c $< -o $@
 
 build/fuzz/class_files: $(FUZZED_BASE) $(call fuzzed,classfile/* loader/verifier*)
+build/fuzz/cache_store: $(FUZZED_BASE) $(call fuzzed,cache/store)
 build/fuzz/descriptors: $(call fuzzed,classfile/descriptor)
 build/fuzz/options: $(FUZZED_BASE) $(call fuzzed,$(addprefix base/,log_file options spelling stress))
 $(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
@@ -141,6 +148,9 @@ $(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
 build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java $(wildcard tests/checks/core/*.java)
 	$Q$(JDK)/bin/javac -g -parameters -nowarn -d $@ -sourcepath tests/checks $(filter-out %/UnsafeAccess.java,$^)
 	$Qfind $@ -type f -size +$(FUZZ_BYTES)c -delete
+
+build/fuzz/cache_store-corpus:
+	$Qmkdir -p $@ && printf '\1\2\3' >$@/seed
 
 build/fuzz/descriptors-corpus:
 	$Qmkdir -p $@ && printf '(I[[JLa/b;)[La;' >$@/seed
@@ -210,4 +220,4 @@ bench-%: all | $(BUILD)/settings/test-packages-installed
 clean:
 	rm -rf build
 
--include $(OBJECTS:.o=.d) $(wildcard $(BUILD)/objects/tests/unit/*.d)
+-include $(OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d) $(wildcard $(BUILD)/objects/tests/unit/*.d)

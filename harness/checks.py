@@ -35,7 +35,7 @@ class Outcome(NamedTuple):
     stderr: str
 
 
-def execute(command: list[str], home: Path, cache: Path, timeout: float) -> Outcome:
+def execute(command: list[str], home: Path, timeout: float, cache: Path | None = None) -> Outcome:
     """Runs `command` in an empty folder and awaits what it leaves behind; on timeout ends all."""
     with tempfile.TemporaryDirectory(dir=jdk.scratch("checks")) as folder, jdk.no_leftovers(timeout):
         process = subprocess.Popen(
@@ -87,7 +87,7 @@ class Check:
             *(jdk.library_command(native, folder) for native in self.natives),
         ]
         for command in commands:
-            outcome = execute(jdk.as_words(command), REFERENCE, folder, REFERENCE_TIMEOUT)
+            outcome = execute(jdk.as_words(command), REFERENCE, REFERENCE_TIMEOUT)
             if outcome.status != 0:
                 raise BrokenCheck(f"does not compile\n{outcome.stderr}")
         if agent := self.header.get("agent"):
@@ -113,7 +113,7 @@ class Check:
                 folder.mkdir()
                 self.build(folder)
                 command = self.command(REFERENCE, folder, [])
-                outcome = execute(command, REFERENCE, Path(staging), REFERENCE_TIMEOUT)
+                outcome = execute(command, REFERENCE, REFERENCE_TIMEOUT)
                 if outcome.status != int(self.header.get("exit", 0)) or not outcome.stdout:
                     raise BrokenCheck(
                         f"the reference run {ending(outcome)} after "
@@ -136,7 +136,7 @@ class Check:
         command = self.command(home, self.built, vm_options)
         with tempfile.TemporaryDirectory(dir=self.built.parent) as cache:
             for number in range(1, repeat + 1):
-                actual = execute(command, home, Path(cache), timeout)
+                actual = execute(command, home, timeout, Path(cache) if repeat > 1 else None)
                 problems = first_difference("stdout", expected.stdout, actual.stdout)
                 if self.header.get("stderr") == "compare":
                     problems += first_difference("stderr", expected.stderr, actual.stderr)
@@ -181,7 +181,7 @@ def features_not_built() -> dict[str, str]:
 def main() -> int:
     parser = jdk.argument_parser(__doc__)
     parser.add_argument("only", metavar="GROUP_OR_NAME", nargs="*", default=[])
-    parser.add_argument("--repeat", metavar="N", type=int, default=1)
+    parser.add_argument("--repeat", metavar="N", type=int, default=1, help="the later runs are warm")
     parser.add_argument("--timeout", metavar="S", type=float, default=120, help="of one run")
     arguments = jdk.parse_arguments(parser)
     if arguments.repeat < 1:

@@ -25,7 +25,7 @@ def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
         flags = [f"-J{option}" for option in [*OPTIONS, *options]]
         output = subprocess.check_output(
             jdk.as_words([home / "bin/javac", *flags, "-d", folder, *sources]),
-            env=jdk.clean_environment(home, Path(folder)),
+            env=jdk.clean_environment(home),
             stderr=subprocess.STDOUT,
             text=True,
         )

@@ -52,7 +52,7 @@ def fetch_reader() -> str:
 
 
 def java(home: Path, folder: Path, *arguments: str) -> subprocess.CompletedProcess[str]:
-    environment = jdk.clean_environment(home, folder)
+    environment = jdk.clean_environment(home)
     command = jdk.as_words([home / "bin/java", *arguments])
     return subprocess.run(
         command, cwd=folder, env=environment, capture_output=True, text=True, check=True, timeout=120

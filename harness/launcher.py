@@ -30,7 +30,7 @@ class Case:
 
 
 def execute(script: str, home: Path, folder: Path) -> subprocess.CompletedProcess[str]:
-    environment = jdk.clean_environment(home, folder / "cache")
+    environment = jdk.clean_environment(home)
     environment["PATH"] = f"{home}/bin:{environment['PATH']}"
     # timeout ends the whole process group, and not just the shell.
     command = ["timeout", "--signal=KILL", str(TIMEOUT), "sh", "-ec", script]

@@ -159,7 +159,7 @@ class Case:
 
     def tool(self, name: str, arguments: list[str], folder: Path) -> None:
         command = [str(self.reference / "bin" / name), *arguments]
-        environment = jdk.clean_environment(self.reference, self.cache)
+        environment = jdk.clean_environment(self.reference)
         execute(command, folder, environment, self.limit).require_success(f"preparing ({name})")
 
     def prepare(self) -> None:
@@ -219,6 +219,8 @@ def check(case: Case, home: Path, options: list[str]) -> dict[str, Any]:
     expected = case.expected()
     renew(case.cache)
     case.run(home, options).require_same(expected, "vm-first")
+    if any(case.cache.iterdir()):
+        case.run(home, options).require_same(expected, "vm-warm")
     return {}
 
 
@@ -284,7 +286,7 @@ def parse_arguments() -> argparse.Namespace:
     add("names", metavar="NAME", nargs="*", default=[], help="cases to run (default: all)")
     add("--cases", metavar="DIR", type=Path, default=CASES, help="folder of cases")
     add("--runs", metavar="N", type=int, default=5, help="timed runs per column (default: 5)")
-    add("--check", action="store_true", help="run each case once and only compare results")
+    add("--check", action="store_true", help="run each case cold and warm, and only compare results")
     add("--trained", action="store_true", help="also time both VMs after runs on the training input")
     add("--json", metavar="FILE", type=Path, help="write every figure to FILE")
     add("--timeout", metavar="SECONDS", type=float, default=120, help="per run (default: 120)")

@@ -82,6 +82,13 @@ char *arena_copy_text(Arena *arena, Text text) {
     return copy;
 }
 
+char *arena_printable(Arena *arena, const char *text) {
+    char *copy = arena_copy_text(arena, text_of(text));
+    for (char *each = copy; *each; each++)
+        if ((uint8_t)*each < ' ' || *each == 0x7F) *each = '?';
+    return copy;
+}
+
 char *arena_format_list(Arena *arena, const char *format, va_list arguments) {
     char short_result[256];
     va_list again;

@@ -29,6 +29,7 @@
 // The tags that HotSpot has. A selection may name any, so that launch scripts work.
 static const char known_tags[] =
     "add,age,alloc,annotation,aot,arguments,array,attach,barrier,biasedlocking,blocks,bot,breakpoint,bytecode,"
+    "cache," // Carafe's own
     "cause,cds,census,class,classhisto,cleanup,codecache,compaction,compilation,condy,constantpool,constraints,"
     "container,continuations,coops,cpu,cset,data,datacreation,dcmd,decoder,defaultmethods,deoptimization,"
     "dependencies,director,dump,dynamic,ergo,event,exceptions,exit,fastlock,finalizer,fingerprint,free,freelist,"
@@ -186,6 +187,8 @@ LogRequestOutcome log_configure(const char *request) {
     }
     return has_effect ? LOG_REQUEST_APPLIED : LOG_REQUEST_EMPTY;
 }
+
+void log_silence(void) { outputs = NULL; }
 
 bool log_is_enabled(LogTags tags, LogLevel level) {
     for (const Output *output = outputs; output; output = output->next)

@@ -6,6 +6,7 @@
 
 // clang-format off
 #define LOG_TAG_SETS(X) \
+    X(CACHE,        "cache") \
     X(CDS,          "cds") \
     X(CLASS_INIT,   "class,init") \
     X(CLASS_LOAD,   "class,load") \
@@ -42,6 +43,9 @@ typedef enum {
 // Applies "selections:output:decorators:output-options", of which any part may be missing, or "disable".
 // Prints what is wrong with an invalid one.
 LogRequestOutcome log_configure(const char *request);
+
+// For a forked process, which has not got the outputs.
+void log_silence(void);
 
 bool log_is_enabled(LogTags tags, LogLevel level);
 void log_print(LogTags tags, LogLevel level, const char *format, ...) PRINTF_LIKE(3);

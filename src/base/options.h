@@ -88,6 +88,11 @@
     X(CITime,                    print_compiler_times,      FLAG,   false, "Print the compiler's speed at exit") \
     X(PerfMap,                   perf_map,                  FLAG,   false, "Name all generated code in /tmp/perf-PID.map, for perf") \
     \
+    X(WarmCache,                 warm_cache,                FLAG,   true,  "Start with the code that earlier runs have left, and add to it") \
+    X(WarmCacheDir,              warm_cache_folder,         STRING, NULL,  "Where; by default carafe in $XDG_CACHE_HOME or ~/.cache") \
+    X(WarmCacheSize,             warm_cache_size,           SIZE,   268435456, "The limit of that folder; one program gets a quarter at most") \
+    X(WarmCacheInBackground,     warm_cache_in_background,  FLAG,   true,  "Add to it after the program has ended; otherwise the end waits") \
+    \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
     X(PrintCommandLineFlags,     print_chosen_flags,        FLAG,   false, "Print the options that were given or chosen, in one line") \
     X(PrintWarnings,             print_warnings,            FLAG,   true,  "Warn of options that have no effect, and of replaced native methods") \
@@ -96,7 +101,7 @@
     X(Help,                      print_help,                FLAG,   false, "Print this reference and exit") \
     X(IgnoreUnrecognizedVMOptions, ignore_unrecognized,     FLAG,   false, "Pass over unknown options in silence") \
     \
-    X(Stress,                    stress,                    STRING, NULL,  "Any of gc,jit,deopt: do those at random moments") \
+    X(Stress,                    stress,                    STRING, NULL,  "Any of gc,jit,deopt,cache: do those at random moments") \
     X(StressSeed,                stress_seed,               NUMBER, 0,     "The seed of -XX:Stress") \
     X(StressRate,                stress_rate,               NUMBER, 1,     "Multiplies how often -XX:Stress strikes")
 // clang-format on

@@ -9,7 +9,7 @@ static _Atomic uint64_t rolls[STRESS_KIND_COUNT];
 
 bool stress_enable(Text name) {
     static const char *const names[STRESS_KIND_COUNT] = {
-        [STRESS_GC] = "gc", [STRESS_JIT] = "jit", [STRESS_DEOPT] = "deopt"};
+        [STRESS_GC] = "gc", [STRESS_JIT] = "jit", [STRESS_DEOPT] = "deopt", [STRESS_CACHE] = "cache"};
     for (int kind = 0; kind < STRESS_KIND_COUNT; kind++)
         if (text_equal(name, text_of(names[kind]))) return stress_enabled[kind] = true;
     return false;

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 
-typedef enum { STRESS_GC, STRESS_JIT, STRESS_DEOPT, STRESS_KIND_COUNT } StressKind;
+typedef enum { STRESS_GC, STRESS_JIT, STRESS_DEOPT, STRESS_CACHE, STRESS_KIND_COUNT } StressKind;
 
 extern bool stress_enabled[STRESS_KIND_COUNT];
 

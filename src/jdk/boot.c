@@ -3,6 +3,7 @@
 #include "base/events.h"
 #include "base/options.h"
 #include "cache/image/boot_image.h"
+#include "cache/warm_cache.h"
 #include "cpu/x64/assembler.h"
 #include "gc/heap.h"
 #include "interp/interpreter.h"
@@ -106,6 +107,7 @@ static Thread *start_machinery(void) {
     upcall_initialize();
     stubs_initialize();
     if (!jit_initialize()) abandon_start();
+    warm_cache_initialize();
     bind_natives();
     if (!loader_initialize(thread)) abandon_start();
     strings_initialize();

@@ -24,10 +24,12 @@ typedef enum {
     ASSUME_CALL_SITE,      // the slots of a CallSite and of its target
     // These hold for the rest of the run.
     ASSUME_RESOLVED,    // Class, and an index into its pool
-    ASSUME_LOADED,      // Class
+    ASSUME_LINKED,      // the same for a call; above the index's 16 bits, its opcode
+    ASSUME_LOADED,      // Class, and perhaps a Class whose loader gives it for its name
     ASSUME_INITIALIZED, // Class
     ASSUME_CONSTANT,    // Field, or NULL for an element of a stable array
     ASSUME_INLINED,     // MethodBody
+    ASSUME_IN_EDEN,     // nothing, and the size of an object
 } AssumptionKind;
 
 typedef struct {
@@ -45,7 +47,9 @@ typedef struct {
     int entry_bci;
     Gear gear;
     bool is_profiling;
-    bool is_speculating; // trusts the profile to say what never happens
+    bool is_speculating;       // trusts the profile to say what never happens
+    bool awaits_profiles;      // of callees that have so far run code from the warm cache
+    struct Portable *portable; // if the code is for another run: see jit/portable.h
     Graph graph;
     VECTOR(Assumption) assumptions;
     VECTOR(InliningDecidedEvent) decisions; // if anybody listens
@@ -115,6 +119,10 @@ bool query_is_initialized(Compilation *compilation, const Class *type);
 bool query_is_leaf_class(Compilation *compilation, const Class *type);
 bool query_is_leaf_method(Compilation *compilation, const Method *method);
 MethodBody *query_body_to_inline(Compilation *compilation, Method *method);
+bool query_has_profile(const Compilation *compilation, const MethodBody *body);
+// Whether the code may test for a class that a weak pointer has led to. If so, the class is leased.
+bool query_guess(Compilation *compilation, const Class *type);
+bool query_allocates_in_eden(Compilation *compilation, size_t size);
 
 // valueOf takes the boxes from this value on out of an array in a static field.
 static inline int first_cached_box(const Field *value) { return value->kind == KIND_CHAR ? 0 : -128; }

@@ -10,6 +10,8 @@
 // The site names the innermost scope and bci. A value is a number with one of these tags in its low bits.
 #pragma once
 
+#include "model/object.h"
+
 typedef enum {
     VALUE_ZERO,     // or dead
     VALUE_NARROW,   // the low 32 bits at a location
@@ -20,3 +22,7 @@ typedef enum {
 } ValueTag;
 
 #define VALUE_TAG_BITS 3
+
+static inline uint32_t details_root(const Ref *slot) {
+    return (uint32_t)(slot - (Ref *)ROOT_SLOTS_START) << VALUE_TAG_BITS | VALUE_ROOT;
+}

@@ -13,6 +13,7 @@ BlockProfile *history_blocks(MethodBody *body, uint32_t block_count) {
     MethodHistory *history = history_of(body);
     BlockProfile *blocks = history->blocks;
     if (blocks) return blocks;
+    history->block_count = block_count;
     BlockProfile *fresh = history_allocate(body, block_count * sizeof *fresh);
     return atomic_compare_exchange_strong(&history->blocks, &blocks, fresh) ? fresh : blocks;
 }

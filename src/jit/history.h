@@ -23,10 +23,16 @@ typedef struct CompiledMethod {
     uint32_t id;
     int32_t entry_bci;
     uint8_t gear;
+    bool is_recalled;        // from the warm cache: it stands in for quick code, but gathers no profile
     _Atomic bool is_retired; // no new activation enters it
     _Atomic bool is_invalid; // an assumption is false: its activations must not go on either
     _Atomic uint32_t failure_count;
 } CompiledMethod;
+
+// As events number it: 1 and 2 for the gears, 3 for the warm cache.
+static inline int code_tier(const CompiledMethod *compiled) {
+    return 1 + (compiled->is_recalled ? GEAR_COUNT : compiled->gear);
+}
 
 #define RECEIVER_ROWS 6
 
@@ -53,6 +59,12 @@ typedef struct MethodHistory {
     _Atomic bool is_queued[2][GEAR_COUNT]; // for the ordinary entry, and for any loop
     bool is_refused[2][GEAR_COUNT];
     uint8_t hot_loop_count;
+    bool was_recalled;            // it has had code from the warm cache
+    bool was_brief;               // which was made for a method that runs little
+    bool has_outgrown_it;         // and has run long enough to deserve code that is made for this run
+    uint8_t postponements;        // of its full code, until its callees have profiles
+    uint32_t block_count;         // once there are blocks
+    uint32_t hot_at;              // class_clock when it first got code
     BlockProfile *_Atomic blocks; // one for each FlowBlock, once quick code counts them
     _Atomic uint64_t failures[2]; // a set of hashed bcis at which compiled code gave up
     CompiledMethod *_Atomic code[GEAR_COUNT];

@@ -141,7 +141,7 @@ CompiledMethod *find_loop_entry(const MethodHistory *history, int bci, Gear leas
 void withdraw_code(CompiledMethod *compiled, const char *reason) {
     if (compiled->is_retired) return;
     take_out_of_service(compiled);
-    EVENT(CodeInvalidated, compiled->body->method, compiled->id, compiled->gear + 1, compiled->entry_bci,
+    EVENT(CodeInvalidated, compiled->body->method, compiled->id, code_tier(compiled), compiled->entry_bci,
           reason);
 }
 

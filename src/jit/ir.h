@@ -189,6 +189,7 @@ enum {
     NODE_CLASS = 4096,           // a load of the class of an object
     NODE_MIRROR = 8192,          // a load of the mirror of a class
     NODE_EXACT = 16384,          // of a type test, that its class has no subclass
+    NODE_ADDRESS = 1 << 15,      // a CONSTANT that points to metadata
     NODE_NON_NEGATIVE = 1 << 16, // a loop's counter
     NODE_FUSED = 1 << 17, // a load that is an operand of the next node's instruction, and has its position
 };

@@ -8,6 +8,8 @@
 #include "jit/install.h"
 #include "jit/leaves.h"
 #include "jit/policy.h"
+#include "jit/portable.h"
+#include "loader/fingerprint.h"
 #include "thread/handles.h"
 
 #include <inttypes.h>
@@ -32,6 +34,11 @@ static CompiledMethod *run_phases(Compilation *compilation) {
         compilation_fail(compilation, "excluded by CompileCommand");
     if (compilation->body->has_unbalanced_locks) compilation_fail(compilation, "unbalanced locks");
     build_graph(compilation);
+    if (compilation->awaits_profiles) {
+        compilation->may_try_again = true;
+        policy_note_postponement(compilation->body->history);
+        compilation_fail(compilation, "its callees are yet to be profiled");
+    }
     optimize_graph(compilation);
     return generate_code(compilation);
 }
@@ -81,6 +88,42 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
     lease_close(&compilation, compiled);
     arena_release(&compilation.arena);
     return compiled;
+}
+
+const char *compile_portably(Thread *thread, MethodBody *body, PortableCodeTaker *take, void *context) {
+    HANDLE_SCOPE(thread);
+    Compilation compilation = {.thread = thread,
+                               .body = body,
+                               .entry_bci = ORDINARY_ENTRY,
+                               .gear = GEAR_FULL,
+                               .is_speculating = policy_allows_speculation(body->history),
+                               .portable = &(Portable){.moment = body->history->hot_at,
+                                                       .is_brief = policy_was_brief(body->history)}};
+    compilation.graph.arena = &compilation.arena;
+    const CompiledMethod *compiled = run_phases(&compilation);
+    const char *failure = compiled ? take(&compilation, &compiled->code, context) : compilation.failure;
+    lease_close(&compilation, NULL);
+    arena_release(&compilation.arena);
+    return failure;
+}
+
+bool install_recalled_code(Compilation *compilation, CompiledMethod *compiled, bool is_brief) {
+    MethodBody *body = compilation->body;
+    *compiled = (CompiledMethod){.code = compiled->code,
+                                 .body = body,
+                                 .id = ++last_id,
+                                 .entry_bci = ORDINARY_ENTRY,
+                                 .gear = GEAR_QUICK,
+                                 .is_recalled = true};
+    MethodHistory *history = history_of(body);
+    history->was_brief = is_brief;
+    policy_note_recall(history);
+    if (!install_code(compilation, compiled)) return false;
+    history->was_recalled = true;
+    history->hot_at = class_clock;
+    EVENT(MethodCompiled, body->method, compiled->id, code_tier(compiled), ORDINARY_ENTRY,
+          compiled->code.start, compiled->code.size, NULL);
+    return true;
 }
 
 int64_t jit_total_nanos(void) { return statistics[GEAR_QUICK].nanos + statistics[GEAR_FULL].nanos; }

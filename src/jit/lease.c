@@ -2,13 +2,16 @@
 //
 // The front end names only the realms that it gets to by way of an object or a guess. Whatever those lead to,
 // they keep alive themselves.
-#include "jit/compilation.h"
+#include "jit/portable.h"
 #include "model/known.h"
 
 static RootSet lasting_slots, leased_slots = {.is_conditional = true};
 
 void *lease_allocate(Compilation *compilation, size_t size) {
-    return metaspace_allocate(&compilation->metaspace, size);
+    void *memory = metaspace_allocate(&compilation->metaspace, size);
+    if (compilation->portable)
+        VECTOR_PUSH(&compilation->arena, &compilation->portable->data, (CodeData){memory, (uint32_t)size});
+    return memory;
 }
 
 // Until the code is installed, the compiler's handle keeps the object.

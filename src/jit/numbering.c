@@ -19,7 +19,8 @@ uint32_t numbering_hash(const Node *key) {
 static bool nodes_equal(const Node *a, const Node *b) {
     if (a->operation != b->operation || a->kind != b->kind || a->number != b->number ||
         a->access != b->access || a->comparison != b->comparison || a->shift != b->shift ||
-        a->alias != b->alias || a->epoch != b->epoch || (a->flags ^ b->flags) & NODE_IF_UNORDERED)
+        a->alias != b->alias || a->epoch != b->epoch ||
+        (a->flags ^ b->flags) & (NODE_IF_UNORDERED | NODE_ADDRESS))
         return false;
     for (int i = 0; i < a->input_count; i++)
         if (a->inputs[i] != b->inputs[i]) return false;

@@ -3,8 +3,11 @@
 #include "base/options.h"
 #include "base/stress.h"
 #include "cpu/x64/convention.h"
+#include "jit/deoptimize.h"
 #include "jit/install.h"
+#include "jit/portable.h"
 #include "jit/queue.h"
+#include "loader/fingerprint.h"
 #include "model/assumptions.h"
 
 // How long the interpreter runs a method. Quick code is so cheap to make that this need not be long.
@@ -21,6 +24,16 @@
 // A method whose code keeps being given up keeps what it has, which bounds the code that it can use up.
 #define RETIREMENT_LIMIT 200
 #define STRESS_WORK 40
+// Recalled code is nearly as good as full code, so it runs until profiling and compiling anew will pay.
+#define RECALLED_WORK (500000 * CALL_WEIGHT)
+// A method that did less than this is saved with little inlined, and that code gives way sooner.
+#define BRIEF_WORK (1000 * CALL_WEIGHT)
+#define RECALLED_BRIEF_WORK (50000 * CALL_WEIGHT)
+#define POSTPONEMENT_LIMIT 6
+
+// The calls before each question to the warm cache. Methods that run less often do not repay installing code.
+static const uint8_t calls_before_recall[] = {2, 4, 11, INTERPRETED_CALLS - 20};
+static Recall (*recall)(Thread *thread, MethodBody *body);
 
 bool policy_allows_speculation(const MethodHistory *history) {
     return history->retirements < SPECULATIVE_RETIREMENTS;
@@ -34,15 +47,91 @@ static void transfer_to(Thread *thread, InterpretedFrame *frame, const CompiledM
     thread->transfer = (Transfer){.pc = compiled->code.start, .sp = (char *)frame + frame->body->frame_size};
 }
 
+// ---- Code from the warm cache
+
+void policy_recall_with(Recall (*function)(Thread *thread, MethodBody *body)) {
+    recall = function;
+    method_first_call_countdown = MINIMUM(method_first_call_countdown, calls_before_recall[0]);
+}
+
+static Recall try_to_recall(Thread *thread, MethodBody *body) {
+    const MethodHistory *history = body->history;
+    return !recall || (history && (history->hot_at || history->has_outgrown_it)) ? RECALL_NEVER
+                                                                                 : recall(thread, body);
+}
+
+bool policy_was_brief(const MethodHistory *history) {
+    bool was_hot_before = history->was_recalled && (!history->was_brief || history->has_outgrown_it);
+    return !was_hot_before && history->countdown > scaled(PROFILED_WORK - BRIEF_WORK);
+}
+
+void policy_note_recall(MethodHistory *history) {
+    history->countdown = scaled(history->was_brief ? RECALLED_BRIEF_WORK : RECALLED_WORK);
+}
+
+// False once the method is hot, and has to be compiled.
+static bool recall_early(Thread *thread, MethodBody *body) {
+    uint8_t asked = body->recall_count;
+    if (!recall || asked >= COUNT_OF(calls_before_recall)) return false;
+    // Other threads, and whatever the attempt itself calls, go on in the interpreter.
+    body->call_countdown = INTERPRETED_CALLS;
+    Recall outcome = try_to_recall(thread, body);
+    int32_t calls = 0;
+    for (asked++; asked < COUNT_OF(calls_before_recall); asked++) {
+        calls += calls_before_recall[asked];
+        if (outcome == RECALL_LATER) break;
+    }
+    body->recall_count = asked;
+    body->call_countdown = scaled(calls);
+    return outcome == RECALL_DONE || calls > 0;
+}
+
+static void outgrow_recalled_code(MethodHistory *history) {
+    history->has_outgrown_it = true;
+    CompiledMethod *compiled = history->code[GEAR_QUICK];
+    if (compiled && compiled->is_recalled) retire_code(compiled, "hot enough to be profiled");
+}
+
+// From here on all goes as without the cache. A loop goes on in the interpreter.
+static void leave_recalled_code(const StackWalk *walk) {
+    const Code *code = walk->code;
+    // What it has inlined is about to be called, and should be profiled from the start.
+    for (uint32_t i = 0; i < code->site_count; i++)
+        outgrow_recalled_code(history_of(code->scopes[code->sites[i].scope].body));
+    if (can_deoptimize(walk)) *frame_return_slot(walk->sp) = code_redirect(walk->pc);
+}
+
+bool policy_can_get_profile(const MethodBody *root, const MethodBody *callee) {
+    const MethodHistory *history = callee->history;
+    return history && history->was_recalled && !history->blocks &&
+           root->history->postponements < POSTPONEMENT_LIMIT;
+}
+
+bool policy_wants_profile(const MethodBody *root, MethodBody *callee) {
+    if (!policy_can_get_profile(root, callee)) return false;
+    outgrow_recalled_code(callee->history);
+    return true;
+}
+
+void policy_note_postponement(MethodHistory *history) {
+    history->postponements++;
+    history->countdown = scaled(PROFILED_WORK);
+}
+
+// ---- The tiers
+
 static void compile_quickly(Thread *thread, MethodBody *body, int entry_bci) {
     MethodHistory *history = history_of(body);
-    if (history->countdown <= 0) history->countdown = scaled(PROFILED_WORK);
+    if (!history->hot_at) history->hot_at = class_clock;
+    if (history->countdown <= 0 || history->countdown > scaled(PROFILED_WORK))
+        history->countdown = scaled(PROFILED_WORK);
     request_compilation(thread, body, entry_bci, GEAR_QUICK);
 }
 
 static Value on_hot_method(Thread *thread, UNUSED Value first, UNUSED Value second) {
     InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
     MethodBody *body = frame->body;
+    if (recall_early(thread, body)) return NO_VALUE;
     MethodHistory *history = history_of(body);
     body->call_countdown =
         history->is_refused[false][GEAR_QUICK] || !options.use_compiler ? INT32_MAX : INTERPRETED_CALLS;
@@ -70,7 +159,8 @@ static Value on_hot_loop(Thread *thread, UNUSED Value first, UNUSED Value second
     MethodHistory *history = history_of(body);
     int bci = (int)(frame->instruction - body->bytecode.code), local_count = body->bytecode.max_locals;
     if (!history->code[GEAR_QUICK] && !history->code[GEAR_FULL] &&
-        !text_equal(method_name(body->method), TEXT("<clinit>")))
+        !text_equal(method_name(body->method), TEXT("<clinit>")) &&
+        try_to_recall(thread, body) != RECALL_DONE)
         compile_quickly(thread, body, ORDINARY_ENTRY);
     if (frame->stack_depth > 0 || local_count >= ARGUMENT_SLOT_LIMIT) return NO_VALUE;
     if (!find_loop_entry(history, bci, GEAR_QUICK) &&
@@ -99,6 +189,10 @@ static Value on_hot_code(Thread *thread, Value can_enter_here, UNUSED Value seco
     stack_next_frame(&walk);
     CompiledMethod *compiled = (CompiledMethod *)walk.code;
     MethodHistory *history = compiled->body->history;
+    if (compiled->is_recalled) {
+        leave_recalled_code(&walk);
+        return NO_VALUE;
+    }
     history->countdown =
         options.top_tier > 3 && !history->is_refused[false][GEAR_FULL] ? scaled(WAITING_WORK) : INT32_MAX;
     if (options.top_tier <= 3) return NO_VALUE;
@@ -129,6 +223,12 @@ void policy_note_failure(CompiledMethod *compiled, MethodBody *body, int bci, Re
 void policy_note_retirement(const CompiledMethod *compiled) {
     MethodBody *body = compiled->body;
     MethodHistory *history = body->history;
+    if (compiled->is_recalled) {
+        body->recall_count = COUNT_OF(calls_before_recall);
+        body->call_countdown = 0;
+        history->countdown = scaled(PROFILED_WORK);
+        return;
+    }
     if (history->retirements < UINT8_MAX)
         history->retirements++;
     else

@@ -1,27 +1,78 @@
 #include "jit/compilation.h"
 
-#include "loader/loader.h"
+#include "gc/heap.h"
+#include "jit/policy.h"
+#include "jit/portable.h"
+#include "loader/fingerprint.h"
+#include "loader/quiet.h"
 
 static void assume(Compilation *compilation, AssumptionKind kind, const void *subject, uintptr_t detail) {
     VECTOR_PUSH(&compilation->arena, &compilation->assumptions, (Assumption){kind, subject, detail});
 }
 
+// ---- What portable code may know of. It is to be installed as early in the next run as its method got hot
+// in this one, and by then only the JDK's classes can be loaded for it.
+
+// `user` is the class that names it, or NULL.
+static bool can_count_on_class(const Compilation *compilation, const Class *user, const Class *type) {
+    if (!compilation->portable) return true;
+    const Class *root = compilation->body->method->holder, *element = class_element(type);
+    if (class_is_primitive(element)) return true;
+    // Tests for secondary types hold the hash of the name, which for a hidden class differs from run to run.
+    if (!element->fingerprint || (element->is_hidden && (type != element || !class_is_primary(type))))
+        return false;
+    // The library's code serves all programs.
+    if (root->loader == boot_loader && element->loader != boot_loader) return false;
+    const Loader *loader = user ? user->loader : element->loader;
+    return (element->is_in_image && root->is_in_image && loader->is_builtin) ||
+           loader_knew_class(loader, element, compilation->portable->moment);
+}
+
+// The class that the reference names, if the member's resolution can be repeated ahead of need.
+static Class *query_owner(Compilation *compilation, const Class *user, int index, const Class *holder) {
+    MemberReference reference = shape_member_reference(user->shape, index);
+    return reference_is_unconstrained(user, holder, reference.descriptor)
+               ? query_pool(compilation, user, reference.owner)
+               : NULL;
+}
+
+// Interning a string or running a bootstrap method ahead of need would show.
+static bool can_count_on_constant(Compilation *compilation, const Class *user, int index, const void *entry) {
+    if (!compilation->portable) return true;
+    ConstantTag tag = shape_tag(user->shape, index);
+    if (tag == CONSTANT_Class) return can_count_on_class(compilation, user, entry);
+    return tag == CONSTANT_Fieldref && query_owner(compilation, user, index, ((const Field *)entry)->holder);
+}
+
+static bool can_count_on_call(Compilation *compilation, const Class *user, int index, const CallLink *link) {
+    if (!compilation->portable) return true;
+    if (shape_tag(user->shape, index) == CONSTANT_InvokeDynamic) return false;
+    MemberReference reference = shape_member_reference(user->shape, index);
+    Class *owner = query_owner(compilation, user, index, link->method->holder);
+    return owner && lookup_method(owner, reference.name, reference.descriptor) == link->method;
+}
+
+// ---- Classes and methods
+
 void *query_pool(Compilation *compilation, const Class *holder, int index) {
     void *entry = pool_entry(holder, index);
-    if (entry) assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
+    if (!entry || !can_count_on_constant(compilation, holder, index, entry)) return NULL;
+    assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
     return entry;
 }
 
 const CallLink *query_call(Compilation *compilation, const MethodBody *body, int bci, int index) {
     const Class *holder = body->method->holder;
     const CallLink *link = pool_call_link(holder, index, call_link_key(body->bytecode.code + bci));
-    if (link) assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
+    if (!link || !can_count_on_call(compilation, holder, index, link)) return NULL;
+    assume(compilation, ASSUME_LINKED, holder, (uintptr_t)body->bytecode.code[bci] << 16 | (uintptr_t)index);
     return link;
 }
 
 Class *query_array_class(Compilation *compilation, const Class *component) {
     Class *array = component->array_class;
-    if (array) assume(compilation, ASSUME_LOADED, array, 0);
+    if (!array || !can_count_on_class(compilation, NULL, array)) return NULL;
+    assume(compilation, ASSUME_LOADED, array, 0);
     return array;
 }
 
@@ -35,13 +86,15 @@ Class *query_declared_class(Compilation *compilation, const Class *holder, Text 
     }
     Class *type = loader_find_loaded(holder->loader, descriptor_class_name(descriptor));
     // The verifier lets any object pass for an interface (JVMS 4.10.1.2).
-    if (!type || class_is_interface(type)) return NULL;
-    assume(compilation, ASSUME_LOADED, type, 0);
+    if (!type || class_is_interface(type) || !can_count_on_class(compilation, holder, type)) return NULL;
+    assume(compilation, ASSUME_LOADED, type, (uintptr_t)holder);
     return type;
 }
 
 bool query_is_initialized(Compilation *compilation, const Class *type) {
-    if (!class_is_initialized(type)) return false;
+    if (!class_is_initialized(type) ||
+        (compilation->portable && type->initialized_at > compilation->portable->moment))
+        return false;
     assume(compilation, ASSUME_INITIALIZED, type, 0);
     return true;
 }
@@ -65,8 +118,32 @@ bool query_is_leaf_method(Compilation *compilation, const Method *method) {
 MethodBody *query_body_to_inline(Compilation *compilation, Method *method) {
     MethodBody *body = method_body(method);
     assume(compilation, ASSUME_INLINED, body, 0);
+    if (compilation->is_speculating && !compilation->portable &&
+        policy_wants_profile(compilation->body, body))
+        compilation->awaits_profiles = true;
     return body;
 }
+
+bool query_has_profile(const Compilation *compilation, const MethodBody *body) {
+    const MethodHistory *history = body->history;
+    return history &&
+           (history->blocks || (!compilation->portable && policy_can_get_profile(compilation->body, body)));
+}
+
+bool query_guess(Compilation *compilation, const Class *type) {
+    if (!can_count_on_class(compilation, NULL, type)) return false;
+    lease_guessed_class(compilation, type);
+    return true;
+}
+
+bool query_allocates_in_eden(Compilation *compilation, size_t size) {
+    enum { SMALL_IN_ANY_HEAP = 16 * KIB };
+    if (!heap_allocates_in_eden(size) || (compilation->portable && size > SMALL_IN_ANY_HEAP)) return false;
+    assume(compilation, ASSUME_IN_EDEN, NULL, size);
+    return true;
+}
+
+// ---- Constants
 
 const Field *box_cache_field(const Class *box) {
     const char *name = box == known_classes[KNOWN_Long]        ? "java/lang/Long$LongCache"
@@ -163,6 +240,9 @@ static bool query_call_site(Compilation *compilation, Ref *site, Value *target) 
 
 bool query_constant_field(Compilation *compilation, const Field *field, Ref *object, Value *value) {
     bool is_static = field->access & ACC_STATIC;
+    // A flag tells no more about the program than its profile does.
+    if (compilation->portable && !(is_static && field->kind == KIND_BOOLEAN && field_is_trusted(field)))
+        return false;
     if (!is_static && !class_is_subtype(object_class(ref_decode(*object)), field->holder)) return false;
     if (field->holder == known_classes[KNOWN_CallSite] && !is_static)
         return query_call_site(compilation, object, value);

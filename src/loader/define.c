@@ -208,6 +208,7 @@ Class *define_class(Thread *thread, const ClassDefinition *definition) {
         .is_hidden = definition->is_hidden,
         .is_privileged = definition->is_privileged || loader_is_privileged(loader),
         .must_be_verified = !definition->is_trusted,
+        .is_in_image = definition->is_in_image,
         .interface_table = dispatch_empty_table(),
         .shape = shape,
         .loader = loader,
@@ -223,6 +224,7 @@ Class *define_class(Thread *thread, const ClassDefinition *definition) {
     Class *present = draft.is_hidden ? NULL : loader_find_loaded(loader, draft.name);
     if (present) return refuse_duplicate(thread, definition, present);
 
+    draft.fingerprint = fingerprint_of_draft(&draft);
     Class *type = allocate_class(thread, &draft, vtable.length, definition);
     if (!type) return NULL;
     KnownClass known = loader == boot_loader ? known_class_named(type->name) : KNOWN_CLASS_COUNT;

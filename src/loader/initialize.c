@@ -2,6 +2,7 @@
 // is held only to change a state, and threads seldom wait.
 #include "base/events.h"
 #include "gc/barrier.h"
+#include "loader/fingerprint.h"
 #include "loader/image.h"
 #include "loader/private.h"
 #include "objects/strings.h"
@@ -31,6 +32,7 @@ static bool needs_only_memory(const Class *type) {
 // Steps 10 and 12.
 static void finish(Thread *thread, Class *type, bool succeeded) {
     blocking_lock(thread, &lock);
+    type->initialized_at = ++class_clock;
     type->state = succeeded ? CLASS_INITIALIZED : CLASS_FAILED;
     type->initializer = NULL;
     if (succeeded && needs_only_memory(type)) type->allocation_size = type->instance_size;

@@ -105,6 +105,7 @@ static void throw_constraint_violation(Thread *thread, Loader *loader, const Cla
 // Whoever finds the class in a table afterwards finds all this done.
 static void add_defined(Class *type, KnownClass known) {
     mirror_set_module(type);
+    fingerprint_claim(type);
     type->next_defined = type->realm->classes;
     type->realm->classes = type;
     if (known < KNOWN_CLASS_COUNT) known_classes[known] = type;
@@ -116,7 +117,10 @@ static Class *enter(Thread *thread, Loader *loader, Class *type, bool is_new, Kn
     Class *present = meta_table_find(&loader->tables->classes, type->hash, has_name, &type->name);
     Class *required = present ? NULL : constraints_settle(loader, type);
     if (!present && !required) {
-        if (is_new) add_defined(type, known);
+        if (is_new)
+            add_defined(type, known);
+        else
+            initiation_note(loader, type);
         realm_keep(&loader->realm, type->realm);
         meta_table_insert(&loader->realm.metaspace, &loader->tables->classes, type->hash, type);
         present = type;

@@ -10,6 +10,7 @@ typedef struct LoaderTables {
     MetaTable packages;    // by name
     MetaTable modules;     // by name
     MetaTable constraints; // by name: see constraints.c
+    MetaTable initiations; // by class: see fingerprint.c
     Module unnamed_module;
 } LoaderTables;
 
@@ -68,6 +69,15 @@ Class *builtin_find_class(Thread *thread, const Loader *loader, Text name);
 // loader_define, for a file whose origin is settled.
 Class *define_class(Thread *thread, const ClassDefinition *definition);
 bool class_name_fits(Thread *thread, Text name); // in a class file; else throws
+
+// ---- fingerprint.c ----
+
+uint64_t fingerprint_of_draft(const Class *draft); // whose supertypes are resolved
+// For a class that is being published, and one that another loader is recording. The caller holds
+// tables_lock.
+void fingerprint_claim(Class *type);
+void initiation_note(Loader *loader, const Class *type);
+void fingerprints_forget_dead(void); // in a pause
 
 // ---- supertypes.c ----
 

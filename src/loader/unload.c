@@ -17,6 +17,7 @@ void loader_forget_realms(Realm *dead) {
             EVENT(ClassUnloaded, .type = type);
         }
     }
+    if (count) fingerprints_forget_dead();
     Loader *dead_loaders = loaders_remove_dead(count);
     if (!dead_loaders) return;
     constraints_forget(dead_loaders);

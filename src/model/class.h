@@ -74,7 +74,7 @@ struct Class {
     _Atomic uint8_t state;
     uint16_t access;
     bool is_hidden, is_privileged, is_record, has_finalizer, is_cloneable;
-    bool must_be_verified;
+    bool must_be_verified, is_in_image;
     bool has_archived_statics; // the boot image has filled them in, so its initializer does not run
     bool is_class_loader;
     bool leads_to_realm;        // an instance may keep a mortal realm alive: see gc/unloading.h
@@ -100,6 +100,10 @@ struct Class {
     Class *_Atomic nest_host; // once it was asked for
     // Narrow pointers to hash indexes of the members, made at the first search of a long list.
     _Atomic uint32_t field_index, method_index;
+
+    // See loader/fingerprint.h.
+    uint64_t fingerprint;
+    uint32_t defined_at, initialized_at;
 
     // Private to loader/.
     struct ClassRarities *_Atomic rarities; // resolution errors and the like

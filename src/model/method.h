@@ -28,6 +28,7 @@ typedef struct MethodBody {
     // The interpreter counts these down at calls and backward jumps, and below zero calls
     // STUB_HOT_METHOD or STUB_HOT_LOOP.
     int32_t call_countdown, loop_countdown;
+    uint8_t recall_count;                        // how often the warm cache was asked for its code
     struct ReferenceMap *_Atomic reference_maps; // private to thread/
     struct MethodHistory *_Atomic history;       // profile and compiled code: private to jit/
     // What runs in place of bytecode, from the first call on: see runtime/natives.h.

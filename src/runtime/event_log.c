@@ -86,7 +86,10 @@ static void map_compiled_method(const void *payload) {
     const MethodCompiledEvent *event = payload;
     if (event->failure) return;
     SCOPED_ARENA(arena);
-    map_code(event->start, event->size, method_external_name(&arena, event->method));
+    static const char *const gears[] = {"quick", "full", "cached"};
+    map_code(
+        event->start, event->size,
+        arena_format(&arena, "%s [%s]", method_external_name(&arena, event->method), gears[event->gear - 1]));
 }
 
 // perf looks for exactly this path. Anybody may write in its folder, so the file is made anew rather than

@@ -2,6 +2,7 @@
 // have the same effect, flags included, the shortest is chosen.
 #include "cpu/x64/assembler.h"
 
+#include "base/address_map.h"
 #include "cpu/x64/avx.h"
 
 // An opcode, and what must precede it:  | flags | mandatory prefix:8 | opcode:8 |
@@ -56,9 +57,23 @@ static inline uint8_t *put_value(uint8_t *out, int64_t value, size_t size) {
     return out + size;
 }
 
+// Of the four bytes that were written last.
+static void log_word(Assembler *code, int64_t value, bool is_address) {
+    if (value >= (int64_t)STUB_TABLE_START && value <= INT32_MAX)
+        VECTOR_PUSH(code->arena, &code->log->words, (LoggedWord){code->size - 4, is_address});
+}
+
+static inline void log_operand(Assembler *code, Operand operand) {
+    if (UNLIKELY(code->log) && operand.is_memory)
+        log_word(code, operand.displacement, operand.base == NO_REGISTER && operand.index == NO_REGISTER);
+}
+
 // Appends to the instruction just written, whose room is still there.
 static inline void immediate(Assembler *code, int64_t value, size_t size) {
     finish(code, put_value(code->bytes + code->size, value, size));
+    if (LIKELY(!code->log)) return;
+    if (size == 4) log_word(code, value, value == code->log->announced);
+    code->log->announced = 0;
 }
 
 // An address without a base always has a 32-bit displacement, which a small scale can do without.
@@ -123,6 +138,7 @@ static void emit(Assembler *code, Encoding encoding, unsigned field, Operand ope
     if (encoding & BYTE_REGISTER && needs_rex_as_byte(field)) rex |= REX;
     if (encoding & BYTE_OPERAND && !operand.is_memory && needs_rex_as_byte(operand.base)) rex |= REX;
     finish(code, put_operand(put_opcode(begin(code), encoding, rex), field, operand));
+    log_operand(code, operand);
 }
 
 // For instructions that have their register in the opcode, or imply RAX.
@@ -144,6 +160,7 @@ static void put_vex(Assembler *code, VexEncoding vex, Register to, Register extr
     *out++ = vex.is_wide << 7 | (~extra & 15) << 3 | vex.is_long << 2 | vex.implied_prefix;
     *out++ = vex.opcode;
     finish(code, put_operand(out, to, operand));
+    log_operand(code, operand);
 }
 
 static void emit_vex(Assembler *code, Encoding encoding, Register to, Register extra, Operand operand) {
@@ -263,6 +280,17 @@ void asm_data(Assembler *code, const void *bytes, size_t count) {
     if (code->capacity - code->size < count) grow(code, count);
     memcpy(code->bytes + code->size, bytes, count);
     code->size += count;
+}
+
+void asm_repeat(Assembler *code, uint32_t start, uint32_t end) {
+    for (uint32_t i = 0, count = code->log ? code->log->words.count : 0; i < count; i++) {
+        LoggedWord word = code->log->words.items[i];
+        if (word.position >= start && word.position < end)
+            VECTOR_PUSH(code->arena, &code->log->words,
+                        (LoggedWord){word.position - start + code->size, word.is_address});
+    }
+    // Growing leaves the old bytes where they are.
+    asm_data(code, code->bytes + start, end - start);
 }
 
 void asm_align(Assembler *code, uint32_t alignment) {

@@ -72,6 +72,17 @@ typedef struct Detour {
     Label entry, resume;
 } Detour;
 
+// A 32-bit immediate or displacement that is large enough to be one of the VM's fixed addresses.
+typedef struct {
+    uint32_t position;
+    bool is_address; // it came through at_address or asm_address
+} LoggedWord;
+
+typedef struct {
+    VECTOR(LoggedWord) words;
+    int32_t announced; // by asm_address
+} WordLog;
+
 // Start one as (Assembler){.arena = arena}.
 struct Assembler {
     Arena *arena;
@@ -79,11 +90,19 @@ struct Assembler {
     uint32_t size, capacity;
     bool defers_detours; // until asm_emit_detours, so that the usual way takes no jump
     VECTOR(Detour *) detours;
+    WordLog *log; // for code that will be relocated; else NULL
 };
 
 // Takes the detour if the condition holds. The caller binds the label where it comes back.
 Label *asm_detour(Assembler *code, Condition condition, Detour detour);
 void asm_emit_detours(Assembler *code);
+
+// A fixed address as the immediate of the next instruction. Code with an address that does not come through
+// here or through at_address works, but cannot be kept for another run.
+static inline int32_t asm_address(Assembler *code, const void *address) {
+    if (code->log) code->log->announced = (int32_t)(uintptr_t)address;
+    return (int32_t)(uintptr_t)address;
+}
 
 void asm_bind(Assembler *code, Label *label);
 void asm_jump(Assembler *code, Condition condition, Label *target);        // short if bound and close
@@ -94,6 +113,7 @@ void asm_call_indirect(Assembler *code, Operand target);
 void asm_load_label(Assembler *code, Register to, Label *label); // its address, relative to the pc
 void asm_align(Assembler *code, uint32_t alignment);             // with long no-ops
 void asm_data(Assembler *code, const void *bytes, size_t count);
+void asm_repeat(Assembler *code, uint32_t start, uint32_t end); // instructions that no jump enters or leaves
 
 // Moves never change the flags. Loads narrower than 64 bits clear the rest of the register.
 void asm_load(Assembler *code, Width width, Register to, Operand from);

@@ -25,7 +25,7 @@ static void emit_claim(Assembler *code, ClassOperand type, Label *slow) {
     // Zeroing the next buffer would wait for memory; fetched from here, it comes while the program computes.
     asm_prefetch(code, at(SCRATCH_2, ALLOCATION_BUFFER_SIZE));
     if (type.constant)
-        asm_store_immediate(code, BITS_32, at(SCRATCH, 0), (int32_t)narrow_pointer(type.constant));
+        asm_store_immediate(code, BITS_32, at(SCRATCH, 0), asm_address(code, type.constant));
     else
         asm_store(code, BITS_32, at(SCRATCH, 0), type.in);
 }
@@ -36,7 +36,8 @@ static void emit_encode_new_object(Assembler *code, Register result) {
 }
 
 void emit_allocate_instance(Assembler *code, Register result, ClassOperand type, Label *slow) {
-    uint32_t size = type.constant ? type.constant->allocation_size : SLOW_ALLOCATION_SIZE;
+    uint32_t size =
+        type.constant && !type.may_be_unready ? type.constant->allocation_size : SLOW_ALLOCATION_SIZE;
     asm_load(code, BITS_64, SCRATCH, ALLOCATION_TOP);
     if (size != SLOW_ALLOCATION_SIZE) {
         asm_load_address(code, BITS_64, SCRATCH_2, at(SCRATCH, (int32_t)size));

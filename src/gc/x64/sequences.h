@@ -9,6 +9,7 @@
 typedef struct {
     const Class *constant;
     Register in;
+    bool may_be_unready; // for allocation when the code runs, whatever it is now
 } ClassOperand;
 
 // Both jump to `slow`, with their inputs intact, if the buffer is too short, the length negative or the

@@ -109,9 +109,7 @@ Node *constant(Builder *builder, Kind kind, int64_t bits);
 static inline Node *int_constant(Builder *builder, int32_t value) {
     return constant(builder, KIND_INT, value);
 }
-static inline Node *pointer_constant(Builder *builder, const void *pointer) {
-    return constant(builder, KIND_INT, narrow_pointer(pointer));
-}
+Node *pointer_constant(Builder *builder, const void *pointer);
 Node *object_constant(Builder *builder, Ref *slot); // of a root slot that never changes
 Node *value_constant(Builder *builder, Kind kind, Value value);
 static inline Object *node_object(const Node *node) {

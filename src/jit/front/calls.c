@@ -120,8 +120,8 @@ static Guesses guess_targets(Builder *builder, ReceiverProfile profile, Selectio
         Class *type = widen_pointer(profile.rows[i].type);
         // The profile also counts the method's other callers, whose classes may be impossible here.
         if (!type || profile.rows[i].count == 0 || !class_is_subtype(type, bound)) continue;
-        lease_guessed_class(builder->compilation, type);
-        Guess guess = {type, select_in(type, selection), (float)profile.rows[i].count};
+        Guess guess = {type, query_guess(builder->compilation, type) ? select_in(type, selection) : NULL,
+                       (float)profile.rows[i].count};
         guesses.total += guess.count;
         if (guess.target) add_guess(&guesses, guess, !selection.selector);
     }
@@ -179,9 +179,9 @@ static bool narrow_to_implementor(Builder *builder, Call *call, const Selector *
         return true;
     const Method *target = select_in(implementor, (Selection){.selector = selector});
     if (!target || target->is_overridden || target->access & ACC_ABSTRACT ||
-        (class_is_interface(target->holder) && implementor->has_subclass))
+        (class_is_interface(target->holder) && implementor->has_subclass) ||
+        !query_guess(builder->compilation, implementor))
         return true;
-    lease_guessed_class(builder->compilation, implementor);
     *known = (ObjectType){implementor, false};
     return check(builder, test_of(IS_INSTANCE, call->arguments[0], pointer_constant(builder, implementor)),
                  REASON_RECEIVER);

@@ -2,6 +2,7 @@
 #include "jit/front/builder.h"
 
 #include "jit/commands.h"
+#include "jit/portable.h"
 #include "loader/loader.h"
 #include "runtime/natives.h"
 
@@ -59,8 +60,9 @@ static Verdict judge_for_full_gear(const Builder *builder, const Call *call, con
     if (size > HOT_SIZE || (float)size > frequency * SIZE_PER_CALL)
         return refuse(size > HOT_SIZE ? "hot method too big" : "too big");
     // Without a profile, all of a large method's paths would be compiled.
-    bool has_profile = body->history && body->history->blocks;
-    return has_profile || call->method->is_initializer ? accept("inline (hot)") : refuse("has no profile");
+    return query_has_profile(builder->compilation, body) || call->method->is_initializer
+               ? accept("inline (hot)")
+               : refuse("has no profile");
 }
 
 static Verdict judge_for_quick_gear(const Builder *builder, const MethodBody *body, int recursion) {
@@ -97,8 +99,10 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
                                                                  : refuse("recursive inlining is too deep");
     const MethodBody *body = method->body;
     if (body->bytecode.length <= TRIVIAL_SIZE && recursion == 0) return accept("accessor");
-    return builder->compilation->gear == GEAR_FULL ? judge_for_full_gear(builder, call, body, recursion)
-                                                   : judge_for_quick_gear(builder, body, recursion);
+    const Portable *portable = builder->compilation->portable;
+    return builder->compilation->gear == GEAR_FULL && !(portable && portable->is_brief)
+               ? judge_for_full_gear(builder, call, body, recursion)
+               : judge_for_quick_gear(builder, body, recursion);
 }
 
 void report_inlining(Builder *builder, const Method *callee, const char *verdict) {

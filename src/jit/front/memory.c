@@ -111,7 +111,8 @@ Node *load_length(Builder *builder, Node *array) {
 Node *link_at_run_time(Builder *builder) {
     const Frame *frame = builder->frame;
     // What leads to a throw and has never run most likely never will.
-    bool is_unlikely = builder->compilation->is_speculating || ends_in_throw(frame, frame->bci);
+    bool is_unlikely = !builder->compilation->portable &&
+                       (builder->compilation->is_speculating || ends_in_throw(frame, frame->bci));
     if (is_unlikely && !history_has_failed(frame->body, frame->bci)) {
         deoptimize_here(builder, REASON_UNLINKED);
         return NULL;
@@ -342,7 +343,7 @@ static void parse_type_test(Builder *builder, Opcode opcode, int index) {
     Frame *frame = builder->frame;
     Node *object = frame->slots[frame->top - 1], *result = NULL;
     Edge *results = NULL;
-    if (!pool_entry(frame->holder, index)) {
+    if (!query_pool(builder->compilation, frame->holder, index)) {
         // Testing null resolves nothing (JVMS 6.5).
         Edge *non_null = branch(builder, test_of(IS_EQUAL, object, builder->null), 0.5F);
         leave_to(builder, &results, opcode == OP_checkcast ? object : builder->zero);
@@ -411,7 +412,7 @@ void parse_constant(Builder *builder, int index) {
     }
     Kind kind = tag == CONSTANT_Dynamic ? descriptor_kind(shape_member_reference(shape, index).descriptor)
                                         : KIND_REFERENCE;
-    if (kind != KIND_REFERENCE && !pool_entry(frame->holder, index)) {
+    if (kind != KIND_REFERENCE && !query_pool(builder->compilation, frame->holder, index)) {
         deoptimize_here(builder, REASON_UNLINKED);
         return;
     }

@@ -33,7 +33,8 @@ static void poll(Builder *builder, int flags) {
     // A stack overflow on entry belongs to the caller, whatever handlers the first instruction has.
     node->state = flags & NODE_LOOP_POLL ? state_at(builder, builder->frame->bci, RESUME_BEFORE)
                                          : position(builder, RESUME_IN_PLACE);
-    if (compilation->is_profiling) node->number = narrow_pointer(&history_of(compilation->body)->countdown);
+    if (compilation->is_profiling || compilation->portable)
+        node->number = narrow_pointer(&history_of(compilation->body)->countdown);
 }
 
 // Unlocking passes no safepoint unless it throws, so its state needs no values.

@@ -50,6 +50,13 @@ Node *constant(Builder *builder, Kind kind, int64_t bits) {
         &(Node){.operation = IR_CONSTANT, .kind = kind, .number = kind_is_wide(kind) ? bits : (int32_t)bits});
 }
 
+Node *pointer_constant(Builder *builder, const void *pointer) {
+    return number_value(builder, &(Node){.operation = IR_CONSTANT,
+                                         .kind = KIND_INT,
+                                         .flags = pointer ? NODE_ADDRESS : 0,
+                                         .number = narrow_pointer(pointer)});
+}
+
 static Node *find_object(Builder *builder, const Object *object) {
     if (!object) return builder->null;
     const NodeVector *objects = &builder->objects;

@@ -133,6 +133,12 @@ static inline uint32_t count_ways_out(const Emitter *emitter) {
 
 void lower_graph(Compilation *compilation);
 
+// A constant as the immediate of the next instruction.
+static inline int32_t immediate_of(Emitter *emitter, const Node *node) {
+    return node->flags & NODE_ADDRESS ? asm_address(emitter->code, node_pointer(node))
+                                      : (int32_t)node->number;
+}
+
 // --- registers.c
 
 void start_block(Emitter *emitter, const Block *block);

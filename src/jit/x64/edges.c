@@ -146,10 +146,8 @@ static void emit_jump(Emitter *emitter, BlockCode *target) {
         go_to(emitter, &target->label);
         return;
     }
-    uint8_t test[REPEATED_TEST_LIMIT];
-    memcpy(test, emitter->code->bytes + target->test_start, target->test_end - target->test_start);
     emit_poll(emitter->code, &target->label);
-    asm_data(emitter->code, test, target->test_end - target->test_start);
+    asm_repeat(emitter->code, target->test_start, target->test_end);
     asm_jump(emitter->code, target->stays, target->body);
     go_to(emitter, target->exit);
 }

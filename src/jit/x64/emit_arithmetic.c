@@ -32,7 +32,8 @@ static Condition emit_type_test(Emitter *emitter, const Node *node) {
     Comparison positive = node->comparison & ~1U;
     Register subject = use_register(emitter, node->inputs[0]);
     const Class *known = node_pointer(node->inputs[1]);
-    ClassOperand super = {known, known ? NO_REGISTER : use_register(emitter, node->inputs[1])};
+    ClassOperand super = {.constant = known,
+                          .in = known ? NO_REGISTER : use_register(emitter, node->inputs[1])};
     Label done = {0};
     if (positive == IS_SUBCLASS || node->flags & NODE_NON_NULL) {
         // No null to look out for.
@@ -45,7 +46,7 @@ static Condition emit_type_test(Emitter *emitter, const Node *node) {
     }
     Operand type = positive == IS_SUBCLASS ? in_register(subject) : at_field(subject, offsetof(Object, type));
     if (node->flags & NODE_EXACT) {
-        asm_alu_immediate(code, ALU_CMP, BITS_32, type, (int32_t)narrow_pointer(known));
+        asm_alu_immediate(code, ALU_CMP, BITS_32, type, asm_address(code, known));
     } else {
         asm_load(code, BITS_32, SCRATCH, type);
         emit_subtype_test(code, super);
@@ -73,7 +74,7 @@ Condition emit_test(Emitter *emitter, const Node *node) {
         else if (right->number == 0 && !operand.is_memory)
             asm_test(code, width, operand, operand.base);
         else
-            asm_alu_immediate(code, ALU_CMP, width, operand, (int32_t)right->number);
+            asm_alu_immediate(code, ALU_CMP, width, operand, immediate_of(emitter, right));
     } else {
         Register first = use_register(emitter, left);
         Operand second = use_operand(emitter, right);

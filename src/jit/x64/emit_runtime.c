@@ -5,8 +5,8 @@
 #include "model/known.h"
 
 static ClassOperand use_class(Emitter *emitter, Node *type) {
-    return node_is_constant(type) ? (ClassOperand){node_pointer(type), NO_REGISTER}
-                                  : (ClassOperand){NULL, use_register(emitter, type)};
+    return node_is_constant(type) ? (ClassOperand){.constant = node_pointer(type)}
+                                  : (ClassOperand){.in = use_register(emitter, type)};
 }
 
 static Operand use_member(Emitter *emitter, Node *pointer, size_t offset) {
@@ -17,6 +17,7 @@ static Operand use_member(Emitter *emitter, Node *pointer, size_t offset) {
 static void emit_allocation(Emitter *emitter, Node *node) {
     bool is_array = node->operation == IR_NEW_ARRAY;
     ClassOperand type = use_class(emitter, node->inputs[0]);
+    type.may_be_unready = node->flags & NODE_EFFECT;
     Register length = is_array ? use_register(emitter, node->inputs[1]) : NO_REGISTER;
     Register result = result_last(emitter, node);
     SlowPath *slow = add_slow_path(emitter, node, is_array ? STUB_NEW_ARRAY : STUB_NEW_INSTANCE,
@@ -45,7 +46,7 @@ static void emit_box(Emitter *emitter, Node *node) {
     asm_load(code, BITS_32, result, at_indexed(SCRATCH, result, 3, array_base_offset(KIND_REFERENCE)));
     asm_jump_nearby(code, ALWAYS, &done);
     asm_bind(code, &uncached);
-    emit_allocate_instance(code, result, (ClassOperand){type, NO_REGISTER}, &slow->entry);
+    emit_allocate_instance(code, result, (ClassOperand){.constant = type}, &slow->entry);
     asm_bind(code, &slow->resume);
     asm_store(code, field->bytes, at_field(result, (int32_t)field->offset), value);
     asm_bind(code, &done);
@@ -64,9 +65,10 @@ static void emit_link(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     Graph *graph = &emitter->compilation->graph;
     Register result = result_apart(emitter, node);
-    SlowPath *slow = add_slow_path(emitter, node, STUB_LINK,
-                                   node_constant(graph, KIND_INT, narrow_pointer(node->state->scope->body)),
-                                   node_constant(graph, KIND_INT, node->state->bci));
+    Node *body = node_constant(graph, KIND_INT, narrow_pointer(node->state->scope->body));
+    body->flags |= NODE_ADDRESS;
+    SlowPath *slow =
+        add_slow_path(emitter, node, STUB_LINK, body, node_constant(graph, KIND_INT, node->state->bci));
     slow->cache = widen_pointer((uint32_t)node->number);
     asm_load(code, BITS_32, result, at_address(slow->cache));
     asm_test(code, BITS_32, in_register(result), result);

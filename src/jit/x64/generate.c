@@ -1,8 +1,9 @@
 // From a finished graph to installed machine code.
 #include "jit/x64/backend.h"
 
-#include "gc/heap.h"
+#include "jit/portable.h"
 #include "jit/reclaim.h"
+#include "model/known.h"
 
 // Out of line, a side costs two jumps where it runs and none elsewhere, and not one jump either way.
 #define ASIDE_SHARE 0.3F
@@ -55,13 +56,14 @@ static void lay_out(Emitter *emitter) {
     }
 }
 
-static bool allocates_in_eden(const Node *node) {
+static bool allocates_in_eden(Compilation *compilation, const Node *node) {
     if ((node->operation != IR_NEW && node->operation != IR_NEW_ARRAY) || node->flags & NODE_EFFECT ||
         !node_is_constant(node->inputs[0]))
         return false;
     const Class *type = node_pointer(node->inputs[0]);
-    return heap_allocates_in_eden(class_is_array(type) ? array_size(type, (int32_t)node->inputs[1]->number)
-                                                       : type->instance_size);
+    return query_allocates_in_eden(compilation, class_is_array(type)
+                                                    ? array_size(type, (int32_t)node->inputs[1]->number)
+                                                    : type->instance_size);
 }
 
 static void emit_node(Emitter *emitter, Node *node) {
@@ -74,7 +76,7 @@ static void emit_node(Emitter *emitter, Node *node) {
         emit_access(emitter, node);
     else
         emit_runtime_operation(emitter, node);
-    if (allocates_in_eden(node))
+    if (allocates_in_eden(emitter->compilation, node))
         emitter->newest = node;
     else if (node->state && node->operation != IR_GUARD && !(node->flags & NODE_TRAPS))
         emitter->newest = NULL;
@@ -180,9 +182,10 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
 
 CompiledMethod *generate_code(Compilation *compilation) {
     Graph *graph = &compilation->graph;
+    Portable *portable = compilation->portable;
     Emitter emitter = {.compilation = compilation,
                        .arena = graph->arena,
-                       .code = &(Assembler){.arena = graph->arena},
+                       .code = &(Assembler){.arena = graph->arena, .log = portable ? &portable->words : NULL},
                        .result = NO_REGISTER};
     emitter.code->defers_detours = true;
     lower_graph(compilation);
@@ -191,7 +194,11 @@ CompiledMethod *generate_code(Compilation *compilation) {
     emit_blocks(&emitter);
     emit_slow_paths_and_tables(&emitter);
     CompiledMethod *compiled = describe_code(&emitter, fix_frame_size(&emitter));
-    if (!code_install(&compiled->code, emitter.code->bytes, emitter.code->size)) {
+    if (portable) {
+        portable->instructions = emitter.code->bytes;
+        portable->details_size = emitter.details.count;
+        compiled->code.size = emitter.code->size;
+    } else if (!code_install(&compiled->code, emitter.code->bytes, emitter.code->size)) {
         compilation->may_try_again = reclaim_note_full(emitter.code->size);
         compilation_fail(compilation, "the code space is full");
     }

@@ -34,7 +34,8 @@ static void load_floating(Emitter *emitter, Register to, Node *value) {
     else if (value->operation == IR_OBJECT)
         asm_load(code, BITS_32, to, at_address(permanent_slot(emitter, value)));
     else if (to < XMM0)
-        asm_load_immediate(code, to, kind_is_wide(value->kind) ? value->number : (uint32_t)value->number);
+        asm_load_immediate(
+            code, to, kind_is_wide(value->kind) ? value->number : (uint32_t)immediate_of(emitter, value));
     else if (value->number == 0)
         asm_float(code, FLOAT_XOR, BITS_32, to, in_register(to));
     else
@@ -53,7 +54,7 @@ void emit_move(Emitter *emitter, Move move) {
         else
             load_from_memory(code, width, move.to, operand_at(move.from));
     } else if (is_immediate(move.value)) {
-        asm_store_immediate(code, width, operand_at(move.to), (int32_t)move.value->number);
+        asm_store_immediate(code, width, operand_at(move.to), immediate_of(emitter, move.value));
     } else if (move.from == NOWHERE || move.from >= NO_REGISTER) {
         emit_move(emitter, (Move){move.value, move.from, SCRATCH});
         asm_store(code, width, operand_at(move.to), SCRATCH);

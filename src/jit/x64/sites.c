@@ -2,11 +2,23 @@
 #include "jit/x64/backend.h"
 
 #include "jit/details.h"
+#include "jit/portable.h"
 
 static void write_number(Emitter *emitter, uint32_t number) {
     for (; number >= 0x80; number >>= 7)
         VECTOR_PUSH(emitter->arena, &emitter->details, (uint8_t)(number | 0x80));
     VECTOR_PUSH(emitter->arena, &emitter->details, (uint8_t)number);
+}
+
+static void write_address(Emitter *emitter, uint32_t number, bool is_root) {
+    Portable *portable = emitter->compilation->portable;
+    if (portable) {
+        VECTOR_PUSH(emitter->arena, &portable->detail_addresses,
+                    (DetailAddress){emitter->details.count, is_root});
+        for (int i = 1; i < DETAIL_ADDRESS_SIZE; i++, number >>= 7)
+            VECTOR_PUSH(emitter->arena, &emitter->details, (uint8_t)(number | 0x80));
+    }
+    write_number(emitter, number);
 }
 
 static uint32_t encode_location(Location location) {
@@ -63,8 +75,7 @@ static void write_value(Emitter *emitter, const State *top, Node *value) {
         write_tagged(emitter, kind_is_wide(value->kind) ? VALUE_WIDE : VALUE_NARROW,
                      encode_location(location_of(value)));
     } else if (value->operation == IR_OBJECT) {
-        write_tagged(emitter, VALUE_ROOT,
-                     (uint32_t)(permanent_slot(emitter, value) - (Ref *)ROOT_SLOTS_START));
+        write_address(emitter, details_root(permanent_slot(emitter, value)), true);
     } else if (value->operation == IR_VIRTUAL) {
         write_virtual(emitter, top, value);
     } else {
@@ -81,7 +92,7 @@ static void write_objects(Emitter *emitter, const State *top) {
     write_number(emitter, count);
     for (const VirtualObject *object = top->objects; object; object = object->next) {
         if (!object->type) continue;
-        write_number(emitter, narrow_pointer(object->type));
+        write_address(emitter, narrow_pointer(object->type), false);
         write_number(emitter, object->is_box);
         if (object->is_box)
             write_value(emitter, top, object->values[0]);

@@ -1,9 +1,9 @@
 #include "runtime/x64/sequences.h"
 
 static void emit_constant_subtype_test(Assembler *code, const Class *super) {
-    int32_t wanted = (int32_t)narrow_pointer(super);
     if (class_is_primary(super)) {
-        asm_alu_immediate(code, ALU_CMP, BITS_32, MEMBER(SCRATCH, Class, display[super->depth]), wanted);
+        asm_alu_immediate(code, ALU_CMP, BITS_32, MEMBER(SCRATCH, Class, display[super->depth]),
+                          asm_address(code, super));
         return;
     }
     Label done = {0};
@@ -11,11 +11,11 @@ static void emit_constant_subtype_test(Assembler *code, const Class *super) {
     asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, MEMBER(SCRATCH, Class, secondary_mask));
     asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 2);
     asm_alu(code, ALU_ADD, BITS_64, SCRATCH_2, MEMBER(SCRATCH, Class, secondaries));
-    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), wanted);
+    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), asm_address(code, super));
     asm_jump_nearby(code, IF_EQUAL, &done);
     asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), 1);
     asm_jump_nearby(code, IF_BELOW, &done);
-    asm_load_immediate(code, SCRATCH_2, wanted);
+    asm_load_immediate(code, SCRATCH_2, asm_address(code, super));
     emit_call_stub(code, STUB_IS_SUBTYPE);
     asm_bind(code, &done);
 }
@@ -49,12 +49,12 @@ void emit_find_selector(Assembler *code, const Selector *constant) {
         asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, at(SCRATCH, table + 4));
         asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 3);
         asm_alu(code, ALU_ADD, BITS_32, SCRATCH_2, at(SCRATCH, table));
-        asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), (int32_t)narrow_pointer(constant));
+        asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), asm_address(code, constant));
         asm_jump_nearby(code, IF_NOT_EQUAL, &miss);
         asm_load(code, BITS_32, SCRATCH, at(SCRATCH_2, 4));
         asm_jump_nearby(code, ALWAYS, &done);
         asm_bind(code, &miss);
-        asm_load_immediate(code, SCRATCH_2, narrow_pointer(constant));
+        asm_load_immediate(code, SCRATCH_2, asm_address(code, constant));
     }
     emit_call_stub(code, STUB_FIND_SELECTOR);
     asm_bind(code, &done);

@@ -1,0 +1,121 @@
+// What the files of the warm cache share: its keys, its two stores, and the kinds of record.
+#pragma once
+
+#include "cache/folder.h"
+#include "cache/store.h"
+#include "jit/portable.h"
+
+// ---- warm_cache.c
+
+typedef enum { RECORD_CODE, RECORD_PROFILE, RECORD_VERIFICATION, RECORD_CLASS_FILE } RecordKind;
+
+uint64_t record_key(RecordKind kind, uint64_t fingerprint, uint32_t number);
+
+static inline uint16_t method_number(const Method *method) {
+    return (uint16_t)(method - method->holder->methods);
+}
+static inline uint64_t method_record_key(RecordKind kind, const Method *method) {
+    return record_key(kind, method->holder->fingerprint, method_number(method));
+}
+
+// From the program's store, or else the JDK's. Any thread.
+Record record_read(Arena *arena, uint64_t key);
+
+typedef struct {
+    const char *name; // NULL until it is known
+    uint64_t id;
+    Store store;
+} Program;
+
+extern Program program;
+
+// The program's store as it is now in the folder; empty if there is none for this build.
+Store program_store_in(const Folder *folder);
+Folder warm_cache_folder(void);
+
+// ---- misses.c
+
+// clang-format off
+//    name            explanation
+#define MISSES(X) \
+    X(ABSENT,         "new, or its class has changed") \
+    X(DAMAGED,        "its record is damaged") \
+    X(CHANGED,        "a class that it relies on has changed") \
+    X(NOT_LOADED,     "a class that it relies on was not loaded in time") \
+    X(NOT_INITIALIZED, "a class that it relies on was not initialized in time") \
+    X(NOT_LINKED,     "it could not be linked ahead of need") \
+    X(OVERRIDDEN,     "a class that it relies on has a new subclass") \
+    X(OTHER_FLAG,     "a static final boolean has another value") \
+    X(OTHER_MACHINE,  "it needs what this machine or heap lacks") \
+    X(NO_ROOM,        "there was no room for its code") \
+    X(GIVEN_UP,       "its cached code was given up") \
+    X(HOTTER,         "it ran much more often than before") \
+    X(REFUSED,        "its code cannot be kept") \
+    X(DUPLICATE,      "its class, or a supertype, was defined twice")
+// clang-format on
+
+typedef enum {
+#define AS_ENUM(name, explanation) MISS_##name,
+    MISSES(AS_ENUM)
+#undef AS_ENUM
+        MISS_KIND_COUNT,
+    NO_MISS = MISS_KIND_COUNT
+} Miss;
+
+// A method that had to be compiled in this run.
+typedef struct {
+    Method *method;
+    Miss miss;
+    const char *culprit; // a class's name, or ""
+    uint8_t attempts;    // how many builders in a row have made its code in vain
+} ColdMethod;
+
+typedef VECTOR(ColdMethod) ColdMethods;
+
+void misses_initialize(void);
+// Any thread. A miss counts only if the method goes on to get hot.
+void note_hit(const Method *method);
+void note_miss(const Method *method, Miss miss, Text culprit);
+
+// These three in the last pause.
+ColdMethods cold_methods(Arena *arena);
+bool cold_methods_deserve_a_build(const ColdMethods *methods);
+void log_summary(const ColdMethods *methods);
+void write_report(const Folder *folder, const ColdMethods *methods);
+
+// ---- atlas.c: in the builder, what lies at an address, and which class has a fingerprint.
+
+typedef enum { EXTENT_CLASS, EXTENT_METHODS, EXTENT_MIRROR_SLOT } ExtentKind;
+
+typedef struct {
+    uint32_t start, size;
+    ExtentKind kind;
+    Class *type;
+} Extent;
+
+typedef struct {
+    VECTOR(Class *) classes; // arrays and primitive types too
+    VECTOR(Extent) extents;
+    Table by_fingerprint;
+} Atlas;
+
+Atlas atlas_draw(Arena *arena);
+const Extent *atlas_find(const Atlas *atlas, uint32_t address); // or NULL
+Class *atlas_class(const Atlas *atlas, uint64_t fingerprint);   // or NULL
+
+// ---- code_reader.c and code_writer.c
+
+Recall recall_code(Thread *thread, MethodBody *body);
+uint8_t code_attempts(const Method *method); // as its record has it
+// Compiles the method, and adds a record of its code, or of why there is none.
+void save_code(Thread *thread, StoreWriter *writer, const Atlas *atlas, const ColdMethod *cold);
+
+// ---- profiles.c
+
+// Adds what earlier runs have counted to the class's profiles, and records those that have news.
+void merge_profiles(StoreWriter *writer, const Atlas *atlas, Class *type);
+
+// ---- builder.c
+
+// In the last pause. Returns at once, unless -XX:-WarmCacheInBackground. False if no builder was started.
+bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods);

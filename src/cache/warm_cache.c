@@ -1,0 +1,172 @@
+#include "cache/warm_cache.h"
+
+#include "base/checksum.h"
+#include "base/log.h"
+#include "base/options.h"
+#include "base/stress.h"
+#include "cache/identity.h"
+#include "cache/records.h"
+#include "gc/collector.h"
+#include "loader/loader.h"
+#include "runtime/faults.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define JDK_STORE "lib/server/warm.cache"
+// A store's time says when it was last used, to within so many seconds.
+#define USE_PRECISION 60
+#define RESIDENT_READING (2 * MIB)
+
+Program program;
+
+static Arena arena; // for the rest of the run
+static Store jdk_store;
+static _Atomic bool has_program_store;
+static uint64_t code_variant;
+
+// ---- Records
+
+uint64_t record_key(RecordKind kind, uint64_t fingerprint, uint32_t number) {
+    uint64_t parts[] = {fingerprint, (uint64_t)kind << 32 | number};
+    return checksum(parts, sizeof parts, kind == RECORD_CODE ? code_variant : 0);
+}
+
+// Records are copied, so the pages that they were read from need not stay resident.
+static Record read_from(const Store *store, Arena *copies, uint64_t key) {
+    static _Atomic size_t read_sizes[2];
+    _Atomic size_t *read_size = &read_sizes[store == &jdk_store];
+    Record record = store_read(store, copies, key);
+    if (record.size && (*read_size += record.size) > RESIDENT_READING) {
+        size_t index_size = align_up(store_index_size(store), 4 * KIB);
+        *read_size = 0;
+        if (index_size < store->size)
+            madvise((void *)(store->bytes + index_size), store->size - index_size, MADV_DONTNEED);
+    }
+    return record;
+}
+
+Record record_read(Arena *copies, uint64_t key) {
+    if (stress_strikes(STRESS_CACHE, 4)) return (Record){.is_damaged = true};
+    Record record = has_program_store ? read_from(&program.store, copies, key) : (Record){0};
+    return record.bytes || record.is_damaged ? record : read_from(&jdk_store, copies, key);
+}
+
+// All that code depends on besides the build, its classes and the needs in its own record.
+static uint64_t describe_code_variant(void) {
+    bool traits[] = {collector->marks_snapshot, options.finalization, options.restrict_contended,
+                     options.verify_remote, options.verify_local};
+    return checksum(traits, sizeof traits, checksum(&cpu_features, sizeof cpu_features, 0));
+}
+
+// ---- Stores
+
+// Closes the file.
+static Store map_store(int file, size_t size, const char *name) {
+    Store store = {0};
+    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes != MAP_FAILED) faults_tolerate_truncation(bytes, size);
+    if (bytes == MAP_FAILED || !store_open(&store, bytes, size)) {
+        log_print(LOG_CACHE, LEVEL_INFO, "%s is damaged", name);
+    } else if (store.header.build != build_identity()) {
+        log_print(LOG_CACHE, LEVEL_INFO, "%s is another build's", name);
+        store_close(&store);
+    } else {
+        log_print(LOG_CACHE, LEVEL_INFO, "%s has %u records", name, store.header.record_count);
+    }
+    return store;
+}
+
+static void open_jdk_store(void) {
+    const char *path = arena_format(&arena, "%s/" JDK_STORE, options.java_home);
+    struct stat status;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file >= 0 && fstat(file, &status) == 0) jdk_store = map_store(file, (size_t)status.st_size, path);
+}
+
+Folder warm_cache_folder(void) {
+    return folder_open(&arena, options.warm_cache_folder,
+                       arena_format(&arena, "%s/lib/server/libjvm.so", options.java_home));
+}
+
+Store program_store_in(const Folder *folder) {
+    FileName name = file_name(program.id, STORE_SUFFIX);
+    struct stat status;
+    int file = folder_open_file(folder, name, O_RDONLY, &status);
+    if (file < 0) return (Store){0};
+    if (time(NULL) - status.st_mtime > USE_PRECISION) futimens(file, NULL);
+    return map_store(file, (size_t)status.st_size, name.text);
+}
+
+// The folder is not kept open, since a program may close descriptors that are not its own.
+static void open_program_store(const char *name) {
+    program = (Program){.name = name, .id = checksum(name, strlen(name), build_identity())};
+    Folder folder = warm_cache_folder();
+    if (folder.descriptor < 0) {
+        log_print(LOG_CACHE, LEVEL_INFO, "Nothing is read from %s: %s",
+                  folder.path ? folder.path : "a folder", folder.trouble);
+        return;
+    }
+    log_print(LOG_CACHE, LEVEL_INFO, "The folder is %s", folder.path);
+    program.store = program_store_in(&folder);
+    has_program_store = true;
+    close(folder.descriptor);
+}
+
+// ---- Which program this is. Programs of one name share a store, which costs at most some room.
+
+static void name_program_by_first_class(const void *payload) {
+    static atomic_flag is_named;
+    const Class *type = ((const ClassLinkedEvent *)payload)->type;
+    if (type->is_in_image || type->is_hidden || type->loader == boot_loader ||
+        atomic_flag_test_and_set(&is_named))
+        return;
+    open_program_store(class_external_name(&arena, type));
+}
+
+// With -jar the command starts with the jar's path, which may change, and not with the main class.
+static void name_program(void) {
+    const char *command = options_property("sun.java.command"), *path = options_property("java.class.path");
+    size_t path_length = path ? strlen(path) : 0;
+    if (!command || (path_length && strncmp(command, path, path_length) == 0))
+        event_listen(EVENT_ClassLinked, name_program_by_first_class);
+    else
+        open_program_store(arena_copy_text(&arena, (Text){command, strcspn(command, " ")}));
+}
+
+// ---- Starting and ending
+
+static void end_run(UNUSED const void *event) {
+    ColdMethods methods = cold_methods(&arena);
+    log_summary(&methods);
+    // A process that only hosts the VM goes on, and would have to know of a child.
+    if (!program.name || !options_property("sun.java.launcher")) return;
+    bool wants_build = cold_methods_deserve_a_build(&methods);
+    if (!wants_build && !program.store.bytes) return;
+    Folder folder = warm_cache_folder();
+    if (!(wants_build && fork_builder(current_thread, &folder, &methods))) write_report(&folder, &methods);
+}
+
+// Whoever steers or watches the compiler wants to see it at work.
+static bool compiler_is_left_alone(void) {
+    return options.use_compiler && options.use_interpreter && options.top_tier >= 4 &&
+           !options.compile_commands && !options.compile_command_file && !options.compile_only &&
+           !options.print_inlining && !options.print_ir && !options.print_assembly;
+}
+
+void warm_cache_initialize(void) {
+    // The compiler knows some of the JDK's classes without asking, so they must be the build's own.
+    if (!options.warm_cache || !compiler_is_left_alone() || options_property("jdk.module.patch.0")) {
+        log_print(LOG_CACHE, LEVEL_INFO, "The options turn the cache off");
+        return;
+    }
+    code_variant = describe_code_variant();
+    open_jdk_store();
+    name_program();
+    misses_initialize();
+    policy_recall_with(recall_code);
+    event_listen(EVENT_VmExiting, end_run);
+}

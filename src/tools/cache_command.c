@@ -1,0 +1,133 @@
+#include "tools/cache_command.h"
+
+#include "cache/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#define PROGRESS_MICROSECONDS 50000
+
+static bool has_suffix(const CacheFile *file, const char *suffix) {
+    return strcmp(file->suffix, suffix) == 0;
+}
+
+static int open_for_reading(const CacheRequest *request, FileName name, struct stat *status) {
+    return folder_open_file(&request->folder, name, O_RDONLY, status);
+}
+
+// Zeroed unless the program has a store that can be used.
+static StoreHeader header_of(const CacheRequest *request, uint64_t program) {
+    struct stat status;
+    int file = open_for_reading(request, file_name(program, STORE_SUFFIX), &status);
+    if (file < 0) return (StoreHeader){0};
+    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    close(file);
+    if (bytes == MAP_FAILED) return (StoreHeader){0};
+    Store store;
+    store_open(&store, bytes, (size_t)status.st_size);
+    StoreHeader header = store.header;
+    store_close(&store);
+    munmap(bytes, (size_t)status.st_size);
+    return header;
+}
+
+static bool is_wanted(const CacheRequest *request, const CacheFile *file) {
+    return !request->program || strstr(header_of(request, file->program).program, request->program);
+}
+
+static int find_nothing(const CacheRequest *request) {
+    fprintf(stderr, "carafe: %s has nothing%s%s\n", request->folder.path, request->program ? " of " : "",
+            request->program ? request->program : "");
+    return 1;
+}
+
+int cache_list(const CacheRequest *request) {
+    CacheFiles files = folder_list(&request->folder, request->arena);
+    size_t size = 0;
+    printf("%-16s %8s %8s  %s\n", "Last used", "MiB", "Records", "Program");
+    for (uint32_t i = 0; i < files.count; i++) {
+        const CacheFile *file = &files.items[i];
+        size += file->size;
+        if (!has_suffix(file, STORE_SUFFIX)) continue;
+        StoreHeader header = header_of(request, file->program);
+        char used[32];
+        strftime(used, sizeof used, "%F %R", localtime(&file->used.tv_sec));
+        printf("%-16s %8.1f %8u  %s\n", used, (double)file->size / MIB, header.record_count,
+               header.build ? arena_printable(request->arena, header.program) : "(damaged, or not trusted)");
+    }
+    printf("%.1f MiB in %s\n", (double)size / MIB, request->folder.path);
+    return 0;
+}
+
+int cache_why(const CacheRequest *request) {
+    CacheFiles files = folder_list(&request->folder, request->arena);
+    for (uint32_t i = 0; i < files.count; i++) {
+        if (!has_suffix(&files.items[i], REPORT_SUFFIX) || !is_wanted(request, &files.items[i])) continue;
+        FILE *report = fdopen(open_for_reading(request, files.items[i].name, &(struct stat){0}), "r");
+        if (!report) continue;
+        for (int letter; (letter = getc(report)) != EOF;) putchar(letter);
+        return fclose(report) != 0;
+    }
+    return find_nothing(request);
+}
+
+// False if its builder has ended without a store.
+static bool await_builder(const CacheRequest *request, const CacheFile *draft) {
+    struct stat status;
+    int file = open_for_reading(request, draft->name, &status);
+    if (file < 0) return true;
+    char shown[PROGRESS_LINE_SIZE] = "";
+    while (flock(file, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        char line[PROGRESS_LINE_SIZE] = "";
+        uint32_t done, total;
+        if (pread(file, line, sizeof line - 1, 0) > 0 && strcmp(line, shown) != 0 &&
+            sscanf(line, PROGRESS_FORMAT, &done, &total) == 2) { // NOLINT(cert-err34-c): it is only shown
+            printf("%u of %u methods%c", done, total, isatty(STDOUT_FILENO) ? '\r' : '\n');
+            fflush(stdout);
+            memcpy(shown, line, sizeof line);
+        }
+        usleep(PROGRESS_MICROSECONDS);
+    }
+    close(file);
+    struct stat store;
+    return fstatat(request->folder.descriptor, file_name(draft->program, STORE_SUFFIX).text, &store, 0) ==
+               0 &&
+           store.st_ino == status.st_ino;
+}
+
+int cache_build(const CacheRequest *request) {
+    CacheFiles files = folder_list(&request->folder, request->arena);
+    int status = 0;
+    for (uint32_t i = 0; i < files.count; i++) {
+        if (!has_suffix(&files.items[i], DRAFT_SUFFIX) || await_builder(request, &files.items[i])) continue;
+        fputs("carafe: a builder was stopped or ran out of room; run its program again\n", stderr);
+        unlinkat(request->folder.descriptor, files.items[i].name.text, 0);
+        status = 1;
+    }
+    cache_list(request);
+    return status;
+}
+
+int cache_clear(const CacheRequest *request) {
+    CacheFiles files = folder_list(&request->folder, request->arena), wanted = {0};
+    for (uint32_t i = 0; i < files.count; i++)
+        if (is_wanted(request, &files.items[i])) VECTOR_PUSH(request->arena, &wanted, files.items[i]);
+    if (request->program && wanted.count == 0) return find_nothing(request);
+    size_t size = 0;
+    for (uint32_t i = 0; i < wanted.count; i++) {
+        const CacheFile *file = &wanted.items[i];
+        if (unlinkat(request->folder.descriptor, file->name.text, 0) != 0 && errno != ENOENT) {
+            fprintf(stderr, "carafe: cannot remove %s/%s: %s\n", request->folder.path, file->name.text,
+                    strerror(errno));
+            return 1;
+        }
+        size += file->size;
+    }
+    printf("Removed %.1f MiB from %s\n", (double)size / MIB, request->folder.path);
+    return 0;
+}
