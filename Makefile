@@ -2,6 +2,7 @@
 # make run      compiles and runs an example with it
 # make test     runs the tests; "make unit" only the C ones, and with UNIT=NAME only one file of them
 # make test-programs  runs real programs from Debian, and compares their results with HotSpot's
+# make test-random  compares 100,000 random methods with HotSpot, which takes a quarter of an hour
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
 # make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS
@@ -17,7 +18,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all fuzz run test test-binaries test-programs unit lint lint-tools tidy format docs bench clean
+.PHONY: all fuzz run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench clean
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
@@ -122,6 +123,9 @@ test: test-binaries
 
 test-programs: all | $(BUILD)/settings/test-packages-installed
 	$Qharness/suite.py $(BUILD) programs
+
+test-random: all
+	$Qharness/random_programs.py $(BUILD)/jdk
 
 # Fuzzing: see docs/class-files.md. A finding is written to build/fuzz.
 

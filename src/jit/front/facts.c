@@ -209,6 +209,8 @@ static Outcome decide(Builder *builder, Test *test) {
     Node *left = test->left, *right = test->right;
     Comparison comparison = test->comparison;
     Outcome outcome = decide_by_facts(builder, *test);
+    if (outcome == MAYBE && comparison <= IS_LESS_EQUAL && !node_is_constant(right))
+        outcome = decide_by_facts(builder, test_of(comparison_swapped[comparison], right, left));
     if (outcome != MAYBE) return outcome;
     if (comparison == IS_INSTANCE || comparison == IS_CASTABLE) return decide_instance_test(builder, test);
     if (node_is_constant(left) && node_is_constant(right))

@@ -142,6 +142,7 @@ static Node *duplicate_node(Copier *copier, const Node *node) {
 static void duplicate_block(Copier *copier, Block *block, float share) {
     Block *copy = copier->copy.blocks[block->id] = block_new(copier->graph, block, NULL);
     copy->is_loop_header = block->is_loop_header;
+    copy->joins_copies = block->joins_copies;
     copy->frequency *= share;
     block->frequency *= 1 - share;
     for (const Node *phi = block->phis; phi; phi = phi->next)
@@ -150,16 +151,6 @@ static void duplicate_block(Copier *copier, Block *block, float share) {
         block_append(copy, duplicate_node(copier, node));
     copy->end = duplicate_node(copier, block->end);
     copy->end->block = copy;
-}
-
-static void add_twin_predecessor(Graph *graph, const Block *original, Block *twin) {
-    Block *to = original->successors[0];
-    uint32_t index = predecessor_index(original), count = to->predecessors.count;
-    VECTOR_PUSH(graph->arena, &to->predecessors, twin);
-    for (Node *phi = to->phis; phi; phi = phi->next) {
-        phi->inputs = memcpy(ARENA_NEW(graph->arena, Node *, count + 1), phi->inputs, count * sizeof(Node *));
-        phi->inputs[phi->input_count++] = phi->inputs[index];
-    }
 }
 
 static void connect_copy(Copier *copier, const Block *block) {
@@ -174,7 +165,7 @@ static void connect_copy(Copier *copier, const Block *block) {
     for (uint32_t i = 0; i < block->successor_count; i++) {
         Block *to = block->successors[i];
         copy->successors[i] = is_original(copier, to) ? copies[to->id] : to;
-        if (!is_original(copier, to)) add_twin_predecessor(graph, block, copy);
+        if (!is_original(copier, to)) block_add_predecessor_like(graph, to, copy, predecessor_index(block));
     }
 }
 
@@ -190,7 +181,11 @@ Copy copy_region(Graph *graph, Region region, float share) {
         duplicate_block(&copier, copier.originals.items[i], share);
     for (uint32_t i = 0; i < copier.originals.count; i++) connect_copy(&copier, copier.originals.items[i]);
     graph->visit++;
-    for (uint32_t i = 0; i < graph->blocks.count; i++)
-        if (!is_original(&copier, graph->blocks.items[i])) translate_block(&copier, graph->blocks.items[i]);
+    for (uint32_t i = 0; i < graph->blocks.count; i++) {
+        Block *block = graph->blocks.items[i];
+        if (is_original(&copier, block)) continue;
+        block->joins_copies |= block->dominator && is_original(&copier, block->dominator);
+        translate_block(&copier, block);
+    }
     return copier.copy;
 }

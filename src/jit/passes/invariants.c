@@ -11,6 +11,12 @@ static bool tests_invariants(const Loop *loop, const Node *test) {
            (test->operation == IR_SWITCH || is_invariant(loop, subject_of(test->inputs[1])));
 }
 
+static bool starts_after_test(const Loop *loop, const Block *block) {
+    if (block->predecessors.count > 1) return block->joins_copies;
+    const Node *above = block->dominator->end;
+    return above->input_count > 0 && tests_invariants(loop, above);
+}
+
 // What follows an invariant test that stays in the loop may be safe only because of that test.
 static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool follows_test) {
     for (int i = 0; i < node->input_count; i++)
@@ -34,11 +40,8 @@ static bool move_out_of_loop(Loop *loop) {
     uint64_t *ends_after_test = ARENA_NEW(loop->graph->arena, uint64_t, bit_words(loop->graph->blocks.count));
     for (uint32_t i = 0; i < loop->body.count; i++) {
         Block *block = loop->body.blocks[i];
-        const Node *above = block->dominator->end;
         bool follows_test =
-            i > 0 &&
-            (bit_test(ends_after_test, block->dominator->id) ||
-             (block->predecessors.count == 1 && above->input_count > 0 && tests_invariants(loop, above)));
+            i > 0 && (bit_test(ends_after_test, block->dominator->id) || starts_after_test(loop, block));
         bool is_worthwhile = runs_often(loop, block);
         Node *node = block->first;
         block->first = block->last = NULL;

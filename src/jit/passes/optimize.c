@@ -43,8 +43,11 @@ static void optimize_loops(Compilation *compilation) {
     for (int round = 0;
          round < UNSWITCHING_ROUNDS && run_and_simplify(compilation, unswitch_loops, "unswitching"); round++)
         run(compilation, move_invariants, "moving invariants");
-    if (run_and_simplify(compilation, remove_bounds_checks, "removing bounds checks"))
+    // Nothing moves after this folding, which might make an index invariant whose check is gone.
+    if (run(compilation, remove_bounds_checks, "removing bounds checks")) {
         run(compilation, move_invariants, "moving invariants");
+        run(compilation, simplify, "simplification");
+    }
     run(compilation, convert_branches, "branch conversion");
     bool needs_folding = run(compilation, skip_idle_loops, "skipping idle loops");
     needs_folding |= backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");

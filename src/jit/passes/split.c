@@ -5,16 +5,50 @@
 #define MERGE_SIZE_LIMIT 16
 #define LEAST_FREQUENCY 0.05F
 #define SEARCH_DEPTH 8
+#define PATH_LIMIT 32
 
 static bool is_known(const Node *value) {
     return node_floats(value) || (value->operation >= IR_NEW && value->operation <= IR_BOX);
 }
 
+// The block's own phi that alone decides where it branches, or NULL.
+static const Node *deciding_phi(const Block *merge) {
+    const Node *end = merge->end;
+    if (end->operation != IR_SWITCH && (end->operation != IR_BRANCH || !node_floats(end->inputs[1])))
+        return NULL;
+    const Node *subject = end->inputs[0]->flags & NODE_CLASS ? end->inputs[0]->inputs[0] : end->inputs[0];
+    return subject->operation == IR_PHI && subject->block == merge ? subject : NULL;
+}
+
 static bool brings_known_operand(const Block *merge, uint32_t index) {
-    const Node *end = merge->end, *subject = end->inputs[0];
-    if (subject->flags & NODE_CLASS) subject = subject->inputs[0];
-    return subject->operation == IR_PHI && subject->block == merge && is_known(subject->inputs[index]) &&
-           (end->operation == IR_SWITCH || node_floats(end->inputs[1]));
+    const Node *phi = deciding_phi(merge);
+    return phi && is_known(phi->inputs[index]);
+}
+
+// The paths into an empty merge go straight to the next one, as the results of nested calls do.
+static void bypass(Graph *graph, Block *merge, uint32_t index) {
+    const Block *between = merge->predecessors.items[index];
+    merge->joins_copies |= between->joins_copies;
+    for (uint32_t i = 0; i < between->predecessors.count; i++) {
+        between->predecessors.items[i]->successors[0] = merge;
+        block_add_predecessor_like(graph, merge, between->predecessors.items[i], index);
+        for (Node *phi = merge->phis; phi; phi = phi->next) {
+            Node **input = &phi->inputs[phi->input_count - 1];
+            if ((*input)->block == between) *input = (*input)->inputs[i];
+        }
+    }
+}
+
+static bool gather_paths(Graph *graph, Block *merge) {
+    const Node *phi = merge->is_loop_header ? NULL : deciding_phi(merge);
+    bool has_changed = false;
+    for (uint32_t i = 0; phi && i < merge->predecessors.count && i < PATH_LIMIT; i++) {
+        const Block *from = merge->predecessors.items[i];
+        if (from->first || phi->inputs[i]->block != from || from->predecessors.count > PATH_LIMIT) continue;
+        bypass(graph, merge, i);
+        has_changed = true;
+    }
+    return has_changed;
 }
 
 static bool decides(const Node *earlier, bool holds, const Node *later) {
@@ -37,6 +71,10 @@ static bool has_passed_same_test(const Block *merge, uint32_t index) {
     return false;
 }
 
+static bool is_informed(const Block *merge, uint32_t index) {
+    return brings_known_operand(merge, index) || has_passed_same_test(merge, index);
+}
+
 // A predecessor that knows the outcome, or NULL.
 static Block *find_informed_path(const Block *merge) {
     if (merge->predecessors.count < 2 || merge->is_loop_header ||
@@ -44,9 +82,7 @@ static Block *find_informed_path(const Block *merge) {
         return NULL;
     for (uint32_t i = 0; i < merge->predecessors.count; i++) {
         Block *from = merge->predecessors.items[i];
-        if (!from->is_cold && from->frequency >= LEAST_FREQUENCY &&
-            (brings_known_operand(merge, i) || has_passed_same_test(merge, i)))
-            return from;
+        if (!from->is_cold && from->frequency >= LEAST_FREQUENCY && is_informed(merge, i)) return from;
     }
     return NULL;
 }
@@ -64,10 +100,13 @@ static bool split_merge(Compilation *compilation, Block *merge) {
 
 bool split_paths(Compilation *compilation) {
     const BlockVector *blocks = &compilation->graph.blocks;
+    bool has_changed = false;
+    for (uint32_t i = 0; i < blocks->count; i++)
+        has_changed |= gather_paths(&compilation->graph, blocks->items[i]);
+    if (has_changed) graph_settle(&compilation->graph);
     BlockVector merges = {0};
     for (uint32_t i = 0; i < blocks->count; i++)
         if (find_informed_path(blocks->items[i])) VECTOR_PUSH(&compilation->arena, &merges, blocks->items[i]);
-    bool has_changed = false;
     for (uint32_t i = 0; i < merges.count; i++) {
         while (merges.items[i]->is_placed && split_merge(compilation, merges.items[i])) has_changed = true;
         compilation_poll(compilation);

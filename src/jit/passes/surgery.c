@@ -70,6 +70,15 @@ void block_replace_predecessor(Graph *graph, Block *block, uint32_t index, Block
     block->predecessors.items[index] = from;
 }
 
+void block_add_predecessor_like(Graph *graph, Block *block, Block *from, uint32_t like) {
+    uint32_t count = block->predecessors.count;
+    VECTOR_PUSH(graph->arena, &block->predecessors, from);
+    for (Node *phi = block->phis; phi; phi = phi->next) {
+        phi->inputs = memcpy(ARENA_NEW(graph->arena, Node *, count + 1), phi->inputs, count * sizeof(Node *));
+        phi->inputs[phi->input_count++] = phi->inputs[like];
+    }
+}
+
 void block_drop_former_predecessors(Block *block) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < block->predecessors.count; i++) {

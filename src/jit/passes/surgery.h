@@ -21,6 +21,8 @@ void block_move_nodes(Block *from, Block *to);
 void block_absorb(Block *block, Block *from);
 
 void block_replace_predecessor(Graph *graph, Block *block, uint32_t index, Block *from);
+// The phis take the same from it as from the predecessor at that index.
+void block_add_predecessor_like(Graph *graph, Block *block, Block *from, uint32_t like);
 // Whether `from` is still part of the graph, and still has that successor.
 bool block_leads_to(const Block *from, const Block *to);
 // Drops those that no longer lead to it, and their inputs of its phis.

@@ -45,6 +45,7 @@ static Condition emit_type_test(Emitter *emitter, const Node *node) {
         asm_jump_nearby(code, IF_BELOW, &done);
     }
     Operand type = positive == IS_SUBCLASS ? in_register(subject) : at_field(subject, offsetof(Object, type));
+    if (node->operation == IR_GUARD && node->input_count == 3) note_trap(emitter, node->inputs[2]);
     if (node->flags & NODE_EXACT) {
         asm_alu_immediate(code, ALU_CMP, BITS_32, type, asm_address(code, known));
     } else {

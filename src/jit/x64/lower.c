@@ -15,18 +15,41 @@ static bool can_trap_for(const Node *access, const Node *object) {
            node_is_number(access->inputs[1], 0) && (uint64_t)access->number < TRAP_OFFSET_LIMIT;
 }
 
+static bool is_null_check(const Node *node) {
+    return node && node->operation == IR_GUARD && node->comparison == IS_NOT_EQUAL &&
+           node->inputs[0]->kind == KIND_REFERENCE && node_is_number(node->inputs[1], 0) &&
+           !(node->flags & NODE_EXPLICIT);
+}
+
+// A cast lets null pass, so the null check after it may as well come first, as its load of the class.
+static void check_null_in_cast(Graph *graph, Node **link) {
+    Node *cast = *link, *check = cast->next;
+    if (cast->operation != IR_GUARD || cast->comparison != IS_CASTABLE || cast->flags & NODE_NON_NULL ||
+        !is_null_check(check) || check->inputs[0] != cast->inputs[0])
+        return;
+    *link = check;
+    cast->next = check->next;
+    check->next = cast;
+    check->operation = IR_LOAD;
+    check->flags = NODE_TRAPS | NODE_FUSED;
+    cast->flags |= NODE_NON_NULL;
+    cast->inputs = memcpy(ARENA_NEW(graph->arena, Node *, 3), cast->inputs, 2 * sizeof(Node *));
+    cast->inputs[cast->input_count++] = check;
+}
+
 // A null check costs nothing if the next access can fault in its place, and otherwise one load.
-static void fold_null_checks(Block *block) {
+static void fold_null_checks(Graph *graph, Block *block) {
     for (Node **link = &block->first; *link; link = &(*link)->next) {
+        check_null_in_cast(graph, link);
         Node *guard = *link;
-        if (guard->operation != IR_GUARD || guard->number != REASON_NULL_POINTER ||
-            guard->flags & NODE_EXPLICIT)
-            continue;
+        if (!is_null_check(guard)) continue;
         if (can_trap_for(guard->next, guard->inputs[0])) {
             *link = guard->next;
             (*link)->state = guard->state;
+            (*link)->flags |= NODE_TRAPS;
+        } else if (guard->number == REASON_NULL_POINTER) {
+            guard->flags |= NODE_TRAPS;
         }
-        (*link)->flags |= NODE_TRAPS;
     }
 }
 
@@ -137,7 +160,7 @@ void lower_graph(Compilation *compilation) {
         }
         graph_clean_up(graph);
     }
-    for (uint32_t i = 0; i < graph->blocks.count; i++) fold_null_checks(blocks[i]);
+    for (uint32_t i = 0; i < graph->blocks.count; i++) fold_null_checks(graph, blocks[i]);
     if (!is_thorough) return;
     const uint8_t *counts = count_uses(graph);
     for (uint32_t i = 0; i < graph->blocks.count; i++) fuse_loads(blocks[i], counts);

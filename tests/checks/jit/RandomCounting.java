@@ -57,13 +57,14 @@ public class RandomCounting {
             static class Box { int size; Box(int size) { this.size = size; } int weight() { return size; } }
             static class Crate extends Box { Crate(int size) { super(size); } int weight() { return 3; } }
             interface Loop { long run%s; }
+            static final int CALM = %d;
             static boolean isEven(long value) { return value %% 2 == 0; }
             static final int[] ENDS = {0, 1, 5, 99, 100, 255, 256, 300, -1, -7, Integer.MAX_VALUE, Integer.MAX_VALUE - 2, Integer.MAX_VALUE - 40, Integer.MIN_VALUE, Integer.MIN_VALUE + 3};
             static long drive(Loop loop) {
               var random = new SplittableRandom(1); long sum = 0;
               int[] ints = random.ints(256, 0, 100).toArray(); long[] longs = random.longs(256, 0, 100).toArray(); char[] chars = new char[256]; Object[] objects = new Object[256];
-              for (int round = 0; round < 6000; round++) {
-                boolean wild = round > 5500 && round %% 2 == 0;
+              for (int round = 0; round < CALM + 500; round++) {
+                boolean wild = round > CALM && round %% 2 == 0;
                 int from = wild ? ENDS[random.nextInt(ENDS.length)] : round %% 4, to = wild ? ENDS[random.nextInt(ENDS.length)] : 20 + round %% 61;
                 try {
                   sum = sum * 31 + loop.run(from, to, wild ? ENDS[random.nextInt(10)] : round %% 3, round %% 5 < 2, ints, wild && round %% 14 == 0 ? null : longs, chars, objects,
@@ -72,7 +73,7 @@ public class RandomCounting {
               }
               return sum + Arrays.hashCode(ints) + Arrays.hashCode(longs) + Arrays.hashCode(chars) + Arrays.stream(objects).filter(each -> each instanceof int[]).count();
             }
-            """.formatted(PARAMETERS));
+            """.formatted(PARAMETERS, Generated.rounds(5500)));
         var run = new StringBuilder("public static String run() { return \"\"");
         for (int number = 0; number < LOOPS; number++) {
             out.append(loop(number));

@@ -1,10 +1,11 @@
 // Random control flow that javac never emits: loops with several entries, values on the stack across jumps,
-// handlers that lead backwards. The arguments are a range of seeds.
+// handlers that lead backwards. The arguments are FIRST_SEED SEED_COUNT.
 // options: -Xbatch
 import static support.Check.*;
 
 import module java.base;
 import support.Asm;
+import support.Generated;
 import support.Loader;
 
 public class RandomJumps {
@@ -106,7 +107,7 @@ public class RandomJumps {
         var program = (IntBinaryOperator) new Loader(asm).loadClass("Jumps").getConstructor().newInstance();
         long hash = 0;
         Cell.escaped = new Cell();
-        for (int round = 0; round < 7000; round++) {
+        for (int round = 0; round < Generated.rounds(7000); round++) {
             try {
                 hash = hash * 31 + program.applyAsInt(random.nextInt() >> round % 32, round < seed % 3 ? 20_000 : 8);
             } catch (RuntimeException e) {
@@ -118,7 +119,7 @@ public class RandomJumps {
     }
 
     public static void main(String[] args) throws Exception {
-        int first = args.length > 0 ? Integer.parseInt(args[0]) : 0, end = args.length > 1 ? Integer.parseInt(args[1]) : first + 60;
+        int first = args.length > 0 ? Integer.parseInt(args[0]) : 0, end = first + (args.length > 1 ? Integer.parseInt(args[1]) : 60);
         for (int seed = first; seed < end; seed++) say(seed, run(seed));
     }
 }

@@ -48,7 +48,7 @@ public class RandomLoops {
             out.append("static long loop" + loop + "(int from, int to, int shift, int factor, " + parameters + ") {\nint small = factor; long large = -factor;\n")
                 .append("for (int i = from; i " + any("<", "<=") + " to; i++) {\n" + statement() + (random.nextBoolean() ? "\n" + statement() : "") + "\n}\nreturn small + 31 * large;\n}\n");
             String arrays = Arrays.stream(TYPES).map(type -> type + "A, round % 3 == 0 ? " + type + "A : " + type + "B").collect(Collectors.joining(", "));
-            out.append("static long drive" + loop + "() { long sum = 0; for (int round = 0; round < 2200; round++) sum = sum * 31 + (round % 8 == 0 ? shuffle() : 0) + loop" + loop
+            out.append("static long drive" + loop + "() { long sum = 0; for (int round = 0; round < " + Generated.rounds(2200) + "; round++) sum = sum * 31 + (round % 8 == 0 ? shuffle() : 0) + loop" + loop
                 + "(round % 5, 5 + round % 83, round % 11, round, " + arrays + "); return sum; }\n");
             run.append("sums.append(Long.toHexString(drive" + loop + "())).append(' ');\n");
         }

@@ -4,7 +4,7 @@ import module java.base;
 import support.Generated;
 
 public class RandomPrograms {
-    static final int LEVELS = 3, METHODS_PER_LEVEL = 8, CALM_ROUNDS = 7000, WILD_ROUNDS = 300;
+    static final int LEVELS = 3, METHODS_PER_LEVEL = 8, CALM_ROUNDS = Generated.rounds(7000), WILD_ROUNDS = 300;
     static final String PARAMETERS = "(int i0, long l0, double d0, int[] ints, Shape s0, int i1, float f0, long l1, Shape s1, int wild)";
     static final String PRELUDE = """
         interface Sized { int size(); }

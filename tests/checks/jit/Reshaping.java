@@ -1,0 +1,70 @@
+// Code whose paths and loops the compiler copies, skips or nests, run until it is hot and then with surprises.
+// options: -Xbatch -Xmn2m
+import static support.Check.*;
+
+import module java.base;
+
+public class Reshaping {
+    static final int MAX = Integer.MAX_VALUE, MIN = Integer.MIN_VALUE;
+
+    // Each side of the first branch gets a copy of the checks that the load of longs[0] relies on.
+    static long checkedInCopies(int count, boolean flag, long[] longs) {
+        long sum = 0;
+        for (int i = 0; i < count; i++) {
+            int known = flag ? 1 : 2;
+            sum ^= longs[i];
+            if (known == 1) sum += 3;
+            sum += longs[0] + longs[1];
+        }
+        return sum;
+    }
+
+    static long idle(int from, int to, int step) {
+        long sum = 5; int wrapping = 1, i;
+        for (i = from; i < to; i += 3) { sum += step; wrapping -= 1_000_003; }
+        for (int k = to; k > from; k--) wrapping += step;
+        return sum * 31 + wrapping + i;
+    }
+
+    // Runs once, so it is entered in its innermost loop.
+    static long nested(int size) {
+        int[][] table = new int[size][size];
+        for (int round = 1; round <= 3; round++)
+            for (int row = 1; row < size; row++)
+                for (int column = 1; column < size; column++)
+                    table[row][column] += (table[row - 1][column - 1] ^ row) + round;
+        return Arrays.deepHashCode(table);
+    }
+
+    // Collections move both arrays while the loop holds their addresses.
+    static long allocating(int count) {
+        long[] numbers = new long[count];
+        Object[] boxes = new Object[count];
+        for (int i = 1; i < count; i++) {
+            numbers[i] = numbers[i - 1] * 31 + i;
+            boxes[i] = new long[] {numbers[i], 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
+        }
+        return numbers[count - 1] + ((long[]) boxes[count / 2])[0];
+    }
+
+    static int lengthOfCast(Object value) { return ((String) value).length(); }
+
+    static String outcome(LongSupplier action) {
+        try {
+            return "" + action.getAsLong();
+        } catch (RuntimeException e) {
+            return e.getClass().getSimpleName();
+        }
+    }
+
+    public static void main(String[] args) {
+        long[] longs = LongStream.range(7, 47).toArray();
+        long warm = 0;
+        for (int i = 0; i < 20_000; i++) warm += checkedInCopies(30, i % 3 == 0, longs) + idle(i % 5, 90, i) + allocating(200) + lengthOfCast("x" + i);
+        say(warm, nested(700));
+        for (int count : new int[] {0, 1, 41})
+            for (long[] array : new long[][] {null, {}, {1}, longs}) say(count, outcome(() -> checkedInCopies(count, true, array)));
+        for (int[] ends : new int[][] {{0, 0}, {9, -9}, {MAX - 50, MAX - 3}, {MIN, MIN + 7}, {-30_000_000, 30_000_001}}) say(idle(ends[0], ends[1], MAX));
+        for (Object value : new Object[] {null, 1, "three"}) say(outcome(() -> lengthOfCast(value)));
+    }
+}
