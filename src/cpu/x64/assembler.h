@@ -67,8 +67,8 @@ typedef struct Detour {
     void (*emit)(Assembler *code, const struct Detour *detour);
     const void *subject;
     Operand operand;
-    Register target;
-    Width widths[2];
+    Register result;
+    Width operand_width, result_width;
     Label entry, resume;
 } Detour;
 

@@ -1,23 +1,27 @@
 #include "runtime/x64/sequences.h"
 
+// After the first probe has missed, with SCRATCH_2 at its entry.
+static void emit_search_secondaries(Assembler *code, const Detour *detour) {
+    Label absent = {0};
+    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), 1);
+    asm_jump_nearby(code, IF_BELOW, &absent);
+    asm_load_immediate(code, SCRATCH_2, asm_address(code, detour->subject));
+    emit_call_stub(code, STUB_IS_SUBTYPE);
+    asm_bind(code, &absent);
+}
+
 static void emit_constant_subtype_test(Assembler *code, const Class *super) {
     if (class_is_primary(super)) {
         asm_alu_immediate(code, ALU_CMP, BITS_32, MEMBER(SCRATCH, Class, display[super->depth]),
                           asm_address(code, super));
         return;
     }
-    Label done = {0};
     asm_load_immediate(code, SCRATCH_2, super->hash);
     asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, MEMBER(SCRATCH, Class, secondary_mask));
     asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 2);
     asm_alu(code, ALU_ADD, BITS_64, SCRATCH_2, MEMBER(SCRATCH, Class, secondaries));
     asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), asm_address(code, super));
-    asm_jump_nearby(code, IF_EQUAL, &done);
-    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), 1);
-    asm_jump_nearby(code, IF_BELOW, &done);
-    asm_load_immediate(code, SCRATCH_2, asm_address(code, super));
-    emit_call_stub(code, STUB_IS_SUBTYPE);
-    asm_bind(code, &done);
+    asm_bind(code, asm_detour(code, IF_NOT_EQUAL, (Detour){emit_search_secondaries, .subject = super}));
 }
 
 void emit_subtype_test(Assembler *code, ClassOperand super) {
@@ -39,41 +43,47 @@ void emit_subtype_test(Assembler *code, ClassOperand super) {
     asm_bind(code, &done);
 }
 
-void emit_find_selector(Assembler *code, const Selector *constant) {
-    Label done = {0};
-    if (constant) {
-        // The mask is read before the address. Tables only grow, so an older mask stays within a newer table.
-        Label miss = {0};
-        int32_t table = offsetof(Class, interface_table);
-        asm_load_immediate(code, SCRATCH_2, constant->hash);
-        asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, at(SCRATCH, table + 4));
-        asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 3);
-        asm_alu(code, ALU_ADD, BITS_32, SCRATCH_2, at(SCRATCH, table));
-        asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), asm_address(code, constant));
-        asm_jump_nearby(code, IF_NOT_EQUAL, &miss);
-        asm_load(code, BITS_32, SCRATCH, at(SCRATCH_2, 4));
-        asm_jump_nearby(code, ALWAYS, &done);
-        asm_bind(code, &miss);
-        asm_load_immediate(code, SCRATCH_2, asm_address(code, constant));
-    }
+static void emit_search_selectors(Assembler *code, const Detour *detour) {
+    asm_load_immediate(code, SCRATCH_2, asm_address(code, detour->subject));
     emit_call_stub(code, STUB_FIND_SELECTOR);
+}
+
+void emit_find_selector(Assembler *code, const Selector *constant) {
+    if (!constant) {
+        emit_call_stub(code, STUB_FIND_SELECTOR);
+        return;
+    }
+    // The mask is read before the address. Tables only grow, so an older mask stays within a newer table.
+    int32_t table = offsetof(Class, interface_table);
+    asm_load_immediate(code, SCRATCH_2, constant->hash);
+    asm_alu(code, ALU_AND, BITS_32, SCRATCH_2, at(SCRATCH, table + 4));
+    asm_shift_immediate(code, SHIFT_SHL, BITS_32, in_register(SCRATCH_2), 3);
+    asm_alu(code, ALU_ADD, BITS_32, SCRATCH_2, at(SCRATCH, table));
+    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), asm_address(code, constant));
+    Label *done = asm_detour(code, IF_NOT_EQUAL, (Detour){emit_search_selectors, .subject = constant});
+    asm_load(code, BITS_32, SCRATCH, at(SCRATCH_2, 4));
+    asm_bind(code, done);
+}
+
+static void emit_saturate(Assembler *code, const Detour *detour) {
+    Label done = {0}, ordered = {0};
+    asm_float(code, FLOAT_XOR, detour->operand_width, FLOAT_SCRATCH, in_register(FLOAT_SCRATCH));
+    asm_float(code, FLOAT_COMPARE, detour->operand_width, detour->operand.base, in_register(FLOAT_SCRATCH));
+    asm_jump_nearby(code, IF_NO_PARITY, &ordered);
+    asm_load_immediate(code, detour->result, 0);
+    asm_bind(code, &ordered);
+    asm_jump_nearby(code, IF_BELOW_EQUAL, &done);
+    asm_unary(code, UNARY_NOT, detour->result_width, in_register(detour->result));
     asm_bind(code, &done);
 }
 
 // The processor gives the most negative number for NaN and for overflow; only that overflows when 1 is taken.
 void emit_float_to_integer(Assembler *code, Width to_width, Width from_width, Register to, Register from) {
-    Label done = {0}, ordered = {0};
     asm_float_truncate(code, to_width, from_width, to, in_register(from));
     asm_alu_immediate(code, ALU_CMP, to_width, in_register(to), 1);
-    asm_jump_nearby(code, IF_NO_OVERFLOW, &done);
-    asm_float(code, FLOAT_XOR, from_width, FLOAT_SCRATCH, in_register(FLOAT_SCRATCH));
-    asm_float(code, FLOAT_COMPARE, from_width, from, in_register(FLOAT_SCRATCH));
-    asm_jump_nearby(code, IF_NO_PARITY, &ordered);
-    asm_load_immediate(code, to, 0);
-    asm_bind(code, &ordered);
-    asm_jump_nearby(code, IF_BELOW_EQUAL, &done);
-    asm_unary(code, UNARY_NOT, to_width, in_register(to));
-    asm_bind(code, &done);
+    Detour saturate = {emit_saturate, .operand = in_register(from), .operand_width = from_width, .result = to,
+                       .result_width = to_width};
+    asm_bind(code, asm_detour(code, IF_OVERFLOW, saturate));
 }
 
 // NaN compares as "below", so for the other answer the operands and the sign are both swapped.
@@ -87,15 +97,15 @@ void emit_float_compare(Assembler *code, Width width, Register to, Register left
     if (swapped) asm_unary(code, UNARY_NEG, BITS_32, in_register(to));
 }
 
-void emit_divide(Assembler *code, Width width, Register divisor) {
-    Label ordinary = {0}, done = {0};
-    asm_alu_immediate(code, ALU_CMP, width, in_register(divisor), -1);
-    asm_jump_nearby(code, IF_NOT_EQUAL, &ordinary);
-    asm_unary(code, UNARY_NEG, width, in_register(RAX));
+static void emit_divide_by_minus_one(Assembler *code, const Detour *detour) {
+    asm_unary(code, UNARY_NEG, detour->result_width, in_register(RAX));
     asm_load_immediate(code, RDX, 0);
-    asm_jump_nearby(code, ALWAYS, &done);
-    asm_bind(code, &ordinary);
+}
+
+void emit_divide(Assembler *code, Width width, Register divisor) {
+    asm_alu_immediate(code, ALU_CMP, width, in_register(divisor), -1);
+    Label *done = asm_detour(code, IF_EQUAL, (Detour){emit_divide_by_minus_one, .result_width = width});
     asm_plain(code, width == BITS_64 ? PLAIN_CQO : PLAIN_CDQ);
     asm_unary(code, UNARY_IDIV, width, in_register(divisor));
-    asm_bind(code, &done);
+    asm_bind(code, done);
 }
