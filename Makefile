@@ -80,11 +80,11 @@ $(BUILD)/objects/src/cache/image/core.o: $(wildcard src/cache/image/*.txt)
 $(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum <$(JDK)/release))
 	$Qscripts/make-home $(JDK) $(BUILD)/jdk $(SANITIZER_$(VARIANT))
 
-$(VM): $(OBJECTS) $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
+$(VM): $(OBJECTS) src/api/libjvm.map $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
 	@echo "link $@"
 	$Qmkdir -p $(@D)
 	$Qscripts/link $(CC) -shared -Wl,-soname,libjvm.so,-z,defs,-z,nodelete,--build-id,-Bsymbolic,-O1 -o $@ \
-		$(OBJECTS) $(LINK_FLAGS)
+		-Wl,--version-script=src/api/libjvm.map $(OBJECTS) $(LINK_FLAGS)
 
 # The command shares a few of the VM's files. Laying out the home anew removes it.
 SHARED_WITH_TOOL = $(addprefix base/,arena common container os table text) cache/folder cache/store

@@ -11,7 +11,7 @@ static const struct {
 } fates[FATE_UNKNOWN] = {
     [FATE_SILENT] = {NULL, "Accepted in silence, because they change nothing that a program can see",
         "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UnlockCommercialFeatures "
-        "OmitStackTraceInFastThrow UsePerfData PerfDisableSharedMem"},
+        "OmitStackTraceInFastThrow UsePerfData PerfDisableSharedMem AdjustStackSizeForTLS"},
     [FATE_IGNORED] = {"ignoring", "Ignored, because they tune parts that Carafe does not have",
         // Memory layout and the operating system.
         "PermSize MaxPermSize CompressedClassSpaceSize MinHeapSize SoftMaxHeapSize "
@@ -52,7 +52,7 @@ static const struct {
         "*AsyncDeflation* Monitor*Deflation* MonitorUnlinkBatch AvgMonitorsPerThreadEstimate "
         "UseObjectMonitorTable LightweightFastLockingSpins DiagnoseSyncOnValueBasedClasses Handshake* "
         "SafepointALot ServiceThreadCleanupInterval UseCritical*Priority ThreadPriorityVerbose "
-        "UseThreadsLockThrottleLock UserThreadWaitAttemptsAtExit AdjustStackSizeForTLS "
+        "UseThreadsLockThrottleLock UserThreadWaitAttemptsAtExit "
         "DisablePrimordialThreadGuardPages RestrictReservedStack EnableThreadSMRStatistics VMContinuations "
         "UseSignalChaining MaxJNILocalCapacity UseFastJNIAccessors AlwaysRestoreFPU RestoreMXCSROnJNICalls "
         // Compilers.

@@ -3,6 +3,7 @@
 #include "base/container.h"
 #include "base/options.h"
 
+#include <link.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
@@ -78,4 +79,17 @@ void *os_allocate(size_t size) { return require_memory(calloc(1, MAXIMUM(size, 1
 
 void *os_reallocate(void *memory, size_t size) {
     return require_memory(realloc(memory, MAXIMUM(size, 1U)), size);
+}
+
+static int add_thread_locals(struct dl_phdr_info *object, UNUSED size_t size, void *total) {
+    for (int number = 0; number < object->dlpi_phnum; number++)
+        if (object->dlpi_phdr[number].p_type == PT_TLS) *(size_t *)total += object->dlpi_phdr[number].p_memsz;
+    return 0;
+}
+
+// The C library takes the thread-local variables of the program and its libraries from each stack.
+void os_set_stack_size(pthread_attr_t *attributes, size_t size) {
+    size_t thread_locals = 0;
+    dl_iterate_phdr(add_thread_locals, &thread_locals);
+    pthread_attr_setstacksize(attributes, size + thread_locals / (4 * KIB) * (4 * KIB));
 }

@@ -27,3 +27,6 @@ void futex_wake(_Atomic uint32_t *word, int count);
 // The C heap; running out of it ends the VM with a message. New memory is zeroed by the first only.
 void *os_allocate(size_t size);
 void *os_reallocate(void *memory, size_t size);
+
+// For a thread that is to have that much for its frames.
+void os_set_stack_size(pthread_attr_t *attributes, size_t size);

@@ -56,7 +56,7 @@ static void start_helpers(int count) {
     sigfillset(&signals);
     sigdelset(&signals, SIGSEGV);
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, HELPER_STACK_SIZE);
+    os_set_stack_size(&attributes, HELPER_STACK_SIZE);
     pthread_attr_setsigmask_np(&attributes, &signals);
     pthread_t helper;
     while (gang.helpers < count && pthread_create(&helper, &attributes, run_helper, NULL) == 0)

@@ -91,13 +91,17 @@ static void become_current(Thread *thread) {
     EVENT(ThreadStarted, .id = thread->id);
 }
 
+// What a host's thread had blocked when it attached, and gets back when it detaches.
+static _Thread_local sigset_t *host_mask;
+
 Thread *thread_attach(void) {
     // Compiled code faults on purpose, and a blocked fault would kill the process.
     sigset_t faults;
     sigemptyset(&faults);
     sigaddset(&faults, SIGSEGV);
     sigaddset(&faults, SIGBUS);
-    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+    host_mask = os_allocate(sizeof *host_mask);
+    pthread_sigmask(SIG_UNBLOCK, &faults, host_mask);
 
     Thread *thread = thread_prepare(NULL);
     become_current(thread);
@@ -113,6 +117,9 @@ void thread_detach(Thread *thread) {
     heap_detach_thread(thread);
     current_thread = NULL;
     thread_discard(thread, thread);
+    if (host_mask) pthread_sigmask(SIG_SETMASK, host_mask, NULL);
+    free(host_mask);
+    host_mask = NULL;
 }
 
 void thread_set_os_name(const char *name) { prctl(PR_SET_NAME, name); }
@@ -140,7 +147,7 @@ static bool create_os_thread(Launch *launch, size_t stack_size) {
     pthread_t created;
     pthread_attr_init(&attributes);
     pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    pthread_attr_setstacksize(&attributes, MAXIMUM(stack_size, SMALLEST_JAVA_STACK) + ROOM_FOR_C);
+    os_set_stack_size(&attributes, MAXIMUM(stack_size, SMALLEST_JAVA_STACK) + ROOM_FOR_C);
     int error = pthread_create(&created, &attributes, run_launched, launch);
     pthread_attr_destroy(&attributes);
     return error == 0;

@@ -82,7 +82,7 @@ static void start_dispatcher(void) {
     pthread_attr_t attributes;
     pthread_t created;
     pthread_attr_init(&attributes);
-    pthread_attr_setstacksize(&attributes, DISPATCHER_STACK_SIZE);
+    os_set_stack_size(&attributes, DISPATCHER_STACK_SIZE);
     if (pthread_create(&created, &attributes, run_dispatcher, NULL) != 0)
         fputs("Carafe: cannot start the thread that dispatches signals\n", stderr);
     pthread_attr_destroy(&attributes);
