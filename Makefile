@@ -204,7 +204,7 @@ docs: all
 
 # Benchmarks: see docs/benchmarks.md. They run one at a time, whatever -j says.
 
-BENCHMARKS = programs kernels quick-gear interpreter compiler pauses modern
+BENCHMARKS = programs kernels quick-gear interpreter compiler pauses modern scaling
 BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3
 BENCH_kernels = harness/kernels.py $(BUILD)/jdk
 BENCH_quick-gear = $(BENCH_kernels) --vm-options=-XX:TieredStopAtLevel=3 \
@@ -214,6 +214,7 @@ BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xin
 BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk
 BENCH_pauses = harness/pauses.py $(BUILD)/jdk
 BENCH_modern = $(BENCH_kernels) --cases bench/modern
+BENCH_scaling = harness/scaling.py $(BUILD)/jdk
 
 bench: all
 	$Qfor name in $(BENCHMARKS); do $(MAKE) bench-$$name || exit 1; done
