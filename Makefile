@@ -5,7 +5,7 @@
 # make test-random  compares 100,000 random methods with HotSpot, which takes a quarter of an hour
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
-# make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS
+# make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS; "make fuzz-findings" replays what it has found
 # make clean
 #
 # JDK=HOME names the stock JDK 25. VARIANT=debug (assertions) and VARIANT=sanitize (assertions,
@@ -18,7 +18,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all fuzz run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench clean
+.PHONY: all fuzz fuzz-findings run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench clean
 all:
 
 ifneq ($(MAKECMDGOALS),clean)
@@ -127,7 +127,7 @@ test-programs: all | $(BUILD)/settings/test-packages-installed
 test-random: all
 	$Qharness/random_programs.py $(BUILD)/jdk
 
-# Fuzzing: see docs/class-files.md. A finding is written to build/fuzz.
+# Fuzzing: see docs/testing.md. A finding is written to build/fuzz.
 
 FUZZ_CC = clang
 FUZZ_SECONDS = 60
@@ -169,6 +169,11 @@ fuzz: $(FUZZERS) $(FUZZERS:=-corpus)
 	$Qfor fuzzer in $(FUZZERS); do \
 		$$fuzzer -max_total_time=$(FUZZ_SECONDS) -max_len=$(FUZZ_BYTES) -close_fd_mask=3 \
 			-artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
+	done
+
+fuzz-findings: $(FUZZERS)
+	$Qfor fuzzer in $^; do \
+		$$fuzzer tests/fuzz/findings/* 2>$$fuzzer.log || { cat $$fuzzer.log; exit 1; }; \
 	done
 
 -include $(wildcard build/fuzz/objects/*/*/*.d)

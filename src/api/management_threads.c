@@ -11,33 +11,18 @@
 
 #define STATE_IN_NATIVE 0x400000
 
-// Zero unless the library lists the thread. The answer is good only for the moment: a thread gives up its
-// java.lang.Thread without threads_lock.
-static int64_t id_of(const Thread *thread) {
-    const Object *object = ref_decode((Ref){__atomic_load_n(&thread->object.bits, __ATOMIC_RELAXED)});
-    return java_thread_is_listed(object) ? KNOWN_FIELD(int64_t, object, Thread, tid) : 0;
-}
-
-static bool has_id(const void *thread, const void *id) { return id_of(thread) == *(const int64_t *)id; }
-
 // Calls `visit` for each id that names a listed thread. It must do no more than the holder of threads_lock
 // may.
 typedef void ThreadVisitor(Thread *found, int32_t index, void *context);
 
 static void visit_by_id(Thread *thread, const int64_t *ids, int32_t count, ThreadVisitor *visit,
                         void *context) {
-    Table by_id = {0};
     threads_lock(thread);
-    for (Thread *each = threads_first(); each; each = each->next) {
-        int64_t id = id_of(each);
-        if (id) table_insert(&by_id, hash_word(id), each);
-    }
     for (int32_t i = 0; i < count; i++) {
-        Thread *found = table_find(&by_id, hash_word(ids[i]), has_id, &ids[i]);
+        Thread *found = java_thread_with_id(ids[i]);
         if (found) visit(found, i, context);
     }
     threads_unlock();
-    table_release(&by_id);
 }
 
 // The array may move while the list of threads is awaited.
@@ -120,10 +105,8 @@ static jlong total_allocated_bytes(JNIEnv *environment) {
 
 void management_reset_wait_times(Thread *thread, int64_t id) {
     threads_lock(thread);
-    for (Thread *each = threads_first(); each; each = each->next) {
-        if (id != 0 && id_of(each) != id) continue;
+    for (Thread *each = id ? java_thread_with_id(id) : threads_first(); each; each = id ? NULL : each->next)
         each->blocked.nanos = each->waited.nanos = each->blocked.since = each->waited.since = 0;
-    }
     threads_unlock();
 }
 

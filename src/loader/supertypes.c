@@ -1,6 +1,9 @@
 // A new class's supertypes: loading them, checking that it may have them, and the tables for subtype tests.
 #include "loader/private.h"
 
+// Each class has a table of all its supertypes, and some searches recurse through them.
+#define GENERATION_LIMIT 2000
+
 // ---- Circularity ----
 
 // A definition that is waiting for a supertype. These lie on the stacks of their threads.
@@ -136,12 +139,15 @@ static void throw_inaccessible(Thread *thread, Arena *arena, const Class *draft,
                   class_external_name(arena, super), class_describe_origin(arena, draft, super));
 }
 
-static Class *resolve_supertype(Thread *thread, Arena *arena, const Class *draft, int index,
-                                bool as_interface) {
+static Class *resolve_supertype(Thread *thread, Arena *arena, Class *draft, int index, bool as_interface) {
     Class *super = load_supertype(thread, draft, index);
     if (!super) return NULL;
     const char *reason = incompatibility(arena, draft, super, as_interface);
-    if (reason)
+    draft->generation = MAXIMUM(draft->generation, super->generation + 1);
+    if (draft->generation > GENERATION_LIMIT)
+        throw_new(thread, KNOWN_LinkageError, "class %s lies more than %d levels below java.lang.Object",
+                  class_external_name(arena, draft), GENERATION_LIMIT);
+    else if (reason)
         throw_new(thread, KNOWN_IncompatibleClassChangeError, "%s", reason);
     else if (!class_is_accessible(draft, super))
         throw_inaccessible(thread, arena, draft, super);

@@ -110,6 +110,7 @@ struct Class {
     Class *next_defined;                    // in the same realm
     uint32_t fields_end;                    // where a subclass's fields may start
     uint32_t gap_start, gap_end;            // unused bytes before that
+    uint16_t generation;                    // the length of its longest chain of supertypes
     _Atomic uint8_t descriptor_reach;       // see loader/link.c
 
     // Facts about linked classes that compiled code may assume: see model/assumptions.h.

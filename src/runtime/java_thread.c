@@ -1,6 +1,7 @@
 // The life of a java.lang.Thread.
 #include "runtime/java_thread.h"
 
+#include "base/table.h"
 #include "loader/invoke.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
@@ -18,6 +19,7 @@ bool java_thread_times_waits;
 static Ref *main_group;
 static Mutex counts_lock;
 static JavaThreadCounts counts;
+static Table threads_by_id; // of the Threads that are counted, under the same lock
 static _Atomic uint32_t non_daemons;
 
 // Null until the thread's constructor has run.
@@ -74,8 +76,24 @@ void java_threads_reset_peak(void) {
     mutex_unlock(&counts_lock);
 }
 
-static void count_platform_thread(const Thread *thread, int change) {
+static int64_t id_of(const Thread *thread) {
+    return KNOWN_FIELD(int64_t, java_thread_object(thread), Thread, tid);
+}
+static bool has_id(const void *thread, const void *id) { return id_of(thread) == *(const int64_t *)id; }
+
+Thread *java_thread_with_id(int64_t id) {
     mutex_lock(&counts_lock);
+    Thread *found = table_find(&threads_by_id, hash_word(id), has_id, &id);
+    mutex_unlock(&counts_lock);
+    return found;
+}
+
+static void count_platform_thread(Thread *thread, int change) {
+    mutex_lock(&counts_lock);
+    if (change > 0)
+        table_insert(&threads_by_id, hash_word(id_of(thread)), thread);
+    else
+        table_remove(&threads_by_id, hash_word(id_of(thread)), thread);
     counts.started += change > 0;
     counts.live += change;
     counts.daemons += thread->is_daemon ? change : 0;

@@ -49,6 +49,8 @@ static inline Thread *java_thread_of(const Object *object) {
 static inline Object *java_thread_object(const Thread *thread) { return ref_decode(thread->object); }
 // The virtual thread that is mounted on it, or else the same.
 static inline Object *java_thread_current(const Thread *thread) { return ref_decode(thread->current); }
+// The live platform thread with that Thread.threadId, or NULL. Under threads_lock it is not reused meanwhile.
+Thread *java_thread_with_id(int64_t id);
 ThreadStatus java_thread_status(const Object *object);
 void java_thread_set_status(Thread *thread, ThreadStatus status); // also keeps the WaitStatistics
 bool java_thread_is_daemon(const Object *object);

@@ -34,3 +34,5 @@ void monitors_end_continuation(Thread *thread, const ContinuationEntry *entry);
 // second gives the owner of an object that some thread is entering or waiting on, or NULL.
 void monitors_visit_locked(void (*visit)(Thread *owner, Object *object, void *context), void *context);
 Thread *monitor_owner(const Object *object);
+// Whether monitor_owner can tell without that visit. Any RUNNING thread may then ask it.
+bool monitor_owner_is_known(const Object *object);

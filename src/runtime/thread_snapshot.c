@@ -166,8 +166,29 @@ static void describe_virtual(Taking *taking, ThreadSnapshot *snapshot, SnapshotR
     describe_activity(taking, snapshot, request, stack_walk(runner), ref_decode(runner->blocker));
 }
 
+// Who holds a thin lock is known only from the lock stacks of all threads. Returns false if that matters, and
+// for a virtual thread, which any carrier could mount meanwhile.
+static bool take_alone(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest request) {
+    threads_lock(taking->thread);
+    const Object *object = handle_get(snapshot->object);
+    Thread *target = object ? java_thread_of(object) : NULL;
+    bool is_enough = !object_is_known(object, KNOWN_VirtualThread);
+    snapshot->thread = NULL;
+    if (target) {
+        safepoint_stop_one(target);
+        is_enough = !target->blocker.bits || monitor_owner_is_known(ref_decode(target->blocker));
+        snapshot->thread = java_thread_of(object); // it may have ended first
+        if (is_enough && snapshot->thread) describe(taking, snapshot, request);
+        safepoint_resume_one(target);
+    }
+    threads_unlock();
+    return is_enough;
+}
+
 void thread_snapshots_take(Thread *thread, Arena *arena, ThreadSnapshots snapshots, SnapshotRequest request) {
     Taking taking = {.thread = thread, .arena = arena};
+    bool needs_all = snapshots.count != 1 || request.monitors || request.synchronizers;
+    if (!needs_all && take_alone(&taking, snapshots.items, request)) return;
     ThreadSnapshot *end = snapshots.items + snapshots.count;
     safepoint_begin(thread);
     for (ThreadSnapshot *each = snapshots.items; each != end; each++) {

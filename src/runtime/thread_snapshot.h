@@ -38,7 +38,7 @@ typedef struct {
     bool synchronizers; // costs a walk over the heap
 } SnapshotRequest;
 
-// These stop the world or wait for the list of threads. Handles go to the caller's scope.
+// These stop one thread or the world, or wait for the list of threads. Handles go to the caller's scope.
 
 // Empty snapshots of the threads that the library lists, oldest first.
 ThreadSnapshots thread_snapshots_of_all(Thread *thread, Arena *arena);

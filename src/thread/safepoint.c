@@ -51,26 +51,51 @@ void threads_lock(Thread *thread) {
 
 void threads_unlock(void) { blocking_unlock(&world); }
 
+static void ask_to_stop(Thread *thread) {
+    atomic_store_explicit(&thread->poll_limit, UINTPTR_MAX, memory_order_relaxed);
+}
+
+static void await_stop(Thread *thread, int *spins) {
+    while (thread->state == THREAD_RUNNING)
+        if ((*spins)++ >= SPINS_BEFORE_SLEEP) futex_wait(&thread->state, THREAD_RUNNING, NO_DEADLINE);
+}
+
+static void let_go_on(Thread *thread) {
+    atomic_store_explicit(&thread->poll_limit,
+                          thread->has_memory_fault ? POLL_FOR_FAULT : thread->stack_limit,
+                          memory_order_release);
+}
+
 void safepoint_begin(Thread *thread) {
     threads_lock(thread);
     if (!threads_first()->next) return;
     for (Thread *each = threads_first(); each; each = each->next)
-        if (each != thread) atomic_store_explicit(&each->poll_limit, UINTPTR_MAX, memory_order_relaxed);
+        if (each != thread) ask_to_stop(each);
     fence_all_threads();
     int spins = 0;
     for (Thread *each = threads_first(); each; each = each->next)
-        while (each != thread && each->state == THREAD_RUNNING)
-            if (spins++ >= SPINS_BEFORE_SLEEP) futex_wait(&each->state, THREAD_RUNNING, NO_DEADLINE);
+        if (each != thread) await_stop(each, &spins);
 }
 
 void safepoint_end(UNUSED Thread *thread) {
     if (safepoint_cleanup) safepoint_cleanup();
-    for (Thread *each = threads_first(); each; each = each->next)
-        atomic_store_explicit(&each->poll_limit, each->has_memory_fault ? POLL_FOR_FAULT : each->stack_limit,
-                              memory_order_release);
+    for (Thread *each = threads_first(); each; each = each->next) let_go_on(each);
     pauses_ended++;
     // Unlocking first keeps a woken thread that takes this one's processor from holding up the next pause.
     threads_unlock();
+    futex_wake(&pauses_ended, INT_MAX);
+}
+
+void safepoint_stop_one(Thread *target) {
+    if (target == current_thread) return;
+    ask_to_stop(target);
+    fence_all_threads();
+    await_stop(target, &(int){0});
+}
+
+void safepoint_resume_one(Thread *target) {
+    let_go_on(target);
+    pauses_ended++;
     futex_wake(&pauses_ended, INT_MAX);
 }
 

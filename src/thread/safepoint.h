@@ -49,6 +49,10 @@ Thread *threads_first(void);
 void threads_lock(Thread *thread);
 void threads_unlock(void);
 
+// Under that lock, these stop one thread while the others run. The caller may then read its frames.
+void safepoint_stop_one(Thread *target);
+void safepoint_resume_one(Thread *target);
+
 extern uint64_t ended_threads_allocated_bytes; // under that lock
 
 // Visits a stopped thread's frames, handles, locks and fields.

@@ -309,6 +309,11 @@ Thread *monitor_owner(const Object *object) {
     return monitor ? lock_owner_thread(monitor->owner) : NULL;
 }
 
+bool monitor_owner_is_known(const Object *object) {
+    const Monitor *monitor = monitor_find(ref_encode(object));
+    return monitor && (monitor->owner || !(monitor->state & MONITOR_LOCKED));
+}
+
 typedef struct {
     void (*visit)(Thread *owner, Object *object, void *context);
     void *context;

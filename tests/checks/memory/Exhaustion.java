@@ -13,6 +13,8 @@ public class Exhaustion {
     static Object[] hog;
 
     static native Object allocate(int size);
+    static native Class<?> define(ClassLoader loader, byte[] file);
+    static native void refuseNewThreads();
     static native int callBack(int depth);
     static native boolean globalReferencesComeBack(Object object);
 
@@ -63,6 +65,15 @@ public class Exhaustion {
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("exhaustion");
         List<Object> kept = new ArrayList<>();
+        // This early, the VM has yet to start its own threads for compiling and collecting.
+        start(() -> {
+            refuseNewThreads();
+            long sum = 0;
+            for (int i = 0; i < 100_000; i++) sum += Integer.toString(i).hashCode();
+            churn(50);
+            System.gc();
+            synchronized (LOCK) { say("no threads", sum, outcome(() -> start(() -> {}))); }
+        }).join();
         withFullHeap("loading", () -> {
             Object[] classes = new Object[1];
             for (int i = 0; i < 2000; i++) classes = new Object[] {classes, new Loader().define("Fresh", FILE)};
@@ -70,7 +81,8 @@ public class Exhaustion {
         withFullHeap("lock", () -> { synchronized (LOCK) { LOCK.wait(1); sink = new byte[1 << 21]; } });
         withFullHeap("native", () -> allocate(1 << 21));
 
-        for (int i = 0; i < 1_000_000; i++) mayEscape(i);
+        // Not in a loop of this method: a compiled frame that cannot be rebuilt runs no handlers.
+        IntStream.range(0, 1_000_000).forEach(Exhaustion::mayEscape);
         fillHeap();
         int failures = 0;
         for (int i = 0; i < 5; i++) {
@@ -91,8 +103,11 @@ public class Exhaustion {
         byte[] big = new Asm("Big").run("nop ".repeat(50_000) + "iconst_1 ireturn").bytes();
         attempt("metaspace in a lock", () -> { synchronized (LOCK) { while (true) kept.add(new Loader().define("Big", big)); } });
         kept.clear();
+        attempt("metaspace in a native call", () -> { while (true) kept.add(define(new Loader(), big)); });
+        kept.clear();
         start(() -> { synchronized (LOCK) { say("the lock is free", new Loader().add("Fresh", FILE).run("Fresh")); } }).join();
 
+        attempt("native memory", () -> Arena.ofConfined().allocate(1L << 60));
         Thread huge = new Thread(null, () -> {}, "huge", 1L << 50);
         say("thread", outcome(() -> { huge.start(); return "started"; }), huge.isAlive());
         say("global references", globalReferencesComeBack(LOCK), new Loader().add("Fresh", FILE).run("Fresh"));
