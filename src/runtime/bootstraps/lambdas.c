@@ -63,6 +63,9 @@ static bool has_receiver(const Implementation *implementation) {
 static bool is_plainly_callable(const Site *site, const Implementation *implementation) {
     const Method *method = implementation->method;
     if (method->access & ACC_PROTECTED && !classes_share_package(site->caller, method->holder)) return false;
+    const Signature *type = &implementation->type;
+    bool ends_in_array = type->count > 0 && class_is_array(type->parameters[type->count - 1]);
+    if (method->access & ACC_VARARGS && !ends_in_array) return false; // no handle can be made of it
     return implementation->kind != REF_invokeSpecial ||
            (method->holder == site->caller && method->access & ACC_PRIVATE);
 }

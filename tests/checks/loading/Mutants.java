@@ -147,6 +147,11 @@ public class Mutants {
     public static void main(String[] args) {
         var random = new Random(args.length > 0 ? Long.parseLong(args[0]) : 1);
         int count = args.length > 1 ? Integer.parseInt(args[1]) : 250;
+        say("false varargs", fate(Modern.class.getName(), ClassFile.of().transformClass(ClassFile.of().parse(Loader.bytesOf(Modern.class)),
+            ClassTransform.transformingMethods(method -> method.methodName().equalsString("weigh"), (method, part) -> {
+                if (part instanceof AccessFlags flags) method.withFlags(flags.flagsMask() | ClassFile.ACC_VARARGS);
+                else method.with(part);
+            })), false));
         for (Subject subject : List.of(Subject.of(Classic.class, 69), Subject.of(Classic.class, 50), Subject.of(Classic.class, 49),
                 Subject.of(Modern.class, 69), Subject.of(Contract.class, 69))) {
             say(subject.name, subject.file[7], fate(subject.name, subject.file, true));
