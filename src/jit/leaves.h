@@ -98,13 +98,15 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
     X(square,                 LONG,   4, WRITES_ARRAYS) \
     X(shift_left,             LONG,   5, WRITES_ARRAYS) \
     X(shift_right,            LONG,   5, WRITES_ARRAYS)
-#define MONTGOMERY_LEAVES(X) \
+#define GMP_LEAVES(X) \
+    X(divide,                 LONG,   6, WRITES_FIELDS) \
+    X(common_divisor,         LONG,   2, WRITES_FIELDS) \
     X(montgomery_multiply,    LONG,   6, WRITES_ARRAYS) \
     X(montgomery_square,      LONG,   5, WRITES_ARRAYS)
 #define LEAVES(X) \
     SCALAR_LEAVES(X) REMAINDER_LEAVES(X) BIT_LEAVES(X) COPY_LEAVES(X) STRING_LEAVES(X) \
     POLY1305_LEAVES(X) SORTING_LEAVES(X) BASE64_LEAVES(X) CHACHA20_LEAVES(X) AES_LEAVES(X) \
-    DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) PRODUCT_LEAVES(X) MONTGOMERY_LEAVES(X)
+    DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) PRODUCT_LEAVES(X) GMP_LEAVES(X)
 // clang-format on
 
 typedef enum {

@@ -108,6 +108,7 @@
     X(ClassFrameInfo, "java/lang/ClassFrameInfo") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
     \
+    X(MutableBigInteger, "java/math/MutableBigInteger") \
     X(AesCrypt, "com/sun/crypto/provider/AESCrypt") \
     X(FeedbackCipher, "com/sun/crypto/provider/FeedbackCipher") \
     X(CounterMode, "com/sun/crypto/provider/CounterMode") \
@@ -264,6 +265,9 @@
     X(Reference, next, DECLARED) \
     X(SoftReference, timestamp, DECLARED) \
     \
+    X(MutableBigInteger, value, DECLARED) \
+    X(MutableBigInteger, offset, DECLARED) \
+    X(MutableBigInteger, intLen, DECLARED) \
     X(AesCrypt, K, DECLARED) \
     X(FeedbackCipher, embeddedCipher, DECLARED) \
     X(CounterMode, counter, DECLARED) \

@@ -1,4 +1,4 @@
-// BigInteger's multiplications and shifts. A BigInteger has 32-bit digits, the highest first; products are
+// BigInteger's long loops. A BigInteger has 32-bit digits, the highest first; products are
 // done in 64-bit limbs, the lowest first, and written to the last array argument, which is also the method's
 // result.
 //
@@ -6,11 +6,19 @@
 // alone squares its way to a number of 150,000 bits.
 #include "jit/leaves/groups.h"
 
+#include "gc/barrier.h"
+
 // Longer numbers are split by the library long before they get here, unless the other factor is short.
 #define DIGIT_LIMIT 512
 #define LIMB_LIMIT (DIGIT_LIMIT / 2)
 
 typedef uint64_t Limb;
+
+// GMP's mpz_t.
+typedef struct {
+    int capacity, count;
+    Limb *limbs;
+} Integer;
 
 static struct {
     Limb (*multiply)(Limb *product, const Limb *longer, long longer_count, const Limb *shorter,
@@ -19,12 +27,15 @@ static struct {
     Limb (*reduce)(Limb *result, Limb *product, const Limb *modulus, long count, Limb inverse);
     Limb (*subtract)(Limb *difference, const Limb *left, const Limb *right, long count);
     int (*compare)(const Limb *left, const Limb *right, long count);
+    void (*divide)(Limb *quotient, Limb *remainder, long zero, const Limb *dividend, long dividend_count,
+                   const Limb *divisor, long divisor_count);
+    void (*common_divisor)(Integer *result, const Integer *left, const Integer *right);
 } gmp;
 static _Atomic bool has_gmp;
 
 // Returns the number of limbs, or 0 if the digits are not there or are too many.
-static long to_limbs(Limb *limbs, Ref array, int32_t count) {
-    const uint32_t *digits = count <= DIGIT_LIMIT ? elements(array, 0, count, sizeof *digits) : NULL;
+static long to_limbs(Limb *limbs, Ref array, int32_t offset, int32_t count) {
+    const uint32_t *digits = count <= DIGIT_LIMIT ? elements(array, offset, count, sizeof *digits) : NULL;
     if (!digits) return 0;
     for (int32_t high = count - 2; high >= 0; high -= 2)
         *limbs++ = (Limb)digits[high] << 32 | digits[high + 1];
@@ -59,8 +70,8 @@ static void multiply_by_hand(Limb *product, const Limb *x, long x_count, const L
 static bool multiply(Limb *product, Ref x, int32_t x_count, Ref y, int32_t y_count) {
     Limb left[LIMB_LIMIT], right[LIMB_LIMIT];
     bool is_square = x.bits == y.bits && x_count == y_count;
-    long left_count = to_limbs(left, x, x_count),
-         right_count = is_square ? left_count : to_limbs(right, y, y_count);
+    long left_count = to_limbs(left, x, 0, x_count),
+         right_count = is_square ? left_count : to_limbs(right, y, 0, y_count);
     if (left_count == 0 || right_count == 0) return false;
     if (!has_gmp)
         multiply_by_hand(product, left, left_count, is_square ? left : right, right_count);
@@ -86,7 +97,7 @@ static int64_t leaf_square(Ref x, int32_t count, Ref result, int32_t result_coun
 // Adds multiples of the modulus until the low half of the product is zero; `inverse` is -1 / modulus.
 static int64_t leaf_montgomery_multiply(Ref x, Ref y, Ref n, int32_t digit_count, Limb inverse, Ref result) {
     Limb product[2 * LIMB_LIMIT], modulus[LIMB_LIMIT];
-    long count = to_limbs(modulus, n, digit_count);
+    long count = to_limbs(modulus, n, 0, digit_count);
     if (count == 0 || digit_count % 2 != 0 || !multiply(product, x, digit_count, y, digit_count))
         return LEAF_DECLINED;
     Limb carry = gmp.reduce(product, product, modulus, count, inverse);
@@ -97,6 +108,51 @@ static int64_t leaf_montgomery_multiply(Ref x, Ref y, Ref n, int32_t digit_count
 
 static int64_t leaf_montgomery_square(Ref x, Ref n, int32_t digit_count, Limb inverse, Ref result) {
     return leaf_montgomery_multiply(x, x, n, digit_count, inverse, result);
+}
+
+// Like to_limbs, and 0 too if the number has leading zeros.
+static long read_mutable(Limb *limbs, Ref reference) {
+    const Object *number = ref_decode(reference);
+    long count = number ? to_limbs(limbs, KNOWN_FIELD(Ref, number, MutableBigInteger, value),
+                                   KNOWN_FIELD(int32_t, number, MutableBigInteger, offset),
+                                   KNOWN_FIELD(int32_t, number, MutableBigInteger, intLen))
+                        : 0;
+    return count > 0 && limbs[count - 1] != 0 ? count : 0;
+}
+
+// The array has room.
+static void write_mutable(Ref reference, Ref array, const Limb *limbs, long count) {
+    while (count > 0 && limbs[count - 1] == 0) count--;
+    int32_t digit_count = (int32_t)(2 * count - (count > 0 && limbs[count - 1] >> 32 == 0));
+    to_digits(array, digit_count, limbs);
+    Object *number = ref_decode(reference);
+    SET_KNOWN_REFERENCE(number, MutableBigInteger, value, ref_decode(array));
+    KNOWN_FIELD(int32_t, number, MutableBigInteger, offset) = 0;
+    KNOWN_FIELD(int32_t, number, MutableBigInteger, intLen) = digit_count;
+}
+
+static int64_t leaf_divide(Ref dividend, Ref divisor, Ref quotient, Ref quotient_digits, Ref remainder,
+                           Ref remainder_digits) {
+    Limb left[LIMB_LIMIT], right[LIMB_LIMIT], result[LIMB_LIMIT];
+    long left_count = read_mutable(left, dividend), right_count = read_mutable(right, divisor);
+    if (right_count == 0 || left_count < right_count || !quotient.bits) return LEAF_DECLINED;
+    gmp.divide(result, left, 0, left, left_count, right, right_count);
+    write_mutable(quotient, quotient_digits, result, left_count - right_count + 1);
+    write_mutable(remainder, remainder_digits, left, right_count);
+    return 0;
+}
+
+// Overwrites the second number, as the library may. The result is no longer, so GMP allocates nothing for it.
+static int64_t leaf_common_divisor(Ref first, Ref second) {
+    Limb limbs[3][LIMB_LIMIT + 1];
+    Integer left = {0, (int)read_mutable(limbs[0], first), limbs[0]},
+            right = {0, (int)read_mutable(limbs[1], second), limbs[1]},
+            result = {COUNT_OF(limbs[2]), 0, limbs[2]};
+    if (left.count == 0 || right.count == 0) return LEAF_DECLINED;
+    gmp.common_divisor(&result, &left, &right);
+    write_mutable(second, KNOWN_FIELD(Ref, ref_decode(second), MutableBigInteger, value), result.limbs,
+                  result.count);
+    return 0;
 }
 
 // Each digit of the result joins two neighbours, shifted left.
@@ -127,9 +183,9 @@ static int64_t leaf_shift_right(Ref to, Ref from, int32_t to_index, int32_t dist
 void install_product_leaves(void) { PRODUCT_LEAVES(INSTALL_LEAF) }
 
 void install_big_integer_leaves(void) {
-    static const char *const names[] = {"__gmpn_mul", "__gmpn_sqr", "__gmpn_redc_1", "__gmpn_sub_n",
-                                        "__gmpn_cmp"};
+    static const char *const names[] = {"__gmpn_mul", "__gmpn_sqr",     "__gmpn_redc_1", "__gmpn_sub_n",
+                                        "__gmpn_cmp", "__gmpn_tdiv_qr", "__gmpz_gcd"};
     has_gmp = load_functions("libgmp.so.10", names, (void **)&gmp, COUNT_OF(names));
     if (!has_gmp) return;
-    MONTGOMERY_LEAVES(INSTALL_LEAF)
+    GMP_LEAVES(INSTALL_LEAF)
 }

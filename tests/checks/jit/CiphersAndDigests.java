@@ -62,6 +62,11 @@ public class CiphersAndDigests {
         for (int round = 1; round < 3000; round++) {
             BigInteger x = new BigInteger(1, noise(1 + round % 300)), y = new BigInteger(1, noise(round % 50 == 0 ? 5000 : 1 + round % 67));
             big = big * 31 + x.multiply(y).hashCode() + x.pow(2).hashCode() + (round % 10 == 1 ? y.modPow(y, x.setBit(0)).hashCode() : 0);
+            BigInteger whole = x.multiply(y).shiftLeft(round % 200), near = whole.add(BigInteger.valueOf(round % 3 - 1));
+            big = big * 31 + Objects.hash(whole.gcd(y.shiftLeft(round % 70).multiply(new BigInteger(1, noise(round % 9)))), x.gcd(new BigInteger(1, noise(1 + round % 300))), x.gcd(x));
+            if (y.signum() != 0) big = big * 31 + Arrays.hashCode(near.divideAndRemainder(y)) + x.mod(y).hashCode() + near.negate().divide(y).hashCode();
+            big = big * 31 + new BigDecimal(x, 20).divide(new BigDecimal(y.setBit(70)), MathContext.DECIMAL128).toString().hashCode() + x.toString().hashCode();
+            if (round % 10 == 0) big = big * 31 + x.sqrt().hashCode() + (x.gcd(y.setBit(1)).bitLength() == 1 ? x.modInverse(y.setBit(1)).hashCode() : 0);
             String wide = text(round % 90, "ab\u0161\u6161") + "\u0161", part = text(1 + round % 3, round % 2 == 0 ? "ab" : "a\u0161");
             found = found * 31 + wide.indexOf(part, round % 9) + 100 * wide.indexOf(part.charAt(0), round % 5) + 10000 * wide.compareTo(wide.substring(0, round % wide.length()) + "\u6161");
         }

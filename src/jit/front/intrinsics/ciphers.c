@@ -4,6 +4,33 @@
 #define CIPHER(name) "com/sun/crypto/provider/" name
 #define DIGEST(name) "sun/security/provider/" name
 
+static Node *load_digit_count(Builder *builder, Node *number) {
+    return load(builder, (Address){.base = number,
+                                   .offset = (int32_t)OFFSET_OF(MutableBigInteger, intLen),
+                                   .alias = ALIAS_ANY,
+                                   .kind = KIND_INT});
+}
+
+// A leaf cannot allocate, so it is given room for both results. The dividend is the larger number.
+static void build_division(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *dividend = call->arguments[0], *divisor = call->arguments[1],
+         *ints = pointer_constant(builder, array_classes[KIND_INT]);
+    if (!leaf_is_available(LEAF_divide) || !check_not_null(builder, divisor)) return;
+    Node *length = load_digit_count(builder, divisor),
+         *excess = binary(builder, IR_SUB, load_digit_count(builder, dividend), length);
+    Node *quotient_digits =
+             allocate_array(builder, ints, binary(builder, IR_ADD, excess, int_constant(builder, 1))),
+         *remainder_digits = allocate_array(builder, ints, length),
+         *remainder = allocate(builder, pointer_constant(builder, call->method->holder));
+    Edge *unusual = NULL;
+    if (try_leaf(
+            builder, LEAF_divide,
+            (Node *[]){dividend, divisor, call->arguments[2], quotient_digits, remainder, remainder_digits},
+            &unusual))
+        finish(builder, call, remainder);
+    join(builder, unusual, NULL);
+}
+
 // clang-format off
 const Intrinsic cipher_intrinsics[] = {
     {CIPHER("AESCrypt"), "implEncryptBlock", "", build_declining_leaf, LEAF_aes_encrypt},
@@ -38,6 +65,8 @@ const Intrinsic cipher_intrinsics[] = {
     {"java/math/BigInteger", "implSquareToLen", "", build_declining_leaf, LEAF_square},
     {"java/math/BigInteger", "implMontgomeryMultiply", "", build_declining_leaf, LEAF_montgomery_multiply},
     {"java/math/BigInteger", "implMontgomerySquare", "", build_declining_leaf, LEAF_montgomery_square},
+    {"java/math/MutableBigInteger", "divideMagnitude", "", build_division, 0},
+    {"java/math/MutableBigInteger", "binaryGCD", "", build_declining_leaf, LEAF_common_divisor},
     {0},
 };
 // clang-format on

@@ -35,7 +35,7 @@ void build_leaf(Builder *builder, Call *call, int leaf) {
     finish(builder, call, result);
 }
 
-// A method that returns an array returns the last one that it was given.
+// A method that returns an object returns the last one that it was given.
 static Node *result_of_leaf(Builder *builder, const Call *call, Node *result) {
     if (call->result != KIND_REFERENCE)
         return call->result == KIND_VOID ? NULL : unary(builder, IR_CONVERT, KIND_INT, result);

@@ -61,7 +61,11 @@ static ALWAYS_INLINE int64_t compare_strings(Ref first, int size, Ref second, in
     if (!a || !b) return LEAF_DECLINED;
     int32_t a_count = (uint32_t)array_length(ref_decode(first)) / size,
             b_count = (uint32_t)array_length(ref_decode(second)) / b_size;
-    size_t common = (size_t)MINIMUM(a_count, b_count), at = first_difference(a, size, b, b_size, common);
+    // Most strings differ in the four bytes that share a word, and so a cache line, with their length.
+    uint32_t difference = size == b_size ? *(const uint32_t *)a ^ *(const uint32_t *)b : 0;
+    size_t common = (size_t)MINIMUM(a_count, b_count),
+           at = difference ? (size_t)__builtin_ctz(difference) / 8 / size
+                           : first_difference(a, size, b, b_size, common);
     return int_result(
         sign * (at < common ? element_at(a, at, size) - element_at(b, at, b_size) : a_count - b_count));
 }
