@@ -216,7 +216,7 @@ BENCH_quick-gear = $(BENCH_kernels) --vm-options=-XX:TieredStopAtLevel=3 \
 	--reference-options=-XX:TieredStopAtLevel=3 --seconds 1
 BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xint --seconds 1 \
 	AstInterpreter Containers Dispatch Exceptions Recursion Regex ShortLived Sorting Streams Strings
-BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk
+BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk && harness/compile_cost.py $(BUILD)/jdk
 BENCH_pauses = harness/pauses.py $(BUILD)/jdk
 BENCH_modern = $(BENCH_kernels) --cases bench/modern
 BENCH_scaling = harness/scaling.py $(BUILD)/jdk

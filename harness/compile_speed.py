@@ -20,7 +20,9 @@ CARAFE_SPEED = re.compile(
 
 
 def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
-    sources = sorted((jdk.ROOT / "bench/kernels").rglob("*.java"))
+    sources = sorted(
+        path for path in (jdk.ROOT / "bench/kernels").rglob("*.java") if "unseen" not in path.parts
+    )
     with tempfile.TemporaryDirectory(dir=jdk.scratch("compile-speed")) as folder:
         flags = [f"-J{option}" for option in [*OPTIONS, *options]]
         output = subprocess.check_output(
