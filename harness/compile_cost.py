@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""What the full gear spends on each kernel, beside HotSpot's C2. A ratio below 1 means that it spends less."""
+"""What the full gear spends on each kernel, beside HotSpot's C2. Below 1, it spends less."""
 
 import argparse
 import json
@@ -9,8 +9,9 @@ import sys
 import tempfile
 from dataclasses import asdict, dataclass
 
-import jdk
 import kernels
+
+import jdk
 
 TIMES = ["-XX:+CITime"]
 MEMORY = ["-XX:NativeMemoryTracking=summary", "-XX:+UnlockDiagnosticVMOptions", "-XX:+PrintNMTStatistics"]
