@@ -35,7 +35,10 @@ def draw(seconds: dict[str, dict[str, float]]) -> list[str]:
         parts.append(text(LEFT - 8, y + 2 * BAR + 4, name, ' text-anchor="end"'))
         for column, (_, colour) in COLUMNS.items():
             width = times[column] * scale
-            parts += [bar(LEFT, y, width, colour), text(LEFT + width + 4, y + BAR - 2, f"{times[column]:.3f}", ' font-size="9"')]
+            parts += [
+                bar(LEFT, y, width, colour),
+                text(LEFT + width + 4, y + BAR - 2, f"{times[column]:.3f}", ' font-size="9"'),
+            ]
             y += BAR
         y += GAP
     size = f'width="{WIDTH}" height="{y}"'
@@ -51,7 +54,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("figures", metavar="JSON", type=Path)
     cases = json.loads(parser.parse_args().figures.read_text())["cases"]
-    seconds = {name: {column: case["medians"][column]["wall_s"] for column in COLUMNS} for name, case in cases.items()}
+    seconds = {
+        name: {column: case["medians"][column]["wall_s"] for column in COLUMNS}
+        for name, case in cases.items()
+    }
     print("\n".join(draw(seconds)))
 
 

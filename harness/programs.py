@@ -33,7 +33,8 @@ TUNINGS = {
 }
 RATIOS = {  # key in the summary: numerator, denominator, quantity
     "first_vs_default": ("hotspot", "vm-first", "wall_s"),
-    "rss_vs_default": ("vm-first", "hotspot", "rss_mib"),
+    "first_rss_vs_default": ("vm-first", "hotspot", "rss_mib"),
+    "rss_vs_default": ("vm-warm", "hotspot", "rss_mib"),
     "warm_vs_default": ("hotspot", "vm-warm", "wall_s"),
     "warm_vs_tuned": ("hotspot-tuned", "vm-warm", "wall_s"),
 }
@@ -259,7 +260,9 @@ def measure(case: Case, arguments: argparse.Namespace) -> dict[str, Any]:
     }
     if arguments.trained:
         medians["hotspot-tuned"] = min((medians[name] for name in TUNINGS), key=lambda cost: cost["wall_s"])
-    ratios = {key: medians[a][of] / medians[b][of] for key, (a, b, of) in RATIOS.items() if b in medians}
+    ratios = {
+        key: medians[a][of] / medians[b][of] for key, (a, b, of) in RATIOS.items() if {a, b} <= set(medians)
+    }
     return {"ratios": ratios, "medians": medians, "samples": samples}
 
 
@@ -337,7 +340,7 @@ def main() -> int:
         for key in ratios[0]:
             above, below, quantity = RATIOS[key]
             summary[key] = mean = statistics.geometric_mean(each[key] for each in ratios)
-            print(f"  {key:18}{mean:6.2f}  {above} / {below}, {quantity}")
+            print(f"  {key:22}{mean:6.2f}  {above} / {below}, {quantity}")
     if arguments.json:
         about = {"vm": str(arguments.vm_home), "vm_options": arguments.vm_options}
         arguments.json.write_text(

@@ -11,7 +11,12 @@ import jdk
 
 CHECKS = jdk.ROOT / "tests/checks"
 # A batch of each generator in tests/checks/jit: its seeds, and the methods that each of them makes.
-BATCHES = {"RandomPrograms": (100, 24), "RandomCounting": (50, 40), "RandomLoops": (10, 40), "RandomJumps": (200, 1)}
+BATCHES = {
+    "RandomPrograms": (100, 24),
+    "RandomCounting": (50, 40),
+    "RandomLoops": (10, 40),
+    "RandomJumps": (200, 1),
+}
 # Compiling early keeps the runs short, and checks the graph after each pass.
 VM_OPTIONS = ["-Xbatch", "-XX:Stress=jit", "-Xmn16m"]
 REFERENCE_OPTIONS = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]

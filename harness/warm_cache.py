@@ -261,7 +261,11 @@ def another_build_has_its_own(room: Room) -> None:
     options = ["-Xlog:cache=trace:file=log", FOREGROUND]
     for _ in range(2):
         subprocess.run(
-            room.command(home, *options), cwd=room.folder, env=room.environment, capture_output=True, check=True
+            room.command(home, *options),
+            cwd=room.folder,
+            env=room.environment,
+            capture_output=True,
+            check=True,
         )
         room.log = (room.folder / "log").read_text()
         room.require_cold()
@@ -344,7 +348,9 @@ def a_killed_builder_leaves_no_harm(room: Room) -> None:
 def a_failed_write_keeps_the_old_store(room: Room) -> None:
     store = room.warm()
     sound = store.read_bytes()
-    room.run("-Dsale=true", FOREGROUND, before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)))
+    room.run(
+        "-Dsale=true", FOREGROUND, before=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
+    )
     assert store.read_bytes() == sound
     assert not list(room.cache.glob("*.new"))
 
