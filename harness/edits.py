@@ -9,8 +9,9 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-import jdk
 import programs
+
+import jdk
 
 PROGRAM = "ecj"
 EDITED_CLASSES = 8
