@@ -76,7 +76,7 @@ _Noreturn void compilation_fail(Compilation *compilation, const char *why);
 // Between steps of the work: may collect, and may give up.
 static inline void compilation_poll(Compilation *compilation) {
     safepoint_poll(compilation->thread);
-    if (compilation->arena.reserved > COMPILATION_MEMORY_LIMIT)
+    if (graph_memory(&compilation->graph) > COMPILATION_MEMORY_LIMIT)
         compilation_fail(compilation, "needs too much memory");
 }
 

@@ -6,7 +6,7 @@
 //   have begun, it also keeps the blocks of each loop together.
 // - A pointer to metadata is an int, like a compressed reference, since both lie below 4 GiB.
 //
-// All of it lives in one arena, for one compilation, on one thread.
+// All of it lives in an arena, for one compilation, on one thread.
 #pragma once
 
 #include "model/method.h"
@@ -297,12 +297,18 @@ struct Block {
 
 typedef struct {
     Arena *arena;
+    Arena scratch;      // for what a phase needs only until it cleans the graph up
+    size_t peak_memory; // of both, as of the last clean-up
     BlockVector blocks;
     VECTOR(Scope *) scopes;
     uint32_t node_count, visit;
     uint32_t size; // the nodes in its blocks, when it was last cleaned up
     bool has_irreducible_loop;
 } Graph;
+
+static inline size_t graph_memory(const Graph *graph) {
+    return graph->arena->reserved + graph->scratch.reserved;
+}
 
 // A node in no block, whose inputs are still to be set.
 Node *node_new(Graph *graph, Operation operation, Kind kind, int input_count);

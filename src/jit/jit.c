@@ -46,7 +46,8 @@ static CompiledMethod *run_phases(Compilation *compilation) {
 static void count(const Compilation *compilation, const CompiledMethod *compiled, int64_t nanos) {
     Statistics *totals = &statistics[compilation->gear];
     totals->nanos += nanos;
-    if (compilation->arena.reserved > totals->peak_memory) totals->peak_memory = compilation->arena.reserved;
+    size_t memory = MAXIMUM(compilation->graph.peak_memory, graph_memory(&compilation->graph));
+    if (memory > totals->peak_memory) totals->peak_memory = memory;
     if (!compiled) return;
     totals->methods++;
     totals->bytecodes += compilation->bytecode_count;
@@ -86,6 +87,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
     if (compiled && (options.print_assembly || command_applies(COMMAND_PRINT, body->method)))
         print_assembly(compiled);
     lease_close(&compilation, compiled);
+    arena_release(&compilation.graph.scratch);
     arena_release(&compilation.arena);
     return compiled;
 }
@@ -103,6 +105,7 @@ const char *compile_portably(Thread *thread, MethodBody *body, PortableCodeTaker
     const CompiledMethod *compiled = run_phases(&compilation);
     const char *failure = compiled ? take(&compilation, &compiled->code, context) : compilation.failure;
     lease_close(&compilation, NULL);
+    arena_release(&compilation.graph.scratch);
     arena_release(&compilation.arena);
     return failure;
 }

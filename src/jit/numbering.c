@@ -16,7 +16,7 @@ uint32_t numbering_hash(const Node *key) {
     return hash_word(hash);
 }
 
-static bool nodes_equal(const Node *a, const Node *b) {
+bool nodes_equal(const Node *a, const Node *b) {
     if (a->operation != b->operation || a->kind != b->kind || a->number != b->number ||
         a->access != b->access || a->comparison != b->comparison || a->shift != b->shift ||
         a->alias != b->alias || a->epoch != b->epoch ||

@@ -25,6 +25,7 @@ static inline bool dominates_here(const Numbering *numbering, const Block *block
            (block->depth < numbering->dominators.count && numbering->dominators.items[block->depth] == block);
 }
 
+bool nodes_equal(const Node *a, const Node *b);
 uint32_t numbering_hash(const Node *key);
 Node *numbering_find(const Numbering *numbering, const Node *key, uint32_t hash); // or NULL
 // From `block` on, or everywhere if that is NULL, a node like `key` has that value. The key is kept.

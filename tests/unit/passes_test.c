@@ -70,6 +70,7 @@ static bool run_case(const Pass *pass, const char *given, bool may_speculate, FI
     if (has_changed && !says_changed) fail_msg("the pass does not say that it changed:\n%s", given);
     fprintf(out, "%s%s\n%s", has_changed ? "becomes" : "stays", may_speculate ? "" : " without speculation",
             has_changed ? after : "");
+    arena_release(&compilation.graph.scratch);
     arena_release(&compilation.arena);
     return has_changed;
 }

@@ -200,7 +200,7 @@ Node *binary(Builder *builder, Operation operation, Node *left, Node *right) {
     } else if (operation == IR_ADD && builder->compilation->gear == GEAR_FULL) {
         simpler = add_constant_last(builder, left, right);
         if (!simpler) simpler = add_constant_last(builder, right, left);
-    } else if (operation == IR_SUB && left == right) {
+    } else if ((operation == IR_SUB || operation == IR_XOR) && left == right) {
         simpler = constant(builder, kind, 0);
     }
     return simpler ? simpler : pure(builder, operation, kind, KIND_NONE, left, right);

@@ -2,7 +2,7 @@
 #include "jit/front/builder.h"
 
 static Block *new_block(Builder *builder, Block *dominator) {
-    Block *block = ARENA_NEW(builder->arena, Block, 1);
+    Block *block = ARENA_NEW(builder->graph->arena, Block, 1);
     block->dominator = dominator;
     block->depth = dominator ? dominator->depth + 1 : 0;
     return block;
@@ -13,7 +13,7 @@ static void place(Builder *builder, Block *block) {
     if (block->is_placed) return;
     block->is_placed = true;
     block->id = builder->graph->blocks.count;
-    VECTOR_PUSH(builder->arena, &builder->graph->blocks, block);
+    VECTOR_PUSH(builder->graph->arena, &builder->graph->blocks, block);
 }
 
 static void enter(Builder *builder, Block *block) {
@@ -34,7 +34,7 @@ static void set_end(Builder *builder, Block *block, Node *end, int successor_cou
     block->end = end;
     end->block = block;
     block->successor_count = (uint32_t)successor_count;
-    block->successors = arena_allocate_raw(builder->arena, (size_t)successor_count * sizeof(Block *));
+    block->successors = arena_allocate_raw(builder->graph->arena, (size_t)successor_count * sizeof(Block *));
 }
 
 void end_block(Builder *builder, Node *end, int successor_count) {
@@ -46,7 +46,7 @@ static void connect(Builder *builder, Block *from, Block *to) {
     place(builder, from);
     set_end(builder, from, node_new(builder->graph, IR_JUMP, KIND_VOID, 0), 1);
     from->successors[0] = to;
-    VECTOR_PUSH(builder->arena, &to->predecessors, from);
+    VECTOR_PUSH(builder->graph->arena, &to->predecessors, from);
 }
 
 static Edge *new_edge(Builder *builder, Block *block, Node *const *values, uint32_t count) {
@@ -201,7 +201,7 @@ void close_loop(Builder *builder, const Target *target) {
         uint32_t capacity = phi->input_count;
         // Room for the inputs doubles at each power of two.
         if (capacity > 1 && (capacity & (capacity - 1)) == 0)
-            phi->inputs = memcpy(ARENA_NEW(builder->arena, Node *, 2 * capacity), phi->inputs,
+            phi->inputs = memcpy(ARENA_NEW(builder->graph->arena, Node *, 2 * capacity), phi->inputs,
                                  capacity * sizeof(Node *));
         phi->inputs[phi->input_count++] = value;
     }

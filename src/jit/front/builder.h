@@ -70,7 +70,8 @@ typedef struct {
 typedef struct {
     Compilation *compilation;
     Graph *graph;
-    Arena *arena;
+    Arena *arena; // for all that is no part of the graph
+    Node *spare;  // not in any block: it may serve as the next node like it
     Frame *frame;
     Block *block; // NULL where control cannot get
     Numbering numbering;

@@ -111,6 +111,6 @@ void report_inlining(Builder *builder, const Method *callee, const char *verdict
     int depth = 0;
     for (const Frame *frame = builder->frame->caller; frame; frame = frame->caller) depth++;
     VECTOR_PUSH(
-        builder->arena, &compilation->decisions,
+        builder->graph->arena, &compilation->decisions,
         (InliningDecidedEvent){compilation->body->method, callee, builder->frame->bci, depth, verdict});
 }

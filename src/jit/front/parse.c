@@ -230,13 +230,13 @@ static void parse_flow_blocks(Builder *builder) {
 static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int entry_bci) {
     Compilation *compilation = builder->compilation;
     Frame *caller = builder->frame;
-    Scope *scope = ARENA_NEW(builder->arena, Scope, 1);
+    Scope *scope = ARENA_NEW(builder->graph->arena, Scope, 1);
     *scope = (Scope){.body = body, .index = (uint16_t)builder->graph->scopes.count};
     if (caller) {
         scope->caller = caller->scope;
         scope->caller_bci = (uint16_t)caller->bci;
     }
-    VECTOR_PUSH(builder->arena, &builder->graph->scopes, scope);
+    VECTOR_PUSH(builder->graph->arena, &builder->graph->scopes, scope);
     const Bytecode *bytecode = &body->bytecode;
     Flow *flow = flow_build(builder->arena, bytecode, entry_bci);
     flow_find_liveness(builder->arena, flow);

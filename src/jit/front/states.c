@@ -20,7 +20,7 @@ static bool handlers_are_compiled(const Frame *frame) {
 }
 
 static State *new_state(Builder *builder, const Frame *frame, int bci, Resume resume, uint32_t count) {
-    State *state = arena_allocate_raw(builder->arena, sizeof *state + count * sizeof(Node *));
+    State *state = arena_allocate_raw(builder->graph->arena, sizeof *state + count * sizeof(Node *));
     *state = (State){.scope = frame->scope, .bci = (uint16_t)bci, .resume = resume, .count = count};
     return state;
 }

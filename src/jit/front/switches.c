@@ -39,7 +39,7 @@ static void take_case(Builder *builder, int target) {
 static void build_table(Builder *builder, Node *key, const KeyRange *ranges, int count) {
     const Flow *flow = builder->frame->flow;
     int64_t low = ranges[0].low, length = ranges[count - 1].high - low + 1;
-    uint16_t *table = ARENA_NEW(builder->arena, uint16_t, length);
+    uint16_t *table = ARENA_NEW(builder->graph->arena, uint16_t, length);
     uint16_t *successor_after = ARENA_NEW(builder->arena, uint16_t, flow->block_count);
     int *targets = ARENA_NEW(builder->arena, int, count), target_count = 0;
     for (const KeyRange *range = ranges; range < ranges + count; range++) {

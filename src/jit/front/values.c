@@ -9,8 +9,8 @@
 Builder start_builder(Compilation *compilation) {
     Builder builder = {.compilation = compilation,
                        .graph = &compilation->graph,
-                       .arena = &compilation->arena,
-                       .numbering = {.arena = &compilation->arena}};
+                       .arena = &compilation->graph.scratch,
+                       .numbering = {.arena = &compilation->graph.scratch}};
     builder.zero = int_constant(&builder, 0);
     builder.null = constant(&builder, KIND_REFERENCE, 0);
     return builder;
@@ -20,15 +20,18 @@ Node *number_value(Builder *builder, const Node *pattern) {
     uint32_t hash = numbering_hash(pattern);
     Node *node = numbering_find(&builder->numbering, pattern, hash);
     if (node) return node;
-    node = node_copy(builder->graph, pattern);
+    node = builder->spare && nodes_equal(builder->spare, pattern) ? builder->spare
+                                                                  : node_copy(builder->graph, pattern);
     if (!node_floats(node)) block_append(builder->block, node);
     numbering_add(&builder->numbering, node, hash, node, node->block);
     return node;
 }
 
 void remember_value(Builder *builder, const Node *pattern, Node *value) {
-    numbering_add(&builder->numbering, node_copy(builder->graph, pattern), numbering_hash(pattern), value,
-                  builder->block);
+    Node *key = memcpy(ARENA_NEW(builder->arena, Node, 1), pattern, sizeof *key);
+    size_t size = key->input_count * sizeof(Node *);
+    key->inputs = memcpy(arena_allocate_raw(builder->arena, size), pattern->inputs, size);
+    numbering_add(&builder->numbering, key, numbering_hash(key), value, builder->block);
 }
 
 void append_node(Builder *builder, Node *node) {

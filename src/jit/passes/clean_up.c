@@ -34,7 +34,7 @@ static void mark(Node **use, void *context) {
     if (node_floats(node)) return;
     node->flags |= NODE_LIVE;
     marker->graph->size++;
-    VECTOR_PUSH(marker->graph->arena, &marker->work, node);
+    VECTOR_PUSH(&marker->graph->scratch, &marker->work, node);
 }
 
 static void mark_state(Marker *marker, State *top) {
@@ -83,4 +83,6 @@ void graph_clean_up(Graph *graph) {
         block->last = sweep(&block->first);
         block->end->flags &= ~NODE_LIVE;
     }
+    graph->peak_memory = MAXIMUM(graph->peak_memory, graph_memory(graph));
+    arena_release(&graph->scratch);
 }

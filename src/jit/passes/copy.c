@@ -61,14 +61,14 @@ static void prepare_exits(Copier *copier, Region region) {
     Graph *graph = copier->graph;
     uint32_t first = region.blocks[0]->id;
     for (uint32_t i = 0; i < region.count; i++)
-        VECTOR_PUSH(graph->arena, &copier->originals, region.blocks[i]);
+        VECTOR_PUSH(&graph->scratch, &copier->originals, region.blocks[i]);
     for (uint32_t i = 0; i < region.count; i++) {
         Block *block = copier->originals.items[i];
         for (uint32_t j = 0; j < block->successor_count; j++) {
             const Block *to = block->successors[j];
             if (to->id - first < region.count) continue;
             if (block->end->operation != IR_JUMP)
-                VECTOR_PUSH(graph->arena, &copier->originals, split_edge(graph, block, j));
+                VECTOR_PUSH(&graph->scratch, &copier->originals, split_edge(graph, block, j));
             else if (to->is_loop_header && to->predecessors.items[0] == block)
                 split_edge(graph, block, j);
         }
@@ -173,10 +173,9 @@ Copy copy_region(Graph *graph, Region region, float share) {
     Copier copier = {.graph = graph};
     prepare_exits(&copier, region);
     copier.block_count = graph->blocks.count;
-    copier.copy = (Copy){ARENA_NEW(graph->arena, Block *, copier.block_count),
-                         ARENA_NEW(graph->arena, Node *, graph->node_count), graph->node_count};
-    SCOPED_ARENA(arena);
-    copier.translations = ARENA_NEW(&arena, struct Translation, graph->scopes.count);
+    copier.copy = (Copy){ARENA_NEW(&graph->scratch, Block *, copier.block_count),
+                         ARENA_NEW(&graph->scratch, Node *, graph->node_count), graph->node_count};
+    copier.translations = ARENA_NEW(&graph->scratch, struct Translation, graph->scopes.count);
     for (uint32_t i = 0; i < copier.originals.count; i++)
         duplicate_block(&copier, copier.originals.items[i], share);
     for (uint32_t i = 0; i < copier.originals.count; i++) connect_copy(&copier, copier.originals.items[i]);

@@ -33,7 +33,7 @@ static void list_fields(Analysis *analysis, Tracked *object) {
     const Class *type = object->type;
     object->field_count = class_is_array(type) ? (uint32_t)length_of(object->allocation) : count_fields(type);
     struct VirtualField *field = object->fields =
-        ARENA_NEW(analysis->arena, struct VirtualField, object->field_count);
+        ARENA_NEW(analysis->graph->arena, struct VirtualField, object->field_count);
     for (uint32_t i = 0; i < object->field_count && class_is_array(type); i++)
         *field++ =
             (struct VirtualField){type->instance_size + (i << type->element_shift), type->element_kind};
@@ -106,7 +106,7 @@ static Node *allocate_late(Analysis *analysis, Block *block, const Tracked *obje
     Node *real =
         insert(analysis, block, allocation->operation, KIND_REFERENCE, inputs, allocation->input_count);
     real->flags = NODE_NON_NULL;
-    real->state = ARENA_NEW(analysis->arena, State, 1);
+    real->state = ARENA_NEW(analysis->graph->arena, State, 1);
     *real->state =
         (State){.scope = allocation->state->scope, .bci = allocation->state->bci, .resume = RESUME_IN_PLACE};
     return real;
@@ -264,7 +264,7 @@ static void describe(Node **use, void *context) {
         if (known->name == object->name) return;
     const Contents *contents = analysis->objects->of[object->index];
     uint32_t count = contents->real ? 1 : object->field_count;
-    VirtualObject *entry = ARENA_NEW(analysis->arena, VirtualObject, 1);
+    VirtualObject *entry = ARENA_NEW(analysis->graph->arena, VirtualObject, 1);
     *entry = (VirtualObject){.name = object->name,
                              .type = contents->real ? NULL : object->type,
                              .length = length_of(object->allocation),
@@ -272,7 +272,7 @@ static void describe(Node **use, void *context) {
                              .lock_count = contents->lock_count,
                              .field_count = count,
                              .fields = object->fields,
-                             .values = ARENA_NEW(analysis->arena, Node *, count),
+                             .values = ARENA_NEW(analysis->graph->arena, Node *, count),
                              .next = description->own->objects};
     description->own->objects = entry;
     for (uint32_t i = 0; i < count; i++) {
@@ -375,7 +375,7 @@ static void publish_replacements(const Analysis *analysis, NodeVector nodes) {
 bool remove_allocations(Compilation *compilation) {
     Graph *graph = &compilation->graph;
     if (!has_candidate(graph)) return false;
-    Arena *arena = graph->arena;
+    Arena *arena = &graph->scratch;
     uint32_t count = graph->node_count, block_count = graph->blocks.count;
     Analysis analysis = {.graph = graph,
                          .arena = arena,

@@ -37,7 +37,8 @@ static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool 
 
 static bool move_out_of_loop(Loop *loop) {
     uint32_t written = aliases_written_in(loop->body);
-    uint64_t *ends_after_test = ARENA_NEW(loop->graph->arena, uint64_t, bit_words(loop->graph->blocks.count));
+    uint64_t *ends_after_test =
+        ARENA_NEW(&loop->graph->scratch, uint64_t, bit_words(loop->graph->blocks.count));
     for (uint32_t i = 0; i < loop->body.count; i++) {
         Block *block = loop->body.blocks[i];
         bool follows_test =

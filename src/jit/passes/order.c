@@ -16,13 +16,13 @@ typedef struct Place {
 static void drop_unreachable(Graph *graph) {
     for (uint32_t i = 1; i < graph->blocks.count; i++) graph->blocks.items[i]->is_placed = false;
     BlockVector work = {0};
-    VECTOR_PUSH(graph->arena, &work, graph->blocks.items[0]);
+    VECTOR_PUSH(&graph->scratch, &work, graph->blocks.items[0]);
     while (work.count > 0) {
         const Block *block = work.items[--work.count];
         for (uint32_t i = 0; i < block->successor_count; i++) {
             if (block->successors[i]->is_placed) continue;
             block->successors[i]->is_placed = true;
-            VECTOR_PUSH(graph->arena, &work, block->successors[i]);
+            VECTOR_PUSH(&graph->scratch, &work, block->successors[i]);
         }
     }
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
@@ -77,8 +77,8 @@ void graph_settle(Graph *graph) {
     for (uint32_t i = 0; i < blocks->count; i++)
         if (blocks->items[i]->is_placed) join_straight_line(blocks->items[i]);
 
-    SCOPED_ARENA(arena);
-    Place *places = ARENA_NEW(&arena, Place, blocks->count), method = {.size = UINT32_MAX, .ready = places};
+    Place *places = ARENA_NEW(&graph->scratch, Place, blocks->count),
+          method = {.size = UINT32_MAX, .ready = places};
     for (uint32_t i = 0; i < blocks->count; i++) {
         Block *block = blocks->items[i];
         places[i] = (Place){block, &method, .waiting = block->is_loop_header ? 1 : block->predecessors.count};
@@ -86,7 +86,7 @@ void graph_settle(Graph *graph) {
     BlockVector members = {0};
     for (uint32_t i = 0; i < blocks->count; i++)
         if (blocks->items[i]->is_placed && blocks->items[i]->is_loop_header)
-            find_members(&arena, places, &places[i], &members);
+            find_members(&graph->scratch, places, &places[i], &members);
 
     blocks->count = 0;
     for (Place *loop = &method; loop;) {

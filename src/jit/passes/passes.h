@@ -4,6 +4,7 @@
 #include "jit/compilation.h"
 
 // Rewrites the uses of replaced nodes, and drops redundant phis and all values that nothing needs.
+// Empties the scratch arena.
 void graph_clean_up(Graph *graph);
 // A phi of one value and itself is that value.
 bool replace_if_redundant(Node *phi);

@@ -66,14 +66,19 @@ static void remember_store(Builder *builder, const Node *store) {
     remember_value(builder, &load, store->inputs[2]);
 }
 
-static bool is_redundant(Builder *builder, Node *node) {
+// False if the node is still to be appended.
+static bool simplify_node(Builder *builder, Node *node) {
     resolve_inputs(builder, node);
     if (node->operation == IR_GUARD) {
         Outcome outcome = simplify_test_of(builder, node);
         if (outcome == MAYBE) learn(builder, builder->block, test_in(node));
         return outcome == ALWAYS_HOLDS;
     }
-    if ((node->replacement = fold(builder, node))) return true;
+    builder->spare = node;
+    Node *folded = fold(builder, node);
+    builder->spare = NULL;
+    if (folded != node) node->replacement = folded;
+    if (folded) return true;
     if (node->operation == IR_LOAD || node->operation == IR_STORE) fold_constant_index(builder, node);
     // Its class could no longer be read off it.
     if (node->flags & NODE_MIRROR && node->inputs[0]->operation != IR_LOAD) node->flags ^= NODE_MIRROR;
@@ -143,7 +148,7 @@ static void simplify_nodes(Builder *builder, Block *block) {
             node->operation == IR_LOCK ? keeps_lock : node->operation == IR_UNLOCK && relocks(node);
         if (node->operation == IR_LOCK || node->operation == IR_UNLOCK)
             keeps_lock = is_dropped && node->operation == IR_UNLOCK;
-        if (!is_dropped && !is_redundant(builder, node)) block_append(block, node);
+        if (!is_dropped && !simplify_node(builder, node)) block_append(block, node);
     }
 }
 
@@ -160,7 +165,7 @@ bool simplify(Compilation *compilation) {
         simplify_end(&builder, block);
         has_lost_paths |= block->successor_count < successor_count;
         block->scratch =
-            memcpy(ARENA_NEW(graph->arena, Memory, 1), &builder.numbering.memory, sizeof(Memory));
+            memcpy(ARENA_NEW(builder.arena, Memory, 1), &builder.numbering.memory, sizeof(Memory));
     }
     (has_lost_paths ? graph_settle : graph_clean_up)(graph);
     return true;

@@ -41,6 +41,7 @@ uint32_t region_size(Region region);
 // Whether the compilation can afford to copy that many nodes. If so, they count as copied.
 bool afford_copy(Compilation *compilation, uint32_t size);
 
+// Good until the graph has settled.
 typedef struct {
     Block **blocks; // by the id of the original
     Node **nodes;   // likewise

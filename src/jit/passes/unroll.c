@@ -38,7 +38,9 @@ static Block *add_twin(Loop *loop, const Counting *counting, int factor) {
     Node *limit = limit_for(counting, factor);
     int stays = header->successors[1] == counting->body;
     float rest = (float)factor / 2 * loop->preheader->frequency / header->frequency;
+    float leaving = header->successors[!stays]->frequency;
     Copy copy = copy_region(loop->graph, loop->body, 1 - rest);
+    header->successors[!stays]->frequency = leaving;
     Block *twin = loop->preheader->successors[0] = copy.blocks[header->id], *exit = twin->successors[!stays];
     twin->end->comparison = (counting->stride > 0 ? IS_LESS : IS_GREATER) ^ stays;
     twin->end->inputs[0] = copy_of(&copy, counting->counter);
@@ -68,6 +70,7 @@ static void double_body(Loop loop) {
             phi->inputs[i] = after_both;
         }
     }
+    header->successors[!stays]->frequency *= 2;
     block_end_loop(middle);
     block_take_successor(middle, stays);
     graph_settle(loop.graph);

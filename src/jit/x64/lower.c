@@ -78,7 +78,7 @@ static void count_use(Node **use, void *counts) {
 
 // By id: 0, 1, or 2 for more.
 static uint8_t *count_uses(Graph *graph) {
-    uint8_t *counts = ARENA_NEW(graph->arena, uint8_t, graph->node_count);
+    uint8_t *counts = ARENA_NEW(&graph->scratch, uint8_t, graph->node_count);
     graph->visit++;
     for (uint32_t i = 0; i < graph->blocks.count; i++) {
         const Block *block = graph->blocks.items[i];
