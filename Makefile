@@ -71,6 +71,17 @@ $(BUILD)/settings/%-packages-installed: Makefile
 
 all: $(BOOT_IMAGE) $(BUILD)/jdk/bin/carafe
 
+# The JDK's own layer of the warm cache: see docs/warm-cache.md. Only speed depends on it.
+JDK_CACHE := $(BUILD)/jdk/lib/server/warm.cache
+all: $(if $(filter release,$(VARIANT)),$(JDK_CACHE))
+
+$(JDK_CACHE): $(BOOT_IMAGE) scripts/WarmUp.java
+	@echo "warm $@"
+	$Qrm -rf $@ $(BUILD)/warm-up
+	$Qenv -i $(BUILD)/jdk/bin/java -XX:WarmCacheDir=$(BUILD)/warm-up -XX:-WarmCacheInBackground scripts/WarmUp.java \
+		$(BUILD)/warm-up $(wildcard examples/*.java bench/kernels/*.java bench/kernels/cases/*.java)
+	$Qmv $(BUILD)/warm-up/*.cache $@
+
 $(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
 	@echo "image $@"
 	$Q$(BUILD)/jdk/bin/java -Xshare:dump -XX:BootImage=$@

@@ -30,6 +30,7 @@ EDITS = {
     "superclass": ("/* more fields */", "long volume = 9;", ["Goods"]),
     "order": ("static int on(", "static int other() { return 1; } static int on(", ["Tax"]),
     "access": ("static int on(", "private static int on(", ["Tax"]),
+    # Which only the verification of Shop can notice.
     "hierarchy": ("class Gift extends Item {\n    @Override", "class Gift {", ["Gift"]),
 }
 
@@ -153,6 +154,17 @@ def the_second_run_is_warm_without_an_option(room: Room) -> None:
     room.run()
     room.require_warm()
     assert "A builder" not in room.log
+    assert re.search(r" 0 of \d\d? classes were verified anew, and 0 of [1-9]", room.log)
+
+
+def the_jdk_is_warm_at_its_first_run(room: Room) -> None:
+    if not (room.program.home / "lib/server/warm.cache").exists():  # only release builds have it
+        return
+    command = jdk.as_words([room.program.home / "bin/javac", "-J-Xlog:cache", "-d", room.folder, SOURCE])
+    environment = jdk.clean_environment(room.program.home)
+    log = subprocess.check_output(command, env=environment, text=True)
+    ((hits, misses),) = re.findall(r"(\d+) methods had cached code, (\d+) were compiled", log)
+    assert int(hits) > 3 * int(misses), log
 
 
 def it_can_be_turned_off_or_moved(room: Room) -> None:
@@ -441,6 +453,7 @@ def the_command_lists_and_clears(room: Room) -> None:
 
 TESTS = [
     the_second_run_is_warm_without_an_option,
+    the_jdk_is_warm_at_its_first_run,
     it_can_be_turned_off_or_moved,
     a_moved_or_unpacked_jar_stays_warm,
     an_edit_of_equal_size_and_time_is_noticed,

@@ -108,6 +108,7 @@ static bool build(Thread *thread, const Folder *folder, const ColdMethods *metho
         if (i % PROGRESS_STEP == 0) show_progress(i, methods->count);
         save_code(thread, &writer, &atlas, &methods->items[i]);
     }
+    save_classes(&writer);
     Store present = program_store_in(folder);
     store_carry_over(&writer, &present, &program.store);
     return store_write(&writer, DRAFT_DESCRIPTOR, program.name);

@@ -216,6 +216,7 @@ static Recall recall_from(Thread *thread, MethodBody *body, Arena *arena, const 
 Recall recall_code(Thread *thread, MethodBody *body) {
     const Method *method = body->method;
     if (!method->holder->fingerprint || method->is_twin) return RECALL_NEVER;
+    if (is_too_early_for(body)) return RECALL_LATER;
     SCOPED_ARENA(arena);
     Record record = record_read(&arena, method_record_key(RECORD_CODE, method));
     if (record.is_damaged) note_miss(method, MISS_DAMAGED, (Text){0});

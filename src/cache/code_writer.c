@@ -211,8 +211,16 @@ static void add_patch(Writing *writing, uint32_t address, uint32_t position, Pat
     buffer_append(&writing->parts[PART_PATCHES], &patch, sizeof patch);
 }
 
-// A number that happens to look like an address cannot be told from one that the emitter has failed to
-// announce.
+static bool is_hash(const Writing *writing, uint32_t number) {
+    for (uint32_t i = 0; i < writing->selectors.count; i++)
+        if (writing->selectors.items[i]->hash == number) return true;
+    for (uint32_t i = 0; i < writing->classes.count; i++)
+        if (writing->classes.items[i]->hash == number) return true;
+    return false;
+}
+
+// Any other number that happens to look like an address cannot be told from one that the emitter has failed
+// to announce.
 static void patch_instructions(Writing *writing) {
     const WordLog *log = &writing->compilation->portable->words;
     for (const LoggedWord *word = log->words.items; word < log->words.items + log->words.count; word++) {
@@ -220,7 +228,7 @@ static void patch_instructions(Writing *writing) {
         uint32_t value;
         memcpy(&value, place, sizeof value);
         if (!word->is_address) {
-            if (find_target(writing, value, NULL))
+            if (find_target(writing, value, NULL) && !is_hash(writing, value))
                 writing->refusal = "it holds a number that may be an address";
         } else if (value >= ROOT_SLOTS_START) {
             add_patch(writing, value, word->position, PATCH_INSTRUCTION);

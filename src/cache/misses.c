@@ -13,6 +13,7 @@
 #define NOTE_LIMIT 50000
 // A build is worth a process from so many methods on, and from such a share of those that the cache had.
 #define LEAST_NEWS 60
+#define CLASSES_FOR_A_METHOD 3
 #define HITS_FOR_EACH_NEWS 100
 // A method that so many builders have failed to keep warm starts no further one.
 #define ATTEMPT_LIMIT 2
@@ -88,7 +89,8 @@ static void note_compilation(const void *payload) {
     const Method *method = event->method;
     const MethodHistory *history = method->body->history;
     if (event->gear != 1 + GEAR_QUICK || event->entry_bci != ORDINARY_ENTRY || event->failure ||
-        method->is_twin || (history->has_outgrown_it && !history->was_brief))
+        method->is_twin || got_hot_too_early(method->body) ||
+        (history->has_outgrown_it && !history->was_brief))
         return;
     if (!method->holder->fingerprint) {
         duplicate_count++;
@@ -129,8 +131,8 @@ ColdMethods cold_methods(Arena *arena) {
     return methods;
 }
 
-bool cold_methods_deserve_a_build(const ColdMethods *methods) {
-    uint32_t news = 0;
+bool news_deserve_a_build(const ColdMethods *methods) {
+    uint32_t news = (class_counts.verified + class_counts.inflated) / CLASSES_FOR_A_METHOD;
     for (uint32_t i = 0; i < methods->count; i++)
         news += methods->items[i].miss != MISS_REFUSED && methods->items[i].attempts < ATTEMPT_LIMIT;
     return news >=
@@ -144,6 +146,10 @@ static void tell(const ColdMethods *methods, bool names_methods, void (*print)(v
           arena_format(&arena, "%s: %u methods had cached code, %u were compiled",
                        arena_printable(&arena, program.name ? program.name : "The JDK"), hit_count,
                        methods->count + duplicate_count));
+    print(context, false,
+          arena_format(&arena, "%u of %u classes were verified anew, and %u of %u inflated",
+                       class_counts.verified, class_counts.linked, class_counts.inflated,
+                       class_counts.deflated));
     for (Miss miss = 0; miss < MISS_KIND_COUNT; miss++) {
         uint32_t count = miss == MISS_DUPLICATE ? duplicate_count : 0;
         for (uint32_t i = 0; i < methods->count; i++) count += methods->items[i].miss == miss;

@@ -21,6 +21,11 @@ static inline uint64_t method_record_key(RecordKind kind, const Method *method) 
 // From the program's store, or else the JDK's. Any thread.
 Record record_read(Arena *arena, uint64_t key);
 
+// Installing the JDK's code would only slow the shortest runs down, so its methods are passed over until the
+// run has called enough of them. Any thread.
+bool is_too_early_for(const MethodBody *body);
+bool got_hot_too_early(const MethodBody *body);
+
 typedef struct {
     const char *name; // NULL until it is known
     uint64_t id;
@@ -77,9 +82,9 @@ void misses_initialize(void);
 void note_hit(const Method *method);
 void note_miss(const Method *method, Miss miss, Text culprit);
 
-// These three in the last pause.
+// These in the last pause.
 ColdMethods cold_methods(Arena *arena);
-bool cold_methods_deserve_a_build(const ColdMethods *methods);
+bool news_deserve_a_build(const ColdMethods *methods);
 void log_summary(const ColdMethods *methods);
 void write_report(const Folder *folder, const ColdMethods *methods);
 
@@ -114,6 +119,18 @@ void save_code(Thread *thread, StoreWriter *writer, const Atlas *atlas, const Co
 
 // Adds what earlier runs have counted to the class's profiles, and records those that have news.
 void merge_profiles(StoreWriter *writer, const Atlas *atlas, Class *type);
+
+// ---- classes.c
+
+typedef struct {
+    _Atomic uint32_t linked, verified;   // how many needed the verifier, and how many of those it ran for
+    _Atomic uint32_t deflated, inflated; // likewise
+} ClassCounts;
+
+extern ClassCounts class_counts;
+
+void classes_initialize(void);
+void save_classes(StoreWriter *writer);
 
 // ---- builder.c
 

@@ -11,6 +11,8 @@
 #define LARGEST_RECORD (16 * MIB - 1)
 // A record goes when so many files in a row were written by runs that did not read it.
 #define AGE_LIMIT 16
+// Linux may cache a file in pieces as large as its writes, and a reader maps whole pieces.
+#define WRITE_SIZE (64 * KIB)
 
 // Probed linearly from the key. A free one has no offset.
 typedef struct {
@@ -152,7 +154,7 @@ bool store_write(StoreWriter *writer, int file, const char *program) {
     }
     FILE *out = ftruncate(file, 0) == 0 && lseek(file, 0, SEEK_SET) == 0 ? fdopen(dup(file), "w") : NULL;
     if (!out) return false;
-    setvbuf(out, arena_allocate_raw(writer->arena, MIB), _IOFBF, MIB);
+    setvbuf(out, arena_allocate_raw(writer->arena, WRITE_SIZE), _IOFBF, WRITE_SIZE);
     fwrite(&header, sizeof header, 1, out);
     fwrite(slots, sizeof(Slot), header.slot_count, out);
     for (uint32_t i = 0; i < count; i++) {

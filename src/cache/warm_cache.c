@@ -7,7 +7,7 @@
 #include "cache/identity.h"
 #include "cache/records.h"
 #include "gc/collector.h"
-#include "loader/loader.h"
+#include "loader/fingerprint.h"
 #include "runtime/faults.h"
 
 #include <fcntl.h>
@@ -18,6 +18,8 @@
 #define JDK_STORE "lib/server/warm.cache"
 // A store's time says when it was last used, to within so many seconds.
 #define USE_PRECISION 60
+// How many of the JDK's methods must have reached their third call. Starting the VM takes about half of that.
+#define METHODS_OF_A_SHORT_RUN 700
 #define RESIDENT_READING (2 * MIB)
 
 Program program;
@@ -25,6 +27,7 @@ Program program;
 static Arena arena; // for the rest of the run
 static Store jdk_store;
 static _Atomic bool has_program_store;
+static _Atomic uint32_t jdk_opened_at; // class_clock; zero until then
 static uint64_t code_variant;
 
 // ---- Records
@@ -51,7 +54,7 @@ static Record read_from(const Store *store, Arena *copies, uint64_t key) {
 Record record_read(Arena *copies, uint64_t key) {
     if (stress_strikes(STRESS_CACHE, 4)) return (Record){.is_damaged = true};
     Record record = has_program_store ? read_from(&program.store, copies, key) : (Record){0};
-    return record.bytes || record.is_damaged ? record : read_from(&jdk_store, copies, key);
+    return record.bytes || record.is_damaged || !jdk_opened_at ? record : read_from(&jdk_store, copies, key);
 }
 
 // All that code depends on besides the build, its classes and the needs in its own record.
@@ -81,10 +84,24 @@ static Store map_store(int file, size_t size, const char *name) {
 }
 
 static void open_jdk_store(void) {
-    const char *path = arena_format(&arena, "%s/" JDK_STORE, options.java_home);
+    SCOPED_ARENA(paths);
+    const char *path = arena_format(&paths, "%s/" JDK_STORE, options.java_home);
     struct stat status;
     int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file >= 0 && fstat(file, &status) == 0) jdk_store = map_store(file, (size_t)status.st_size, path);
+}
+
+bool is_too_early_for(const MethodBody *body) {
+    static _Atomic uint32_t count;
+    if (jdk_opened_at || !body->method->holder->is_in_image) return false;
+    if (body->recall_count > 0 || ++count != METHODS_OF_A_SHORT_RUN) return true;
+    open_jdk_store();
+    jdk_opened_at = ++class_clock;
+    return false;
+}
+
+bool got_hot_too_early(const MethodBody *body) {
+    return body->method->holder->is_in_image && (!jdk_opened_at || body->history->hot_at < jdk_opened_at);
 }
 
 Folder warm_cache_folder(void) {
@@ -144,7 +161,7 @@ static void end_run(UNUSED const void *event) {
     log_summary(&methods);
     // A process that only hosts the VM goes on, and would have to know of a child.
     if (!program.name || !options_property("sun.java.launcher")) return;
-    bool wants_build = cold_methods_deserve_a_build(&methods);
+    bool wants_build = news_deserve_a_build(&methods);
     if (!wants_build && !program.store.bytes) return;
     Folder folder = warm_cache_folder();
     if (!(wants_build && fork_builder(current_thread, &folder, &methods))) write_report(&folder, &methods);
@@ -164,9 +181,9 @@ void warm_cache_initialize(void) {
         return;
     }
     code_variant = describe_code_variant();
-    open_jdk_store();
     name_program();
     misses_initialize();
+    classes_initialize();
     policy_recall_with(recall_code);
     event_listen(EVENT_VmExiting, end_run);
 }

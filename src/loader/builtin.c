@@ -71,10 +71,8 @@ static Class *find_on_class_path(Thread *thread, const Package *package, Text na
     ClassPathEntry entry;
     if (!class_path_find(&arena, ref_decode(*application_loader->object), name, &entry)) return NULL;
     const Precedent *precedent = find_precedent(package, entry.element);
-    if (!precedent) return NULL;
-    ClassDefinition definition = follow(precedent, application_loader, name);
-    definition.file = class_path_read(thread, &arena, &entry, &definition.size);
-    return definition.file ? define_class(thread, &definition) : NULL;
+    return precedent ? class_path_define(thread, &arena, &entry, follow(precedent, application_loader, name))
+                     : NULL;
 }
 
 Class *builtin_find_class(Thread *thread, const Loader *loader, Text name) {

@@ -1,11 +1,14 @@
 #include "loader/class_path.h"
 
+#include "base/checksum.h"
 #include "loader/private.h"
 #include "objects/strings.h"
 #include "thread/safepoint.h"
 
 #include <libdeflate.h>
 #include <unistd.h>
+
+InflationKeeper inflation_keeper;
 
 typedef enum { ABSENT, FOUND, UNSURE } Outcome;
 
@@ -107,7 +110,12 @@ static Outcome find_in_jar(const Object *jar, Text file_name, NameHash hash, Cla
                                                                                               : FOUND;
 }
 
-static const uint8_t *inflate_entry(Arena *arena, const uint8_t *stored, const ClassPathEntry *entry) {
+static const uint8_t *inflate_entry(Arena *arena, const uint8_t *stored, ClassPathEntry *entry) {
+    if (inflation_keeper.find) {
+        entry->deflated_checksum = checksum(stored, entry->stored_size, entry->size);
+        if ((entry->shape = inflation_keeper.find(arena, entry->deflated_checksum)))
+            return shape_file(entry->shape);
+    }
     uint8_t *bytes = arena_allocate_raw(arena, entry->size);
     struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
     bool is_whole = inflater && libdeflate_deflate_decompress(inflater, stored, entry->stored_size, bytes,
@@ -117,7 +125,7 @@ static const uint8_t *inflate_entry(Arena *arena, const uint8_t *stored, const C
 }
 
 // The jar is read, not mapped, so that overwriting it cannot make the VM fault.
-static const uint8_t *read_from_jar(Arena *arena, const ClassPathEntry *entry) {
+static const uint8_t *read_from_jar(Arena *arena, ClassPathEntry *entry) {
     size_t room = entry->header_size + entry->stored_size;
     uint8_t *header = arena_allocate_raw(arena, room);
     ssize_t count = pread(entry->file, header, room, (off_t)entry->position);
@@ -173,11 +181,15 @@ bool class_path_find(Arena *arena, const Object *loader, Text name, ClassPathEnt
     return false;
 }
 
-const uint8_t *class_path_read(Thread *thread, Arena *arena, const ClassPathEntry *entry, size_t *size) {
+Class *class_path_define(Thread *thread, Arena *arena, ClassPathEntry *entry, ClassDefinition definition) {
     thread_become_safe(thread);
-    *size = entry->size;
-    const uint8_t *bytes =
-        entry->path ? read_whole_file(arena, entry->path, size) : read_from_jar(arena, entry);
+    definition.size = entry->size;
+    definition.file =
+        entry->path ? read_whole_file(arena, entry->path, &definition.size) : read_from_jar(arena, entry);
+    definition.parsed = entry->shape;
     thread_become_running(thread);
-    return bytes;
+    Class *type = definition.file ? define_class(thread, &definition) : NULL;
+    if (type && entry->deflated_checksum && !entry->shape)
+        inflation_keeper.keep(entry->deflated_checksum, type, definition.file, definition.size);
+    return type;
 }

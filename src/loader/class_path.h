@@ -14,10 +14,22 @@ typedef struct {
     bool is_deflated;
     uint64_t position; // of its local header
     uint32_t header_size, stored_size, size;
+    // Once it is read, if the warm cache is on: the key of a deflated one, and what the cache had under it.
+    uint64_t deflated_checksum;
+    const Shape *shape;
 } ClassPathEntry;
 
 // `loader` is a BuiltinClassLoader. Passes no safepoint.
 bool class_path_find(Arena *arena, const Object *loader, Text name, ClassPathEntry *entry);
 
-// NULL, with nothing pending, if it cannot be read.
-const uint8_t *class_path_read(Thread *thread, Arena *arena, const ClassPathEntry *entry, size_t *size);
+// Reads the file that `definition` lacks. NULL, with nothing pending, if it cannot be read.
+Class *class_path_define(Thread *thread, Arena *arena, ClassPathEntry *entry, ClassDefinition definition);
+
+// Set at start by the warm cache, if it is on.
+typedef struct {
+    const Shape *(*find)(Arena *arena,
+                         uint64_t deflated_checksum); // with its file, or NULL; the thread is SAFE
+    void (*keep)(uint64_t deflated_checksum, const Class *type, const uint8_t *file, size_t size);
+} InflationKeeper;
+
+extern InflationKeeper inflation_keeper;

@@ -20,6 +20,7 @@ static const Shape *parse(Thread *thread, Arena *arena, const ClassDefinition *d
         [SHAPE_IS_MODULE] = KNOWN_NoClassDefFoundError,
     };
     if (definition->shape) return definition->shape;
+    if (definition->parsed) return definition->parsed;
     ShapeRequest request = {.name = definition->name,
                             .is_trusted = definition->is_in_image,
                             .allow_preview = options.enable_preview};

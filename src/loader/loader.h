@@ -42,8 +42,9 @@ typedef struct {
     Text name; // what the file must declare; absent for any
     const uint8_t *file;
     size_t size;
-    const Shape *shape; // if the file is parsed already; both outlive the class, and are used in place
-    const char *source; // for the log; may be NULL
+    const Shape *shape;  // if the file is parsed already; both outlive the class, and are used in place
+    const Shape *parsed; // if it is, but both are to be copied as usual
+    const char *source;  // for the log; may be NULL
     Handle protection_domain, class_data;
     Class *nest_host; // of a hidden nestmate
     bool is_hidden;

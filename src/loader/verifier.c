@@ -173,7 +173,8 @@ static bool check_class(Thread *thread, Class *type) {
         .steps_left = STEPS_FOR_ANY_CLASS + (int64_t)type->shape->file_size * STEPS_PER_BYTE,
         .may_fail_over = type->shape->major_version == JAVA(6), // stack maps were optional then
     };
-    bool is_sound = check_methods(&checker);
+    bool is_sound = replay_passes(&checker) || (!exception_pending(thread) && check_methods(&checker));
+    if (is_sound) replay_keep(&checker);
     if (checker.message && checker.may_fail_over)
         is_sound = fail_over(thread, type, checker.message);
     else if (checker.message)

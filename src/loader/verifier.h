@@ -7,5 +7,13 @@
 // True at once for a class that the options exempt.
 bool verify_class(Thread *thread, Class *type);
 
+// Set at start by the warm cache, if it is on. It keeps some bytes for each class that has passed.
+typedef struct {
+    Text (*find)(Arena *arena, const Class *type); // absent if there are none
+    void (*keep)(const Class *type, Text record);
+} VerificationKeeper;
+
+extern VerificationKeeper verification_keeper;
+
 // For class files without stack maps (JVMS 4.10.2). Implemented in jdk/.
 bool verify_by_inference(Thread *thread, Class *type);

@@ -78,11 +78,19 @@ typedef struct Protection {
 } Protection;
 
 typedef struct {
+    Type name;
+    uint64_t fingerprint;
+} CheckerLoad;
+
+typedef struct {
     Thread *thread;
     Class *type;
     const Shape *shape;
     Arena class_arena, method_arena;
     const TypeSignature **signatures; // by the index of their descriptor, once used
+
+    bool is_recording; // for the warm cache
+    VECTOR(CheckerLoad) loads;
 
     const MemberShape *method;
     Bytecode bytecode;
@@ -218,3 +226,10 @@ static inline Type pop_reference(TypeChecker *checker) {
     if (!type_is_reference(type)) checker_mismatch(checker, BAD_OPERAND, type, "reference type");
     return type;
 }
+
+// ---- verifier_replay.c
+
+// False if the class must be checked, or if loading has thrown.
+bool replay_passes(TypeChecker *checker);
+void replay_note_load(TypeChecker *checker, Type name, const Class *loaded);
+void replay_keep(const TypeChecker *checker); // once it has passed

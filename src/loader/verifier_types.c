@@ -62,6 +62,7 @@ static Class *load(TypeChecker *checker, Type type) {
     if (type.tag == TYPE_SELF) return checker->type;
     Class *loaded = loader_require(checker->thread, checker->type->loader, type_name(checker, type));
     if (!loaded) longjmp(checker->failure, 1);
+    replay_note_load(checker, type, loaded);
     return loaded;
 }
 

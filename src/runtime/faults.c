@@ -76,7 +76,8 @@ static struct {
 } tolerant_mappings[2];
 
 void faults_tolerate_truncation(const void *start, size_t size) {
-    size_t i = tolerant_mappings[0].size != 0;
+    static _Atomic size_t count;
+    size_t i = count++ % COUNT_OF(tolerant_mappings);
     tolerant_mappings[i].start = start;
     tolerant_mappings[i].size = size;
 }
