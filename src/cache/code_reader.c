@@ -163,6 +163,7 @@ static CompiledMethod *install(Reading *reading) {
     uint8_t *instructions = (uint8_t *)parts[PART_INSTRUCTIONS]; // the record is a copy
     apply_patches(reading, instructions, details);
     compiled->code = (Code){.kind = CODE_COMPILED,
+                            .ignores_arenas = reading->record->ignores_arenas,
                             .frame_size = reading->record->frame_size,
                             .site_count = COUNT_IN(reading, PART_SITES, CodeSite),
                             .sites = (const CodeSite *)rest,

@@ -284,6 +284,7 @@ static const char *take_code(const Compilation *compilation, const Code *code, v
     Writing *writing = context;
     const Portable *portable = compilation->portable;
     writing->compilation = compilation;
+    writing->head.ignores_arenas = code->ignores_arenas;
     writing->head.frame_size = (uint16_t)code->frame_size;
     writing->head.is_brief = portable->is_brief;
     writing->data_positions = ARENA_NEW(&writing->arena, uint32_t, portable->data.count);

@@ -131,7 +131,6 @@ const Field *box_value_field(const Class *box);
 
 // Whether a field never changes once its object's constructor has run.
 bool field_is_immutable(const Field *field);
-bool field_is_checked_at_each_use(const Field *field);
 // False unless the field of that object (for a static, the mirror) will keep the value that it has now.
 bool query_constant_field(Compilation *compilation, const Field *field, Ref *object, Value *value);
 // The same for an element of an array that is known to be stable.

@@ -183,7 +183,13 @@ static Reader open_site(Thread *thread, const StackWalk *walk) {
 
 bool can_deoptimize(const StackWalk *walk) {
     Reader reader = open_site(NULL, walk);
-    return read_number(&reader) != RESUME_IN_PLACE;
+    Resume resume = read_number(&reader);
+    return resume != RESUME_AT_ENTRY && resume != RESUME_IN_PLACE;
+}
+
+bool frame_has_begun(const StackWalk *walk) {
+    Reader reader = open_site(NULL, walk);
+    return read_number(&reader) != RESUME_AT_ENTRY;
 }
 
 static void skip_virtual_objects(Reader *reader) {

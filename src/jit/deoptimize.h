@@ -8,6 +8,8 @@ StubFunction deoptimize, deoptimize_or_throw_null;
 
 // False for the moment in which a compiled frame is stopped where it has no frame state.
 bool can_deoptimize(const StackWalk *walk);
+// False while it is stopped at its entry.
+bool frame_has_begun(const StackWalk *walk);
 
 // For stack_compiled_reference.
 Ref reference_in_compiled_frame(const StackWalk *walk, int local);

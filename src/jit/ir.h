@@ -238,7 +238,8 @@ typedef struct Scope {
 
 typedef enum {
     RESUME_NEVER,      // only says where an exception comes from, and has no values
-    RESUME_IN_PLACE,   // has none either, but the code goes on: a method's entry, or a late allocation
+    RESUME_AT_ENTRY,   // has none either, but the code goes on; it has done nothing yet
+    RESUME_IN_PLACE,   // the same further on, at a late allocation
     RESUME_BEFORE,     // the interpreter would run the instruction
     RESUME_AFTER_CALL, // it would push the result of the call, whose arguments are gone
 } Resume;

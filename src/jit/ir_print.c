@@ -14,11 +14,9 @@ const char *const operation_names[] = {IR_OPERATIONS(AS_NAME) NULL};
 const char *const comparison_names[] = {COMPARISONS(AS_NAME) NULL};
 #undef AS_NAME
 
-const char *const resume_names[] = {[RESUME_NEVER] = "throws",
-                                    [RESUME_IN_PLACE] = "stays",
-                                    [RESUME_BEFORE] = "before",
-                                    [RESUME_AFTER_CALL] = "after",
-                                    NULL};
+const char *const resume_names[] = {
+    [RESUME_NEVER] = "throws",  [RESUME_AT_ENTRY] = "stays",   [RESUME_IN_PLACE] = "stays",
+    [RESUME_BEFORE] = "before", [RESUME_AFTER_CALL] = "after", NULL};
 
 const FlagName flag_names[] = {{"effect", NODE_EFFECT},
                                {"clobbers", NODE_CLOBBERS},

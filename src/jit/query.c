@@ -219,12 +219,6 @@ bool field_is_immutable(const Field *field) {
            holder == known_classes[KNOWN_Long] || holder == known_classes[KNOWN_Double];
 }
 
-// Closing a shared arena waits only for the threads that are between this check and their access.
-bool field_is_checked_at_each_use(const Field *field) {
-    return text_equal(field->holder->name, TEXT("jdk/internal/foreign/MemorySessionImpl")) &&
-           text_equal(field_name(field), TEXT("state"));
-}
-
 static Value read_value(const void *address, Kind kind) {
     return kind == KIND_REFERENCE ? value_object(ref_decode(*(const Ref *)address))
                                   : value_load(address, kind);

@@ -49,7 +49,8 @@ typedef struct Code {
     CodeAddress start;
     uint32_t size;
     CodeKind kind;
-    const char *name; // unless compiled
+    bool ignores_arenas; // compiled, and with no @Scoped method in it
+    const char *name;    // unless compiled
     uint32_t frame_size, site_count;
     const CodeSite *sites; // by ascending offset
     const CodeScope *scopes;

@@ -1,8 +1,10 @@
 // Closing a shared arena. Its session is already marked closed, so an access that starts now throws; this
 // waits for those that are under way. Inlined frames do not show which session they use, so it waits until
-// it has seen each thread outside all @Scoped methods once.
+// it has seen each thread outside all @Scoped methods once. Compiled code may have checked the session long
+// before, outside a loop, and is deoptimized.
 #include "base/arena.h"
 #include "jdk/builtins.h"
+#include "jit/deoptimize.h"
 #include "thread/safepoint.h"
 #include "thread/stack.h"
 
@@ -14,7 +16,23 @@
 
 typedef VECTOR(uint64_t) ThreadIds; // descending, as in the list of threads
 
+// What a frame knows of memory ends at a call, so only those matter that are stopped in a stub. False if one
+// has to run a little further first.
+static bool forget_checks(const Thread *thread) {
+    bool is_complete = true, is_in_call = false;
+    for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);
+         is_in_call = walk.code->kind != CODE_UPCALL) {
+        if (is_in_call || !walk.site || walk.code->ignores_arenas || !frame_has_begun(&walk)) continue;
+        if (can_deoptimize(&walk))
+            *frame_return_slot(walk.sp) = code_redirect(walk.pc);
+        else
+            is_complete = false;
+    }
+    return is_complete;
+}
+
 static bool is_accessing(const Thread *thread) {
+    if (!forget_checks(thread)) return true;
     StackWalk walk = stack_walk(thread);
     for (int depth = 0; depth < ACCESS_DEPTH && stack_next_method(&walk); depth++)
         if (walk.body->method->hints & HINT_SCOPED) return true;

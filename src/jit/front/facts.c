@@ -224,6 +224,25 @@ static Outcome decide(Builder *builder, Test *test) {
     return decide_by_ranges(builder, *test);
 }
 
+static bool is_multiple_of(const Node *value, int64_t factor) {
+    if (node_is_constant(value)) return value->number % factor == 0;
+    if (value->operation == IR_MUL) return is_multiple_of(value->inputs[1], factor);
+    return value->operation == IR_SHL && node_is_constant(value->inputs[1]) &&
+           (1LL << (value->inputs[1]->number & (value->kind == KIND_LONG ? 63 : 31))) % factor == 0;
+}
+
+// An element is aligned if the start of its segment is, and that test can leave a loop.
+static Node *without_aligned_terms(Node *sum, const Node *mask) {
+    int64_t alignment =
+        node_is_constant(mask) && mask->number > 0 && mask->number < INT32_MAX ? mask->number + 1 : 0;
+    while (sum->operation == IR_ADD && alignment && (alignment & (alignment - 1)) == 0) {
+        bool is_first = is_multiple_of(sum->inputs[0], alignment);
+        if (!is_first && !is_multiple_of(sum->inputs[1], alignment)) break;
+        sum = sum->inputs[is_first];
+    }
+    return sum;
+}
+
 // Looks through a comparison with zero of what another comparison made.
 static void unwrap(Test *test) {
     const Node *left = test->left;
@@ -237,7 +256,8 @@ static void unwrap(Test *test) {
         Test inner = {left->comparison, left->inputs[0], left->inputs[1], left->flags & NODE_IF_UNORDERED};
         *test = test->comparison == IS_EQUAL ? negated(inner) : inner;
     } else if (left->operation == IR_AND && is_equality) {
-        *test = test_of(IS_DISJOINT + test->comparison, left->inputs[0], left->inputs[1]);
+        *test = test_of(IS_DISJOINT + test->comparison,
+                        without_aligned_terms(left->inputs[0], left->inputs[1]), left->inputs[1]);
     }
 }
 

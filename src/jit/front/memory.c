@@ -152,7 +152,6 @@ static bool is_being_constructed(const Frame *frame, const Class *type) {
 // The final fields of strings, boxes, records and lambdas keep their value even across calls. A constructor
 // may read one before it assigns it, so its loads are never shared.
 static int field_alias(const Frame *frame, const Field *field, bool writes) {
-    if (field_is_checked_at_each_use(field)) return ALIAS_ANY;
     if (field_is_immutable(field))
         return !writes && is_being_constructed(frame, field->holder) ? ALIAS_ANY : ALIAS_IMMUTABLE;
     return ALIAS_FIRST_FIELD + (int)(hash_word(narrow_pointer(field)) % (ALIAS_COUNT - ALIAS_FIRST_FIELD));

@@ -32,7 +32,7 @@ static void poll(Builder *builder, int flags) {
     node->flags |= flags;
     // A stack overflow on entry belongs to the caller, whatever handlers the first instruction has.
     node->state = flags & NODE_LOOP_POLL ? state_at(builder, builder->frame->bci, RESUME_BEFORE)
-                                         : position(builder, RESUME_IN_PLACE);
+                                         : position(builder, RESUME_AT_ENTRY);
     if (compilation->is_profiling || compilation->portable)
         node->number = narrow_pointer(&history_of(compilation->body)->countdown);
 }

@@ -202,7 +202,7 @@ static void emit_guard(Emitter *emitter, Node *node) {
 static void emit_poll_and_count(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     bool is_loop = node->flags & NODE_LOOP_POLL,
-         polls = node->state->resume != RESUME_IN_PLACE || emitter->has_calls;
+         polls = node->state->resume != RESUME_AT_ENTRY || emitter->has_calls;
     if (!polls && !node->number) return;
     SlowPath *first = add_slow_path(emitter, node, polls ? STUB_POLL : STUB_HOT_CODE, NULL, NULL),
              *last = first;

@@ -136,6 +136,12 @@ static uint32_t fix_frame_size(Emitter *emitter) {
     return size;
 }
 
+static bool ignores_arenas(const Graph *graph) {
+    for (uint32_t i = 0; i < graph->scopes.count; i++)
+        if (graph->scopes.items[i]->body->method->hints & HINT_SCOPED) return false;
+    return true;
+}
+
 static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
     const Compilation *compilation = emitter->compilation;
     uint32_t site_count = emitter->sites.count, scope_count = compilation->graph.scopes.count;
@@ -171,6 +177,7 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
     }
     if (emitter->details.count) memcpy(details, emitter->details.items, emitter->details.count);
     compiled->code = (Code){.kind = CODE_COMPILED,
+                            .ignores_arenas = ignores_arenas(&compilation->graph),
                             .frame_size = frame_size,
                             .site_count = site_count,
                             .sites = sites,

@@ -114,7 +114,7 @@ static void write_fields(Emitter *emitter, const State *top, const VirtualObject
 
 static void write_state(Emitter *emitter, const State *top, Reason reason) {
     write_number(emitter, top->resume);
-    if (top->resume == RESUME_IN_PLACE) return;
+    if (top->resume < RESUME_BEFORE) return;
     write_number(emitter, reason);
     write_objects(emitter, top);
     for (const State *state = top; state; state = state->caller) {

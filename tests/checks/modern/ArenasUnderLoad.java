@@ -1,4 +1,5 @@
 // Closing a shared arena stops the hot loops that use it before its memory is unmapped.
+// options: -Xbatch
 import static java.lang.foreign.ValueLayout.*;
 import static support.Check.*;
 

@@ -147,7 +147,8 @@ static void build_caller_class(Builder *builder, Call *call, UNUSED int paramete
 
 static Address thread_field(Builder *builder, int offset, Kind kind) {
     Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
-    return (Address){.base = thread, .offset = offset, .alias = ALIAS_ANY, .kind = kind};
+    // They change only in calls and in build_set_thread_field, as a field would.
+    return (Address){.base = thread, .offset = offset, .alias = ALIAS_FIRST_FIELD, .kind = kind};
 }
 
 static void build_thread_field(Builder *builder, Call *call, int offset) {
