@@ -24,6 +24,7 @@ static const OptionRow facts[] = {
     {"UseCompactObjectHeaders", &(bool){true}, OPTION_FLAG, ORIGIN_DEFAULT}, // of eight bytes
     {"ObjectAlignmentInBytes", &(int64_t){OBJECT_ALIGNMENT}, OPTION_NUMBER, ORIGIN_DEFAULT},
     {"CompactStrings", &(bool){true}, OPTION_FLAG, ORIGIN_DEFAULT},
+    {"LockingMode", &(int64_t){2}, OPTION_NUMBER, ORIGIN_DEFAULT}, // with a lock stack
     {"UseZGC", &(bool){false}, OPTION_FLAG, ORIGIN_DEFAULT},
     {"UseShenandoahGC", &(bool){false}, OPTION_FLAG, ORIGIN_DEFAULT},
 };

@@ -57,6 +57,7 @@ static bool set_property(const char *key, const char *value) {
 }
 
 static bool is_reserved_property(const char *key);
+static bool apply_argument(Argument argument);
 
 static bool define_property(Match match) {
     const char *equals = strchrnul(match.value, '='), *value = *equals ? equals + 1 : "";
@@ -65,10 +66,10 @@ static bool define_property(Match match) {
     if (!is_empty && (strcmp(key, "java.ext.dirs") == 0 || strcmp(key, "java.endorsed.dirs") == 0))
         return option_refuse(vm_output(), "%s is not supported.  Use -classpath instead.",
                              match.argument.text);
-    // On HotSpot this one starts the JMX agent.
-    if (strcmp(key, "com.sun.management.jmxremote") == 0 ||
-        strcmp(key, "com.sun.management.jmxremote.port") == 0)
-        hotspot_option_note(FATE_NOT_BUILT, match.argument.text);
+    if (after_prefix(key, "com.sun.management") && !options.starts_management_agent) {
+        options.starts_management_agent = true;
+        apply_argument((Argument){.text = "--add-modules=jdk.management.agent"});
+    }
     if (!is_reserved_property(key)) return set_property(key, value);
     hotspot_option_note(FATE_RESERVED_PROPERTY, match.argument.text);
     return true;

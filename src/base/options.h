@@ -129,6 +129,7 @@ typedef struct {
     OPTIONS(AS_FIELD)
 #undef AS_FIELD
     VECTOR(const char *) arguments; // as given, for RuntimeMXBean
+    bool starts_management_agent;   // any -Dcom.sun.management... does
     VECTOR(Property) properties;    // -D, and the module options as jdk.module.*; each key once
     VECTOR(AssertionRule) assertion_rules;
     const char *gc_log_path; // -Xloggc:, or NULL

@@ -190,9 +190,16 @@ static void boot_library(Thread *thread) {
     check(thread);
 }
 
+// It prints its own errors, and exits.
+static void start_management_agent(Thread *thread) {
+    invoke_static(thread, KNOWN_ManagementAgent, "startAgent", "()V");
+    check(thread);
+}
+
 Thread *vm_create(void) {
     Thread *thread = start_machinery();
     boot_library(thread);
+    if (options.starts_management_agent) start_management_agent(thread);
     return thread;
 }
 

@@ -60,6 +60,7 @@
     X(MemoryPoolImpl, "sun/management/MemoryPoolImpl") \
     X(MemoryManagerImpl, "sun/management/MemoryManagerImpl") \
     X(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl") \
+    X(ManagementAgent, "jdk/internal/agent/Agent") \
     X(GcInfo, "com/sun/management/GcInfo") \
     \
     X(Reference, "java/lang/ref/Reference") \
