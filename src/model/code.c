@@ -21,6 +21,7 @@ static uint8_t *writable;
 static _Atomic uint32_t *owners; // a narrow Code pointer for each granule
 static Range space = {.size = CODE_SPACE_SIZE};
 static size_t compiled_bytes, recently_written;
+static _Atomic size_t optional_bytes;
 static MetaArena permanent_headers;
 static RootSet keepers = {.is_weak = true};
 
@@ -79,8 +80,13 @@ bool code_install(Code *code, const uint8_t *instructions, uint32_t size) {
     return offset != RANGE_FULL;
 }
 
+// They may take as much again as compiled methods may.
 bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t size) {
-    return space.used + size < space.size - PERMANENT_RESERVE && code_install(code, instructions, size);
+    if (optional_bytes + size > options.code_space_size ||
+        space.used + size > space.size - PERMANENT_RESERVE || !code_install(code, instructions, size))
+        return false;
+    optional_bytes += room_for(size);
+    return true;
 }
 
 void code_offer_keeper(Code *code, Object *keeper) {
@@ -107,7 +113,10 @@ void code_free(Code *code) {
     if (code->lease.realm_count) end_lease(&code->lease);
     set_owner(offset, room, NULL);
     range_give_back(&space, offset, room);
-    if (code->kind == CODE_COMPILED) compiled_bytes -= room;
+    if (code->kind == CODE_COMPILED)
+        compiled_bytes -= room;
+    else
+        optional_bytes -= room;
     mutex_unlock(&lock);
 }
 
@@ -126,12 +135,18 @@ const Code *code_find(CodeAddress pc) {
     return widen_pointer(atomic_load_explicit(&owners[offset / GRANULE], memory_order_acquire));
 }
 
+// The same sites are asked for again and again, at each switch of a virtual thread above all. A guess is
+// checked before it is used, so it may be stale or another's.
 const CodeSite *code_site_at(const Code *code, CodeAddress pc) {
-    uint32_t offset = (uint32_t)(pc - code->start);
+    static _Atomic uint16_t guesses[1024];
+    _Atomic uint16_t *guess = &guesses[pc % COUNT_OF(guesses)];
+    uint32_t offset = (uint32_t)(pc - code->start), index = atomic_load_explicit(guess, memory_order_relaxed);
     const CodeSite *site = code->sites;
+    if (index < code->site_count && site[index].offset == offset) return &site[index];
     if (code->site_count == 0) return NULL;
     for (uint32_t count = code->site_count; count > 1; count -= count / 2)
         if (site[count / 2].offset <= offset) site += count / 2;
+    atomic_store_explicit(guess, (uint16_t)(site - code->sites), memory_order_relaxed);
     return site->offset == offset ? site : NULL;
 }
 

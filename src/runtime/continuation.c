@@ -85,12 +85,18 @@ static bool is_at_entry(const Thread *thread, const StackWalk *walk) {
     return walk->next_sp == (char *)thread->continuation;
 }
 
-static bool gather(Slice *slice, StackWalk *walk, int frame_limit) {
+// What is still interpreted below compiled frames has not run for a while, and had better stay frozen.
+static bool is_at_cold_frame(const StackWalk *walk) {
+    return walk->site && code_find(code_original(*frame_return_slot(walk->next_sp)))->kind != CODE_COMPILED;
+}
+
+static bool gather(Slice *slice, StackWalk *walk, int frame_limit, bool ends_at_cold_frame) {
     slice->start = walk->next_sp - slice->below;
     for (int count = 0; count < frame_limit && !is_at_entry(slice->thread, walk); count++) {
         stack_next_frame(walk);
         stack_visit_frame(walk, note_slot, slice);
         if (!keep_frame_alive(slice, walk)) return false;
+        if (ends_at_cold_frame && is_at_cold_frame(walk)) break;
     }
     slice->end = walk->next_sp;
     return true;
@@ -146,7 +152,7 @@ static bool freeze_older_frames(Thread *thread, Arena *arena, StackWalk *walk, H
         HANDLE_SCOPE(thread);
         Handle chunk = handle_new(thread, NULL);
         slice.slots.count = slice.kept_count = 0;
-        if (!gather(&slice, walk, CHUNK_FRAMES) || !store(&slice, chunk)) return false;
+        if (!gather(&slice, walk, CHUNK_FRAMES, false) || !store(&slice, chunk)) return false;
         if (handle_get(last))
             SET_KNOWN_REFERENCE(handle_get(last), StackChunk, parent, handle_get(chunk));
         else
@@ -169,10 +175,9 @@ static bool freeze(Thread *thread, Arena *arena, char *sp, ThawAction action) {
     youngest.slots = (typeof(youngest.slots)){slots, 0, COUNT_OF(slots)};
     youngest.kept_count = 0;
     StackWalk walk = {.next_sp = sp};
-    if (!gather(&youngest, &walk, YOUNGEST_CHUNK_FRAMES)) return false;
-
     Handle continuation = {&thread->continuation->continuation};
     Handle tail = handle_new(thread, KNOWN_REFERENCE(handle_get(continuation), Continuation, tail));
+    if (!gather(&youngest, &walk, YOUNGEST_CHUNK_FRAMES, handle_get(tail) != NULL)) return false;
     Handle older = handle_new(thread, continuation_first_chunk(handle_get(continuation)));
     if (!is_at_entry(thread, &walk) && !freeze_older_frames(thread, arena, &walk, older)) return false;
     if (!store(&youngest, tail)) return false;

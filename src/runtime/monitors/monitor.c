@@ -247,7 +247,9 @@ void monitor_wait(Thread *thread, Handle object, int64_t milliseconds) {
     if (milliseconds < 0)
         return throw_new(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
     if (!require_owner(thread, object) || java_thread_throw_if_interrupted(thread, NULL)) return;
-    int64_t deadline = milliseconds ? deadline_after(milliseconds, 1000000) : NO_DEADLINE;
+    // A virtual thread's state follows the deadline, so a timed wait always has one.
+    int64_t deadline =
+        milliseconds ? MINIMUM(deadline_after(milliseconds, 1000000), NO_DEADLINE - 1) : NO_DEADLINE;
     monitor_table_limit(thread);
     Monitor *monitor = owned_monitor(thread, object, "wait");
 

@@ -65,7 +65,7 @@ public class VirtualMonitors {
             say(notified.getState());
         }
         notified.join();
-        for (long millis : new long[] {0, 100_000}) {
+        for (long millis : new long[] {0, 100_000, Long.MAX_VALUE}) {
             Thread thread = inState(millis == 0 ? Thread.State.WAITING : Thread.State.TIMED_WAITING,
                 () -> { synchronized (LOCK) { say("interrupted", thrown(() -> LOCK.wait(millis)), Thread.holdsLock(LOCK), Thread.interrupted()); } });
             synchronized (LOCK) {
