@@ -78,8 +78,7 @@ typedef enum {
 typedef struct {
     uint32_t sizes[PART_COUNT];
     uint16_t frame_size;
-    bool ignores_arenas;
-    bool is_brief;
+    bool ignores_arenas : 1, is_brief : 1;
     uint8_t attempts; // how many builders in a row have made it
 } CodeRecord;
 

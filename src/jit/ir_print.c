@@ -15,7 +15,7 @@ const char *const comparison_names[] = {COMPARISONS(AS_NAME) NULL};
 #undef AS_NAME
 
 const char *const resume_names[] = {
-    [RESUME_NEVER] = "throws",  [RESUME_AT_ENTRY] = "stays",   [RESUME_IN_PLACE] = "stays",
+    [RESUME_NEVER] = "throws",  [RESUME_AT_ENTRY] = "enters",  [RESUME_IN_PLACE] = "stays",
     [RESUME_BEFORE] = "before", [RESUME_AFTER_CALL] = "after", NULL};
 
 const FlagName flag_names[] = {{"effect", NODE_EFFECT},
