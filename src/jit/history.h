@@ -29,9 +29,10 @@ typedef struct CompiledMethod {
     _Atomic uint32_t failure_count;
 } CompiledMethod;
 
-// As events number it: 1 and 2 for the gears, 3 for the warm cache.
+// The numbers of HotSpot's nearest tiers, for the logs.
+static inline int gear_tier(Gear gear) { return gear == GEAR_FULL ? 4 : 3; }
 static inline int code_tier(const CompiledMethod *compiled) {
-    return 1 + (compiled->is_recalled ? GEAR_COUNT : compiled->gear);
+    return compiled->is_recalled ? 2 : gear_tier(compiled->gear);
 }
 
 #define RECEIVER_ROWS 6

@@ -288,7 +288,6 @@ struct Block {
     float frequency; // runs for each run of the method, as far as is known
     bool is_placed, is_loop_header;
     bool is_protected; // part of it may lie where an exception must run a handler or an unlock
-    bool joins_copies; // what follows may rely on a check that each path into it has made for itself
     bool is_cold;      // laid out after all others
     union {
         struct BlockPlan *plan; // in the back end

@@ -80,7 +80,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
         history->is_refused[entry_bci != ORDINARY_ENTRY][gear] = true;
     }
     count(&compilation, compiled, os_monotonic_nanos() - start);
-    EVENT(MethodCompiled, body->method, id, gear + 1, entry_bci, compiled ? compiled->code.start : 0,
+    EVENT(MethodCompiled, body->method, id, gear_tier(gear), entry_bci, compiled ? compiled->code.start : 0,
           compiled ? compiled->code.size : 0, compilation.failure);
     for (uint32_t i = 0; i < compilation.decisions.count; i++)
         event_deliver(EVENT_InliningDecided, &compilation.decisions.items[i]);

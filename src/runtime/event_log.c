@@ -50,7 +50,7 @@ static void log_bound_native(const void *payload) {
               qualified_name(&arena, event->method, "."), event->how);
 }
 
-// HotSpot's columns: milliseconds, number, % for an entry into a loop, tier (here the gear), method.
+// HotSpot's columns: milliseconds, number, % for an entry into a loop, tier, method.
 static void print_compilation(const Method *method, uint32_t id, int gear, int entry_bci, const char *remark,
                               const char *reason) {
     SCOPED_ARENA(arena);

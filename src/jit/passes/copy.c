@@ -3,7 +3,7 @@
 #include "jit/passes/surgery.h"
 
 // Each copy takes a walk over the whole graph, so their number is limited as well as their size.
-#define COPY_COUNT_LIMIT 40
+#define COPY_COUNT_LIMIT 60
 #define COPIED_SIZE_LIMIT 3000
 #define GRAPH_SIZE_LIMIT 10000
 
@@ -33,11 +33,11 @@ uint32_t region_size(Region region) {
     return size;
 }
 
-bool afford_copy(Compilation *compilation, uint32_t size) {
-    if (compilation->copy_count == COPY_COUNT_LIMIT || size > COPIED_SIZE_LIMIT - compilation->copied_size ||
-        compilation->graph.size > GRAPH_SIZE_LIMIT)
+bool afford_copies(Compilation *compilation, uint32_t count, uint32_t size) {
+    if (count > COPY_COUNT_LIMIT - compilation->copy_count ||
+        size > COPIED_SIZE_LIMIT - compilation->copied_size || compilation->graph.size > GRAPH_SIZE_LIMIT)
         return false;
-    compilation->copy_count++;
+    compilation->copy_count += count;
     compilation->copied_size += size;
     return true;
 }
@@ -142,7 +142,6 @@ static Node *duplicate_node(Copier *copier, const Node *node) {
 static void duplicate_block(Copier *copier, Block *block, float share) {
     Block *copy = copier->copy.blocks[block->id] = block_new(copier->graph, block, NULL);
     copy->is_loop_header = block->is_loop_header;
-    copy->joins_copies = block->joins_copies;
     copy->frequency *= share;
     block->frequency *= 1 - share;
     for (const Node *phi = block->phis; phi; phi = phi->next)
@@ -180,11 +179,7 @@ Copy copy_region(Graph *graph, Region region, float share) {
         duplicate_block(&copier, copier.originals.items[i], share);
     for (uint32_t i = 0; i < copier.originals.count; i++) connect_copy(&copier, copier.originals.items[i]);
     graph->visit++;
-    for (uint32_t i = 0; i < graph->blocks.count; i++) {
-        Block *block = graph->blocks.items[i];
-        if (is_original(&copier, block)) continue;
-        block->joins_copies |= block->dominator && is_original(&copier, block->dominator);
-        translate_block(&copier, block);
-    }
+    for (uint32_t i = 0; i < graph->blocks.count; i++)
+        if (!is_original(&copier, graph->blocks.items[i])) translate_block(&copier, graph->blocks.items[i]);
     return copier.copy;
 }

@@ -105,6 +105,8 @@ void find_ends(Counting *counting) {
         Node *rest = is_power_of_two
                          ? compute_before_loop(loop, IR_AND, span, long_constant(loop, step->number - 1))
                          : compute_before_loop(loop, IR_REM, span, step);
+        Node *none = long_constant(loop, 0);
+        if (!is_power_of_two) rest = select_before_loop(loop, IS_LESS, (Node *[]){span, none, none, rest});
         last = compute_before_loop(loop, stride > 0 ? IR_SUB : IR_ADD, last, rest);
     }
     counting->ends[0] = first;

@@ -1,33 +1,56 @@
 // Moving out of loops what is the same in each iteration.
+//
+// A load does not name the checks that make it safe. But an invariant load can rely only on tests of
+// invariants, so it may move unless each path to it passes such a test that stays in the loop.
 #include "jit/passes/loops.h"
 
-// A test of an object's class or length is a test of the object.
-static const Node *subject_of(const Node *value) {
-    return value->flags & (NODE_CLASS | NODE_LENGTH) ? value->inputs[0] : value;
+typedef struct {
+    Loop *loop;
+    uint32_t written;
+    uint64_t *ends_after_test; // by block id
+    uint64_t *is_steady;       // by node id: stays in the loop, but may stand for an invariant
+} Mover;
+
+static bool is_steady(const Mover *mover, const Node *value) {
+    return is_invariant(mover->loop, value) || bit_test(mover->is_steady, value->id);
 }
 
-static bool tests_invariants(const Loop *loop, const Node *test) {
-    return is_invariant(loop, subject_of(test->inputs[0])) &&
-           (test->operation == IR_SWITCH || is_invariant(loop, subject_of(test->inputs[1])));
+static void note_staying(Mover *mover, const Node *node) {
+    bool follows_from_inputs = node->operation == IR_LOAD
+                                   ? node->alias == ALIAS_IMMUTABLE
+                                   : node->operation == IR_PHI || operation_flags[node->operation] & IR_PURE;
+    for (int i = 0; i < node->input_count && follows_from_inputs; i++)
+        follows_from_inputs = is_steady(mover, node->inputs[i]);
+    if (follows_from_inputs) bit_set(mover->is_steady, node->id);
 }
 
-static bool starts_after_test(const Loop *loop, const Block *block) {
-    if (block->predecessors.count > 1) return block->joins_copies;
+// Being an instance of any class says that an object is not null.
+static bool tests_invariants(const Mover *mover, const Node *test) {
+    return is_steady(mover, test->inputs[0]) &&
+           (test->operation == IR_SWITCH || test->comparison >= IS_INSTANCE ||
+            is_steady(mover, test->inputs[1]));
+}
+
+static bool starts_after_test(const Mover *mover, const Block *block) {
+    if (block == mover->loop->header) return false;
     const Node *above = block->dominator->end;
-    return above->input_count > 0 && tests_invariants(loop, above);
+    if (block->predecessors.count == 1 && above->input_count > 0 && tests_invariants(mover, above))
+        return true;
+    for (uint32_t i = 0; i < (block->is_loop_header ? 1 : block->predecessors.count); i++)
+        if (!bit_test(mover->ends_after_test, block->predecessors.items[i]->id)) return false;
+    return true;
 }
 
-// What follows an invariant test that stays in the loop may be safe only because of that test.
-static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool follows_test) {
+static bool can_move(const Mover *mover, const Node *node, bool follows_test) {
     for (int i = 0; i < node->input_count; i++)
-        if (!is_invariant(loop, node->inputs[i])) return false;
+        if (!is_invariant(mover->loop, node->inputs[i])) return false;
     switch (node->operation) {
-    case IR_GUARD: return !follows_test && loop->may_speculate;
+    case IR_GUARD: return !follows_test && mover->loop->may_speculate;
     case IR_LOAD:
         // A string's chars are read from its bytes with no check of their own.
         if (node->access == KIND_CHAR && node->alias == KIND_BYTE - KIND_BOOLEAN) return false;
         return !follows_test && node->alias <= ALIAS_IMMUTABLE &&
-               !(written & aliases_overlapping(node->alias));
+               !(mover->written & aliases_overlapping(node->alias));
     case IR_DIV ... IR_UNSIGNED_REM:
     case IR_TEST:
     case IR_SELECT: return !follows_test;
@@ -35,29 +58,35 @@ static bool can_move(const Loop *loop, const Node *node, uint32_t written, bool 
     }
 }
 
-static bool move_out_of_loop(Loop *loop) {
-    uint32_t written = aliases_written_in(loop->body);
-    uint64_t *ends_after_test =
-        ARENA_NEW(&loop->graph->scratch, uint64_t, bit_words(loop->graph->blocks.count));
-    for (uint32_t i = 0; i < loop->body.count; i++) {
-        Block *block = loop->body.blocks[i];
-        bool follows_test =
-            i > 0 && (bit_test(ends_after_test, block->dominator->id) || starts_after_test(loop, block));
-        bool is_worthwhile = runs_often(loop, block);
-        Node *node = block->first;
-        block->first = block->last = NULL;
-        for (Node *next; node; node = next) {
-            next = node->next;
-            bool moves = is_worthwhile && can_move(loop, node, written, follows_test);
-            if (moves && node->operation == IR_GUARD)
-                guard_before_loop(loop, node);
-            else
-                block_append(moves ? loop->preheader : block, node);
-            loop->has_changed |= moves;
-            follows_test |= !moves && node->operation == IR_GUARD && tests_invariants(loop, node);
+static void move_out_of_block(Mover *mover, Block *block) {
+    Loop *loop = mover->loop;
+    bool follows_test = starts_after_test(mover, block), is_worthwhile = runs_often(loop, block);
+    for (const Node *phi = block->phis; phi && !block->is_loop_header; phi = phi->next)
+        note_staying(mover, phi);
+    Node *node = block->first;
+    block->first = block->last = NULL;
+    for (Node *next; node; node = next) {
+        next = node->next;
+        if (!is_worthwhile || !can_move(mover, node, follows_test)) {
+            block_append(block, node);
+            note_staying(mover, node);
+            follows_test |= node->operation == IR_GUARD && tests_invariants(mover, node);
+        } else if (node->operation == IR_GUARD) {
+            guard_before_loop(loop, node);
+        } else {
+            block_append(loop->preheader, node);
+            loop->has_changed = true;
         }
-        if (follows_test) bit_set(ends_after_test, block->id);
     }
+    if (follows_test) bit_set(mover->ends_after_test, block->id);
+}
+
+static bool move_out_of_loop(Loop *loop) {
+    Graph *graph = loop->graph;
+    Mover mover = {loop, aliases_written_in(loop->body),
+                   ARENA_NEW(&graph->scratch, uint64_t, bit_words(graph->blocks.count)),
+                   ARENA_NEW(&graph->scratch, uint64_t, bit_words(graph->node_count))};
+    for (uint32_t i = 0; i < loop->body.count; i++) move_out_of_block(&mover, loop->body.blocks[i]);
     return loop->has_changed;
 }
 

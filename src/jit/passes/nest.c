@@ -24,7 +24,7 @@ static bool nest_loop(Loop *loop) {
     Block *inner = loop->header;
     const Node *gained = inner->phis;
     while (gained && !changes_only_rarely(gained)) gained = gained->next;
-    if (!gained || !afford_copy(loop->compilation, 1)) return false;
+    if (!gained || !afford_copies(loop->compilation, 1, 1)) return false;
 
     Block *outer = block_new(graph, loop->preheader, inner);
     outer->is_loop_header = true;

@@ -76,7 +76,8 @@ static bool peel_loop(Loop *loop) {
     if (has_inner_loop(loop)) return false;
     uint32_t size = region_size(loop->body);
     int64_t count = iterations_to_peel(loop, size);
-    if (count == 0 || !afford_copy(loop->compilation, (uint32_t)count * size)) return false;
+    if (count == 0 || !afford_copies(loop->compilation, (uint32_t)count, (uint32_t)count * size))
+        return false;
     float share =
         loop->preheader->frequency / MAXIMUM(loop->header->frequency, 1.1F * loop->preheader->frequency);
     for (int64_t left = count; left > 0; left--) peel_iteration(loop, count > 1 ? 1 / (float)left : share);

@@ -28,7 +28,6 @@ static bool brings_known_operand(const Block *merge, uint32_t index) {
 // The paths into an empty merge go straight to the next one, as the results of nested calls do.
 static void bypass(Graph *graph, Block *merge, uint32_t index) {
     const Block *between = merge->predecessors.items[index];
-    merge->joins_copies |= between->joins_copies;
     for (uint32_t i = 0; i < between->predecessors.count; i++) {
         between->predecessors.items[i]->successors[0] = merge;
         block_add_predecessor_like(graph, merge, between->predecessors.items[i], index);
@@ -90,7 +89,8 @@ static Block *find_informed_path(const Block *merge) {
 static bool split_merge(Compilation *compilation, Block *merge) {
     Block *from = find_informed_path(merge);
     Region region = {&merge, 1};
-    if (!from || region_size(region) > MERGE_SIZE_LIMIT || !afford_copy(compilation, region_size(region)))
+    if (!from || region_size(region) > MERGE_SIZE_LIMIT ||
+        !afford_copies(compilation, 1, region_size(region)))
         return false;
     float share = from->frequency / MAXIMUM(merge->frequency, from->frequency);
     from->successors[0] = copy_region(&compilation->graph, region, share).blocks[merge->id];

@@ -38,8 +38,8 @@ typedef struct {
 
 // Its nodes; UINT32_MAX if it cannot be copied.
 uint32_t region_size(Region region);
-// Whether the compilation can afford to copy that many nodes. If so, they count as copied.
-bool afford_copy(Compilation *compilation, uint32_t size);
+// Whether the compilation can afford so many copies, of that many nodes in all. If so, they count as made.
+bool afford_copies(Compilation *compilation, uint32_t count, uint32_t size);
 
 // Good until the graph has settled.
 typedef struct {

@@ -84,7 +84,9 @@ static bool unroll_loop(Loop *loop) {
     while (factor > 1 && (size > UNROLLED_SIZE_LIMIT / (uint32_t)factor ||
                           !repeats(loop, (float)factor * TRIP_COUNT_PER_COPY)))
         factor /= 2;
-    if (factor == 1 || !afford_copy(loop->compilation, (uint32_t)factor * size)) return false;
+    if (factor == 1 || !afford_copies(loop->compilation, 1 + (uint32_t)__builtin_ctz((unsigned)factor),
+                                      (uint32_t)factor * size))
+        return false;
     Block *twin = add_twin(loop, &counting, factor);
     for (; factor > 1; factor /= 2) double_body(loop_at(loop->compilation, twin));
     return true;

@@ -31,7 +31,7 @@ static Block *new_preheader(const Loop *loop, Block *header, float share, bool i
 static bool unswitch_loop(Loop *loop) {
     Block *block = repeats(loop, LEAST_TRIP_COUNT) ? find_invariant_branch(loop) : NULL;
     uint32_t size = block ? region_size(loop->body) : 0;
-    if (!block || size > SIZE_LIMIT || !afford_copy(loop->compilation, size)) return false;
+    if (!block || size > SIZE_LIMIT || !afford_copies(loop->compilation, 1, size)) return false;
     Graph *graph = loop->graph;
     Block *yes = block->successors[0], *no = block->successors[1];
     float total = yes->frequency + no->frequency, share = total > 0 ? yes->frequency / total : 0.5F;

@@ -6,7 +6,7 @@ import support.Generated;
 
 public class RandomCounting {
     static final int LOOPS = 40;
-    static final String PARAMETERS = "(int from, int to, int shift, boolean flag, int[] ints, long[] longs, char[] chars, Object[] objects, Box box)";
+    static final String PARAMETERS = "(int from, int to, int shift, boolean flag, int[] ints, long[] longs, char[] chars, Object[] objects, Box box, Object thing)";
     static final String[] HEADS = {
         "for (int i = from; i < to; i++)", "for (int i = from; i <= to; i += 3)", "for (int i = from; i != to; i++)", "for (int i = to; i != from; i--)",
         "for (int i = from; i + 4 <= to; i += 4)", "for (int i = from; i - 2 < to; i += 2)", "for (int i = to; i - 1 > from; i--)", "for (int i = to; i >= from; i -= 2)",
@@ -28,7 +28,8 @@ public class RandomCounting {
             case 2 -> any("ints[#] += $;", "longs[#] = $;", "chars[#] = (char) ($);").replace("#", index()).replace("$", value());
             case 3 -> any("objects[#] = new int[1];", "objects[#] = box;", "local.size += $;", "if (sum == 12345) objects[0] = local;").replace("#", index()).replace("$", value());
             case 4 -> any("if (i >= to + 9) return sum;", "if (up > 400) break;", "if (down < -200) throw new IllegalStateException();");
-            case 5 -> "sum += box.weight();";
+            case 5 -> any("sum += box.weight();", "if (thing instanceof Box any) sum += any.size;", "if (TYPES[up & 3].isInstance(thing)) sum += ((Box) thing).size;",
+                "{ Box either; if (thing instanceof Crate crate) either = crate; else if (thing instanceof Tin tin) either = tin; else { up++; down--; continue; } sum += either.parts[0]; }");
             case 6, 7, 8 -> "if (" + test() + ") { " + statement(depth - 1) + " }" + (random.nextBoolean() ? " else { " + statement(depth - 1) + " }" : "");
             case 9 -> "{ int known = " + test() + " ? 1 : 2; " + statement(0) + " if (known == 1) { " + statement(0) + " } }";
             case 10 -> "if (" + test() + ") { up++; down--; continue; }";
@@ -54,8 +55,11 @@ public class RandomCounting {
         var out = new StringBuilder("""
             import java.util.*;
             public class Subject {
-            static class Box { int size; Box(int size) { this.size = size; } int weight() { return size; } }
+            static class Box { int size; int[] parts = {4}; Box(int size) { this.size = size; } int weight() { return size; } }
             static class Crate extends Box { Crate(int size) { super(size); } int weight() { return 3; } }
+            static class Tin extends Box { Tin() { super(9); } }
+            static final Class<?>[] TYPES = {Box.class, Crate.class, Box.class, Tin.class};
+            static final Object[] THINGS = {new Crate(1), new Tin(), null, -1L, new int[] {-8, -8}};
             interface Loop { long run%s; }
             static final int CALM = %d;
             static boolean isEven(long value) { return value %% 2 == 0; }
@@ -68,7 +72,7 @@ public class RandomCounting {
                 int from = wild ? ENDS[random.nextInt(ENDS.length)] : round %% 4, to = wild ? ENDS[random.nextInt(ENDS.length)] : 20 + round %% 61;
                 try {
                   sum = sum * 31 + loop.run(from, to, wild ? ENDS[random.nextInt(10)] : round %% 3, round %% 5 < 2, ints, wild && round %% 14 == 0 ? null : longs, chars, objects,
-                      round %% 7 < 3 ? new Crate(to) : new Box(to));
+                      round %% 7 < 3 ? new Crate(to) : new Box(to), THINGS[round %% (wild || round < 10 ? 5 : 2)]);
                 } catch (RuntimeException e) { sum += e instanceof IndexOutOfBoundsException ? 1 : e instanceof NullPointerException ? 2 : 3; }
               }
               return sum + Arrays.hashCode(ints) + Arrays.hashCode(longs) + Arrays.hashCode(chars) + Arrays.stream(objects).filter(each -> each instanceof int[]).count();
@@ -82,5 +86,5 @@ public class RandomCounting {
         return out.append(run).append(";\n}\n}\n").toString();
     }
 
-    public static void main(String[] args) throws Exception { Generated.run(args, 3, seed -> new RandomCounting(seed).program()); }
+    public static void main(String[] args) throws Exception { Generated.run(args, 1, seed -> new RandomCounting(seed).program()); }
 }

@@ -47,6 +47,52 @@ public class Reshaping {
         return numbers[count - 1] + ((long[]) boxes[count / 2])[0];
     }
 
+    static class Base { int[] data = {1}; }
+    static class Left extends Base {}
+    static class Right extends Base {}
+    static class Stranger { int bits = 0x7ffffff0; }
+    static class Shape { int run(int count) { return 0; } }
+    static class Plain extends Shape { int bits = 0x7ffffff0; }
+    static class Large extends Shape {
+        int[] data = {1};
+        int run(int count) { int sum = 0; for (int i = 0; i < count; i++) if ((i & 15) == 0) sum += data.length; return sum; }
+    }
+
+    // In these three, only a test within the loop makes an invariant load safe.
+    static int testedOnEachPath(Object value, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) {
+            Base base;
+            if (value instanceof Left left) base = left; else if (value instanceof Right right) base = right; else { sum--; continue; }
+            sum += base.data.length * i;
+        }
+        return sum;
+    }
+
+    static int testedAgainstVaryingClass(Class<?>[] types, Stranger value) {
+        int sum = 0;
+        for (Class<?> type : types) if (type.isInstance(value)) sum += value.bits;
+        return sum;
+    }
+
+    static int testedRarely(Shape shape, int count) {
+        int sum = shape.hashCode() & 0;
+        for (int i = 0; i < count; i++) if ((i & 15) == 0) sum += shape.run(200);
+        return sum;
+    }
+
+    static void keepLoadsBehindTests() {
+        var harmless = new Stranger();
+        harmless.bits = 0;
+        Object[] values = {new Left(), new Right(), new Left(), new Right(), harmless};
+        Class<?>[] types = {Stranger.class, String.class, Object.class, Stranger.class, Integer.class};
+        Shape[] shapes = {new Large() {}, new Large() {}};
+        long warm = new Plain().run(1);
+        for (int i = 0; i < 20_000; i++)
+            warm += testedOnEachPath(values[i % (i < 100 ? 5 : 4)], 10) + testedAgainstVaryingClass(types, harmless) + testedRarely(shapes[i & 1], 32);
+        say(warm, testedOnEachPath(new Stranger(), 10), testedAgainstVaryingClass(types, null), testedRarely(new Plain(), 32));
+    }
+
     static int lengthOfCast(Object value) { return ((String) value).length(); }
 
     static String outcome(LongSupplier action) {
@@ -62,6 +108,7 @@ public class Reshaping {
         long warm = 0;
         for (int i = 0; i < 20_000; i++) warm += checkedInCopies(30, i % 3 == 0, longs) + idle(i % 5, 90, i) + allocating(200) + lengthOfCast("x" + i);
         say(warm, nested(700));
+        keepLoadsBehindTests();
         for (int count : new int[] {0, 1, 41})
             for (long[] array : new long[][] {null, {}, {1}, longs}) say(count, outcome(() -> checkedInCopies(count, true, array)));
         for (int[] ends : new int[][] {{0, 0}, {9, -9}, {MAX - 50, MAX - 3}, {MIN, MIN + 7}, {-30_000_000, 30_000_001}}) say(idle(ends[0], ends[1], MAX));
