@@ -111,9 +111,59 @@ void route_exceptions(Builder *builder, Node *call) {
     join(builder, edges[0], NULL);
 }
 
+// NULL if it is not resolved yet.
+static Class *caught_class(Builder *builder, ExceptionHandler handler) {
+    return handler.catch_type ? query_pool(builder->compilation, builder->frame->holder, handler.catch_type)
+                              : known_classes[KNOWN_Object];
+}
+
+static bool starts_by_dropping_its_operand(Builder *builder, int bci) {
+    const Flow *flow = builder->frame->flow;
+    Instruction first = instruction_decode(flow->bytecode->code, bci);
+    if (first.opcode != OP_astore) return first.opcode == OP_pop;
+    const FlowBlock *block = &flow->blocks[flow->block_at[bci]];
+    const uint64_t *live = bci + first.length < block->end ? flow_live_in_block(builder->arena, flow, block) +
+                                                                 (size_t)first.length * flow->live_words
+                                                           : flow->blocks[flow->block_at[block->end]].live;
+    return !bit_test(live, (size_t)first.operand);
+}
+
+// Where this method catches the exception of a failed check, if it never looks at it there; otherwise -1.
+static int find_indifferent_handler(Builder *builder, Reason reason) {
+    static const uint8_t exceptions[] = {[REASON_NULL_POINTER] = KNOWN_NullPointerException,
+                                         [REASON_INDEX] = KNOWN_ArrayIndexOutOfBoundsException,
+                                         [REASON_DIVISION] = KNOWN_ArithmeticException,
+                                         [REASON_CLASS_CAST] = KNOWN_ClassCastException,
+                                         [REASON_ARRAY_STORE] = KNOWN_ArrayStoreException};
+    const Frame *frame = builder->frame;
+    const Class *thrown = known_classes[exceptions[reason]];
+    for (int i = 0; thrown && i < frame->flow_block->handler_count; i++) {
+        ExceptionHandler handler = bytecode_handler(&frame->body->bytecode, frame->flow_block->handlers[i]);
+        const Class *type = caught_class(builder, handler);
+        if (!type) break;
+        if (class_is_subtype(thrown, type))
+            return starts_by_dropping_its_operand(builder, handler.target) ? handler.target : -1;
+    }
+    return -1;
+}
+
+// The operand stack must be left as it is, for the path that goes on.
+static void enter_handler_without_exception(Builder *builder, int bci) {
+    Frame *frame = builder->frame;
+    uint32_t top = frame->top, bottom = frame->body->bytecode.max_locals;
+    Node *covered = frame->slots[bottom];
+    frame->top = bottom;
+    push(frame, builder->null);
+    jump_to(builder, bci);
+    frame->slots[bottom] = covered;
+    frame->top = top;
+}
+
 // An exception that is known to happen, and to be caught nearby, is a branch to the stub that makes it.
 static bool check_with_handler(Builder *builder, Test test, Reason reason) {
     Edge *holds = branch(builder, negated(test), UNLIKELY_PROBABILITY);
+    int handler = find_indifferent_handler(builder, reason);
+    if (builder->block && handler >= 0) enter_handler_without_exception(builder, handler);
     if (builder->block) {
         route_exceptions(builder,
                          append_failure(builder, reason, test.left, test.right, state_before(builder)));
@@ -206,8 +256,7 @@ void dispatch_exceptions(Builder *builder) {
     Node *exception = frame->slots[bytecode->max_locals];
     for (int i = 0; i < frame->flow_block->handler_count; i++) {
         ExceptionHandler handler = bytecode_handler(bytecode, frame->flow_block->handlers[i]);
-        Class *type = handler.catch_type ? query_pool(builder->compilation, frame->holder, handler.catch_type)
-                                         : known_classes[KNOWN_Object];
+        Class *type = caught_class(builder, handler);
         if (!type) {
             rethrow_in_interpreter(builder, exception);
             return;

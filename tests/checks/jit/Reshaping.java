@@ -93,6 +93,19 @@ public class Reshaping {
         say(warm, testedOnEachPath(new Stranger(), 10), testedAgainstVaryingClass(types, null), testedRarely(new Plain(), 32));
     }
 
+    // The first handler needs no exception, and the second does.
+    static long caught(int[] table, int index, Object value) {
+        long sum = index;
+        try {
+            sum += 7 + sum * (100 / table[index]) + ((String) value).length();
+        } catch (ArithmeticException | IndexOutOfBoundsException ignored) {
+            sum -= 1000;
+        } catch (RuntimeException e) {
+            sum += e.getClass().getName().length();
+        }
+        return sum;
+    }
+
     static int lengthOfCast(Object value) { return ((String) value).length(); }
 
     static String outcome(LongSupplier action) {
@@ -109,6 +122,9 @@ public class Reshaping {
         for (int i = 0; i < 20_000; i++) warm += checkedInCopies(30, i % 3 == 0, longs) + idle(i % 5, 90, i) + allocating(200) + lengthOfCast("x" + i);
         say(warm, nested(700));
         keepLoadsBehindTests();
+        int[] table = {1, 0, 5};
+        for (int i = 0; i < 40_000; i++) warm += caught(i % 11 == 0 ? null : table, i % 5 - 1, i % 7 == 0 ? i : "text");
+        say(warm);
         for (int count : new int[] {0, 1, 41})
             for (long[] array : new long[][] {null, {}, {1}, longs}) say(count, outcome(() -> checkedInCopies(count, true, array)));
         for (int[] ends : new int[][] {{0, 0}, {9, -9}, {MAX - 50, MAX - 3}, {MIN, MIN + 7}, {-30_000_000, 30_000_001}}) say(idle(ends[0], ends[1], MAX));
