@@ -220,12 +220,13 @@ docs: all
 
 # Benchmarks: see docs/benchmarks.md. They run one at a time, whatever -j says.
 
-BENCHMARKS = programs other-programs edits kernels quick-gear interpreter compiler pauses modern scaling
+BENCHMARKS = programs other-programs edits kernels unseen quick-gear interpreter compiler pauses modern scaling
 BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --json $(BUILD)/programs.json && \
 	harness/chart.py $(BUILD)/programs.json >docs/programs.svg
 BENCH_other-programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --cases tests/programs
 BENCH_edits = harness/edits.py $(BUILD)/jdk
 BENCH_kernels = harness/kernels.py $(BUILD)/jdk
+BENCH_unseen = $(BENCH_kernels) --cases bench/kernels/unseen
 BENCH_quick-gear = $(BENCH_kernels) --vm-options=-XX:TieredStopAtLevel=3 \
 	--reference-options=-XX:TieredStopAtLevel=3 --seconds 1
 BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xint --seconds 1 \
