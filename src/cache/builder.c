@@ -80,7 +80,6 @@ static void give_back_heap(Arena *arena, const Atlas *atlas) {
 static void give_way(void) {
     setpriority(PRIO_PROCESS, 0, PRIO_MAX);
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
-    alarm(LIFE_SECONDS);
 }
 
 // ---- Building
@@ -117,6 +116,7 @@ static bool build(Thread *thread, const Folder *folder, const ColdMethods *metho
 static _Noreturn void run_builder(Thread *thread, Folder folder, int draft, int parent,
                                   const ColdMethods *methods) {
     forget_signals();
+    if (options.warm_cache_in_background) alarm(LIFE_SECONDS);
     log_silence();
     prctl(PR_SET_NAME, "carafe-cache");
     // Not a session of its own: Linux would give that a full share of the processor, whatever its priority.

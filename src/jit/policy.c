@@ -71,7 +71,7 @@ void policy_note_recall(MethodHistory *history) {
 
 // False once the method is hot, and has to be compiled.
 static bool recall_early(Thread *thread, MethodBody *body) {
-    uint8_t asked = body->recall_count;
+    size_t asked = body->recall_count;
     if (!recall || asked >= COUNT_OF(calls_before_recall)) return false;
     // Other threads, and whatever the attempt itself calls, go on in the interpreter.
     body->call_countdown = INTERPRETED_CALLS;
@@ -81,7 +81,7 @@ static bool recall_early(Thread *thread, MethodBody *body) {
         calls += calls_before_recall[asked];
         if (outcome == RECALL_LATER) break;
     }
-    body->recall_count = asked;
+    body->recall_count = (uint8_t)asked;
     body->call_countdown = scaled(calls);
     return outcome == RECALL_DONE || calls > 0;
 }
@@ -211,7 +211,10 @@ static Value on_hot_code(Thread *thread, Value can_enter_here, UNUSED Value seco
 
 void policy_note_failure(CompiledMethod *compiled, MethodBody *body, int bci, Reason reason) {
     if (reason == REASON_NONE) return;
-    if (reason != REASON_THROW && reason != REASON_STRESS) history_note_failure(body, bci);
+    // Recalled code also meets a method's first calls and another run's guesses, which say nothing of full
+    // code.
+    if (reason != REASON_THROW && reason != REASON_STRESS && !compiled->is_recalled)
+        history_note_failure(body, bci);
     // A long loop gets back into compiled code soon.
     compiled->body->loop_countdown = MINIMUM(compiled->body->loop_countdown, INTERPRETED_ITERATIONS / 10);
     uint32_t retirements = compiled->body->history->retirements;
