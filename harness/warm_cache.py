@@ -206,7 +206,8 @@ def edited_classes_count_only_where_they_come_first(room: Room) -> None:
     for edited in room.program.edited.values():
         room.warm()
         room.class_path = f"{edited}:{room.program.jar}"
-        room.run()
+        room.run(FOREGROUND)
+        room.warm()
         room.class_path = f"{room.program.jar}:{edited}"
         room.run()
         room.require_warm()

@@ -1,5 +1,6 @@
 // However a store is damaged, it gives the bytes that were written or none, and so does the next one that is
 // made from it. The input is tried as a store itself, and as a list of changes to a sound one.
+#include "base/options.h"
 #include "cache/store.h"
 
 #include <stdlib.h>
@@ -7,6 +8,8 @@
 #include <unistd.h>
 
 #define RECORD_COUNT 24
+
+Options options;
 
 typedef struct {
     uint8_t *bytes;
