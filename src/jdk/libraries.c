@@ -6,6 +6,7 @@
 #include "thread/throw.h"
 
 #include <dlfcn.h>
+#include <fenv.h>
 
 void *library_open_from_jdk(const char *name) {
     SCOPED_ARENA(arena);
@@ -15,7 +16,11 @@ void *library_open_from_jdk(const char *name) {
 JNIEXPORT void *JVM_LoadZipLibrary(void) { return library_open_from_jdk("zip"); }
 
 JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean must_throw) {
+    // A library built with -ffast-math makes the thread that loads it flush tiny numbers to zero.
+    fenv_t environment;
+    fegetenv(&environment);
     void *library = dlopen(path, RTLD_LAZY);
+    fesetenv(&environment);
     if (library || !must_throw) return library;
     JNI_ENTER(jni_environment(current_thread));
     throw_new(thread, KNOWN_UnsatisfiedLinkError, "%s: %s", path, dlerror());
