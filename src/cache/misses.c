@@ -88,7 +88,7 @@ static void note_compilation(const void *payload) {
     const MethodCompiledEvent *event = payload;
     const Method *method = event->method;
     const MethodHistory *history = method->body->history;
-    if (event->gear != 1 + GEAR_QUICK || event->entry_bci != ORDINARY_ENTRY || event->failure ||
+    if (event->gear != gear_tier(GEAR_QUICK) || event->entry_bci != ORDINARY_ENTRY || event->failure ||
         method->is_twin || got_hot_too_early(method->body) ||
         (history->has_outgrown_it && !history->was_brief))
         return;
