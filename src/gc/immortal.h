@@ -1,4 +1,4 @@
-// The boot image's objects. They lie just below the regions, and never move or die.
+// The boot image's objects, mirrors first. They lie just below the regions, and never move or die.
 //
 // At first they point only to each other, and their cards are never cleaned. So each slot of theirs that
 // leads into the regions is on a dirty card, and the slots of those cards are roots. No collector reads the

@@ -91,27 +91,29 @@ void loader_visit_packages(Loader *loader, void (*visit)(Package *package, void 
 
 // ---- Defining ----
 
-static void disown(const Class *type) {
-    for (; type; type = type->array_class) SET_KNOWN_REFERENCE(class_mirror(type), Class, module, NULL);
+// Their mirrors are the first immortal objects. Going through those leaves the pages of the classes alone.
+static void give_image_classes(Object *module) {
+    for (char *cursor = (char *)IMMORTAL_START; immortals_contain(cursor);
+         cursor += object_size((Object *)cursor)) {
+        Object *mirror = (Object *)cursor;
+        if (object_class(mirror)->layout != LAYOUT_MIRROR || KNOWN_REFERENCE(mirror, Class, module) == module)
+            return;
+        SET_KNOWN_REFERENCE(mirror, Class, module, module);
+    }
 }
 
-void modules_disown_image_classes(void) {
-    for (const Class *type = boot_loader->realm.classes; type; type = type->next_defined) disown(type);
-    for (Kind kind = KIND_BOOLEAN; kind < KIND_COUNT; kind++) disown(primitive_classes[kind]);
-}
+void modules_disown_image_classes(void) { give_image_classes(NULL); }
 
-// The boot image's classes come last in their loader's list, and either all have their module or none.
-static bool has_module_from_image(const Class *type) {
-    return object_is_immortal(class_mirror(type)) && KNOWN_REFERENCE(class_mirror(type), Class, module);
+static void adopt_if_mirror(Ref *slot, void *module) {
+    Object *object = ref_decode(*slot);
+    if (object_class(object)->layout == LAYOUT_MIRROR && class_module(mirror_class(object)) == module)
+        mirror_set_module(mirror_class(object));
 }
 
 // Gives the module to the classes that were loaded before it had an object. The caller holds tables_lock.
-static void adopt_early_classes(const Module *module) {
-    for (Class *type = boot_loader->realm.classes; type && !has_module_from_image(type);
-         type = type->next_defined)
-        if (class_module(type) == module) mirror_set_module(type);
-    for (Kind kind = KIND_BOOLEAN; module == java_base && kind < KIND_COUNT; kind++)
-        if (primitive_classes[kind]) mirror_set_module(primitive_classes[kind]);
+static void adopt_early_classes(Module *module) {
+    roots_visit_set(&boot_loader->realm.roots, adopt_if_mirror, module);
+    if (module == java_base) give_image_classes(ref_decode(*module->object));
 }
 
 static const char *find_conflict(Arena *arena, const ModuleDefinition *definition, const Module *namesake) {
