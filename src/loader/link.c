@@ -142,6 +142,7 @@ bool class_link(Thread *thread, Class *type) {
         type->state = CLASS_LINKED;
     }
     blocking_unlock(&hierarchy_lock);
+    package_note_use(type);
     if (is_first) EVENT(ClassLinked, .type = type);
     return true;
 }

@@ -30,7 +30,10 @@ bool loader_initialize(Thread *thread) {
 
 Class *loader_find_boot_class(Thread *thread, Text name) {
     Class *type = loader_find_loaded(boot_loader, name);
-    if (type) return type;
+    if (type) {
+        package_note_use(type);
+        return type;
+    }
     SCOPED_ARENA(arena);
     ClassDefinition definition = {.loader = boot_loader, .name = name};
     if (!boot_path_find(&arena, name, &definition)) return NULL;

@@ -40,6 +40,12 @@ static inline bool loader_is_privileged(const Loader *loader) {
 }
 static inline bool name_is_reserved(Text name) { return text_starts_with(name, TEXT("java/")); }
 
+// The boot image's classes are loaded from the start, but their packages show only once a run uses them.
+static inline void package_note_use(const Class *type) {
+    if (type->loader == boot_loader && type->is_in_image && !type->package->source)
+        type->package->source = class_module(type)->location;
+}
+
 // ---- loaders.c ----
 
 void loaders_initialize(void);

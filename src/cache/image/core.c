@@ -147,13 +147,16 @@ static void resolve_core(Thread *thread) {
 
 static void note_root_slot(Ref *slot, UNUSED void *context) {
     VECTOR_PUSH(&arena, &root_slots, slot);
-    // Locking and hashing would each copy the page.
+    // Hashing it in a run would copy the page.
     if (object_class(ref_decode(*slot))->layout == LAYOUT_MIRROR) object_identity_hash(ref_decode(*slot));
 }
 
 static int compare_slots(const void *one, const void *other) {
     return (int)(*(Ref *const *)one - *(Ref *const *)other);
 }
+
+// A run has no package until it uses one of its classes.
+static void forget_source(Package *package, UNUSED void *context) { package->source = NULL; }
 
 static void copy_metadata(size_t calm_size) {
     ImageHeader *header = IMAGE_HEADER;
@@ -192,6 +195,7 @@ void boot_image_define_core(Thread *thread) {
     size_t calm_size = (uintptr_t)metaspace->cursor - IMAGE_METASPACE_START;
     metaspace->cursor = metaspace->limit = NULL;
     shapes_record(false);
+    loader_visit_packages(boot_loader, forget_source, NULL);
     copy_metadata(calm_size);
 }
 

@@ -28,7 +28,7 @@ static uint64_t checksum_of(const ImageHeader *header) {
 
 // ---- The stamp
 //
-// Checking the image would take a third of a start and touch all its pages. So whoever has checked it leaves
+// Checking the image would take a fifth of a start and touch all its pages. So whoever has checked it leaves
 // a stamp beside it, which holds until the file is changed, replaced or copied: none of that can keep its
 // inode and its change time. Where the stamp cannot be written, every start checks.
 

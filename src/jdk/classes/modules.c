@@ -5,6 +5,7 @@
 #include "jdk/reflection.h"
 #include "objects/strings.h"
 #include "runtime/jni_bridge.h"
+#include "thread/stack.h"
 #include "thread/throw.h"
 
 static Text text_if_present(Arena *arena, const Object *string) {
@@ -88,10 +89,22 @@ JNIEXPORT void JVM_AddModuleExportsToAllUnnamed(JNIEnv *environment, jobject fro
 
 // ---- The packages in which the boot loader has loaded a class ----
 
+// A program can reach a class of the boot image that it has neither linked nor named, such as a supertype.
+static bool is_asked_for_class(const Thread *thread) {
+    for (StackWalk walk = stack_walk(thread); stack_next_method(&walk);) {
+        const Method *method = walk.body->method;
+        if (!text_equal(method->holder->name, TEXT("jdk/internal/loader/BootLoader"))) break;
+        if (text_equal(method_name(method), TEXT("definePackage"))) return true;
+    }
+    return false;
+}
+
 JNIEXPORT jstring JVM_GetSystemPackage(JNIEnv *environment, jstring name) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
-    const Package *package = loader_find_package(boot_loader, string_text(&arena, jni_object(name)));
+    Package *package = loader_find_package(boot_loader, string_text(&arena, jni_object(name)));
+    if (package && !package->source && is_asked_for_class(thread))
+        package->source = package->module->location;
     if (!package || !package->source) return NULL;
     const char *location = package->module->location ? package->module->location : package->source;
     return jni_local(thread, string_new(thread, text_of(location)));

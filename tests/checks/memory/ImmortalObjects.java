@@ -60,7 +60,15 @@ public class ImmortalObjects {
         say("pinned", checksum.getValue());
     }
 
+    @SuppressWarnings("deprecation")
+    static void packages() throws Exception {
+        say("unused package", Package.getPackage("javax.crypto"), Arrays.stream(Package.getPackages()).anyMatch(each -> each.getName().equals("javax.crypto")));
+        Class<?> format = Class.forName("java.text.DecimalFormat", false, null);
+        say("loaded", Package.getPackage("java.text"), "of a supertype", Class.forName("java.time.LocalDate", false, null).getInterfaces()[0].getPackage(), format.getPackage());
+    }
+
     public static void main(String[] args) throws Exception {
+        packages();
         identities();
         hashes();
         stores();
