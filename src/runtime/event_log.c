@@ -86,10 +86,10 @@ static void map_compiled_method(const void *payload) {
     const MethodCompiledEvent *event = payload;
     if (event->failure) return;
     SCOPED_ARENA(arena);
-    static const char *const gears[] = {"quick", "full", "cached"};
+    static const char *const tiers[] = {[2] = "cached", [3] = "quick", [4] = "full"};
     map_code(
         event->start, event->size,
-        arena_format(&arena, "%s [%s]", method_external_name(&arena, event->method), gears[event->gear - 1]));
+        arena_format(&arena, "%s [%s]", method_external_name(&arena, event->method), tiers[event->gear]));
 }
 
 // perf looks for exactly this path. Anybody may write in its folder, so the file is made anew rather than
