@@ -51,7 +51,7 @@ static VECTOR(ArchivedRead) reads;
 static VECTOR(ArchivedExport) exports;
 
 static void note_reads(uint16_t from) {
-    for (uint16_t to = 0; to < modules.count; to++)
+    for (uint32_t to = 0; to < modules.count; to++)
         if (to != from && modules.items[to] != java_base &&
             module_reads(modules.items[from], modules.items[to]))
             VECTOR_PUSH(&arena, &reads, (ArchivedRead){from, to});
@@ -61,7 +61,7 @@ static void note_exports(uint16_t from, uint16_t number, const Package *package)
     if (package->module->is_open) return;
     if (package->export_scope != EXPORTED_BY_NAME)
         VECTOR_PUSH(&arena, &exports, (ArchivedExport){from, number, package->export_scope, 0});
-    for (uint16_t to = 0; package->export_scope != EXPORTED_TO_ALL && to < modules.count; to++)
+    for (uint32_t to = 0; package->export_scope != EXPORTED_TO_ALL && to < modules.count; to++)
         if (to != from && package_is_exported_to(package, modules.items[to]))
             VECTOR_PUSH(&arena, &exports, (ArchivedExport){from, number, EXPORTED_BY_NAME, to});
 }
@@ -77,7 +77,7 @@ static void describe(ArchivedModule *archived, uint16_t number, const Package *c
     while (archived->package_count < limit && own[archived->package_count]->module == module)
         archived->package_count++;
     Text *names = image_allocate(archived->package_count * sizeof *names);
-    for (uint16_t package = 0; package < archived->package_count; package++) {
+    for (uint32_t package = 0; package < archived->package_count; package++) {
         names[package] = image_append_text(own[package]->name);
         note_exports(number, package, own[package]);
     }
