@@ -68,7 +68,8 @@ void jump_to(Builder *builder, int bci) {
         // Returning on each path keeps the constants of `a ? 1 : 0` apart, for the caller to branch on.
         count_block(builder, number);
         parse_return(builder, frame->slots[frame->top - 1]);
-    } else if (target->header) {
+    } else if (target->header && (block->is_irreducible || block->order <= frame->flow_block->order)) {
+        // Not forwards, from a block of a later round: the header's dominator may not be on that path.
         close_loop(builder, target);
     } else if (target->is_parsed) {
         compilation_fail(builder->compilation, "a loop is entered in the middle");

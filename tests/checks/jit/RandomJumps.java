@@ -118,7 +118,24 @@ public class RandomJumps {
         return hash;
     }
 
+    /** The block `late` is only ever reached from behind, and leads on to a loop without passing `early`. */
+    static long enterLoopLate() throws Exception {
+        Asm asm = new Asm("Late").version(49).implement("java/util/function/IntBinaryOperator").constructor()
+            .method(Asm.PUBLIC, "applyAsInt", "(II)I", """
+                iconst_1 ifne @side
+                late: iconst_1 ifne @loop
+                side: iload_1 iconst_1 iand ifne @late
+                early: iload_1 iload_1 imul iload_2 iadd istore_2
+                loop: iload_1 iload_1 imul istore_3 iinc 2 -1 iload_2 ifgt @loop
+                iload_3 ireturn""".replace('\n', ' '));
+        var program = (IntBinaryOperator) new Loader(asm).loadClass("Late").getConstructor().newInstance();
+        long hash = 0;
+        for (int round = 0; round < 7000; round++) hash = hash * 31 + program.applyAsInt(round % 8, 3);
+        return hash;
+    }
+
     public static void main(String[] args) throws Exception {
+        if (args.length == 0) say(enterLoopLate());
         int first = args.length > 0 ? Integer.parseInt(args[0]) : 0, end = first + (args.length > 1 ? Integer.parseInt(args[1]) : 60);
         for (int seed = first; seed < end; seed++) say(seed, run(seed));
     }
