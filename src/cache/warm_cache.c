@@ -60,7 +60,7 @@ Record record_read(Arena *copies, uint64_t key) {
 // All that code depends on besides the build, its classes and the needs in its own record.
 static uint64_t describe_code_variant(void) {
     bool traits[] = {collector->marks_snapshot, options.finalization, options.restrict_contended,
-                     options.verify_remote, options.verify_local};
+                     options.verify_remote,     options.verify_local, stress_enabled[STRESS_DEOPT]};
     return checksum(traits, sizeof traits, checksum(&cpu_features, sizeof cpu_features, 0));
 }
 
