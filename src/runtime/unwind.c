@@ -3,6 +3,7 @@
 #include "loader/resolve.h"
 #include "runtime/monitors/unbalanced.h"
 #include "runtime/stubs.h"
+#include "thread/safepoint.h"
 
 CodeAddress interpreter_catch_entry, interpreter_unwind_entry;
 
@@ -29,6 +30,8 @@ static CodeAddress find_interpreted_handler(Thread *thread, InterpretedFrame *fr
         ExceptionHandler handler = bytecode_handler(&body->bytecode, number);
         if (bci < handler.start || bci >= handler.end) continue;
         frame->stack_depth = 0;
+        // A handler that throws to itself is a loop without a jump or a call.
+        if ((char *)frame == thread->java_sp) safepoint_poll(thread);
         Class *caught = NULL;
         if (handler.catch_type && !(caught = pool_entry(body->method->holder, handler.catch_type))) {
             if ((char *)frame != thread->java_sp) return interpreter_unwind_entry;

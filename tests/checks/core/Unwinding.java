@@ -35,6 +35,17 @@ public class Unwinding {
 
     static void run(String label, String code) { see(label, () -> new Loader(new Asm("T").version(49).run(code)).run("T")); }
 
+    /** A handler that throws to itself for ever must hold up neither a collection nor the exit. */
+    static void pauseEndlessHandler() throws Exception {
+        Asm asm = new Asm("Endless").version(49).implement("java/lang/Runnable").constructor()
+            .method(Asm.PUBLIC, "run", "()V", "a: aconst_null b: athrow c: .catch=a,c,b,any");
+        Thread thread = Thread.ofPlatform().daemon().start((Runnable) new Loader(asm).loadClass("Endless").getConstructor().newInstance());
+        while (Stream.of(thread.getStackTrace()).noneMatch(frame -> frame.getClassName().equals("Endless"))) Thread.yield();
+        Thread.sleep(20);
+        System.gc();
+        say("endless handler", thread.isAlive());
+    }
+
     public static void main(String[] args) throws Exception {
         var outer = new Unwinding();
         say(thrown(() -> outer.locked(40)).getClass(), Thread.holdsLock(outer), outer.inflated(), Thread.holdsLock(outer));
@@ -62,5 +73,6 @@ public class Unwinding {
         explain("cast to an array", () -> sink = (Unwinding[]) strings);
         explain("array store", () -> strings[0] = number);
         explain("length", () -> sink = new long[2][NO_OBJECTS.length - 1]);
+        pauseEndlessHandler();
     }
 }
