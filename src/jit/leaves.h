@@ -116,6 +116,12 @@ typedef enum {
         LEAF_COUNT
 } Leaf;
 
+// These may be given the address of a mapped file, and go through faults_guard.
+static inline bool leaf_may_fault(Leaf leaf) {
+    return leaf == LEAF_copy_memory || leaf == LEAF_set_memory || leaf == LEAF_mismatch ||
+           leaf == LEAF_crc32_memory || leaf == LEAF_adler32_memory || leaf == LEAF_crc32c_memory;
+}
+
 // The most elements that LEAF_sort is given.
 #define SORT_LEAF_LIMIT 4096
 

@@ -37,6 +37,7 @@ Node *call_leaf(Builder *builder, Leaf leaf, Node *const *arguments) {
     };
     Node *node = node_new(builder->graph, IR_CALL_LEAF, leaves[leaf].result, leaves[leaf].argument_count);
     node->number = leaf;
+    builder->raw_accesses += leaf_may_fault(leaf);
     for (int i = 0; i < node->input_count; arguments++)
         if (*arguments) node->inputs[i++] = *arguments;
     LeafEffect effect = leaves[leaf].effect;
