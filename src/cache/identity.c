@@ -8,15 +8,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-// The linker's name for the start of this library.
-extern const Elf64_Ehdr library_header __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+// The linker's name for the start of this library. It is an array, since the segments follow the header.
+extern const Elf64_Ehdr library_header[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
 
 // One of the library's notes is the build id, which the linker derives from all the rest.
 static uint64_t vm_identity(void) {
-    const char *start = (const char *)&library_header;
-    const Elf64_Phdr *segments = (const Elf64_Phdr *)(start + library_header.e_phoff);
+    const char *start = (const char *)library_header;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(start + library_header->e_phoff);
     uint64_t identity = 0;
-    for (int number = 0; number < library_header.e_phnum; number++)
+    for (int number = 0; number < library_header->e_phnum; number++)
         if (segments[number].p_type == PT_NOTE)
             identity = checksum(start + segments[number].p_vaddr, segments[number].p_filesz, identity);
     return identity;
