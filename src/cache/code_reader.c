@@ -1,6 +1,7 @@
 // Installing code from a record, once all that it needs is so in this run.
 #include "cache/code_record.h"
 #include "gc/heap.h"
+#include "interp/stepping.h"
 #include "jit/details.h"
 #include "jit/leaves.h"
 #include "jit/reclaim.h"
@@ -65,6 +66,7 @@ static Miss find_classes(Reading *reading) {
         Class *type;
         Miss miss = find_element(reading, wanted, &type);
         if (miss != NO_MISS) return miss;
+        if (stepping_touches(type)) return MISS_STEPPED;
         lease_guessed_class(compilation, type);
         for (int left = wanted->dimensions; left > 0 && type; left--)
             type = class_array_of(compilation->thread, type);

@@ -56,6 +56,7 @@ Folder warm_cache_folder(void);
     X(GIVEN_UP,       "its cached code was given up") \
     X(HOTTER,         "it ran much more often than before") \
     X(REFUSED,        "its code cannot be kept") \
+    X(STEPPED,        "a class that it relies on was being stepped") \
     X(DUPLICATE,      "its class, or a supertype, was defined twice")
 // clang-format on
 

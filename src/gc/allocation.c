@@ -2,6 +2,7 @@
 // short. A buffer is small enough to stay in the cache between being zeroed and being used.
 #include "gc/allocation.h"
 
+#include "base/events.h"
 #include "base/options.h"
 #include "base/stress.h"
 #include "gc/cards.h"
@@ -216,10 +217,12 @@ Object *heap_allocate(Thread *thread, Class *type, size_t size) {
     char *memory = thread->allocation_top;
     if (LIKELY((size_t)(thread->allocation_end - memory) >= size)) {
         thread->allocation_top += size;
-    } else if (!(memory = allocate_slowly(thread, size))) {
+        ((Object *)memory)->type = narrow_pointer(type);
+    } else if ((memory = allocate_slowly(thread, size))) {
+        ((Object *)memory)->type = narrow_pointer(type);
+        EVENT(AllocatedSlowly, (Object *)memory, size);
+    } else {
         heap_throw_exhausted(thread, "Java heap space");
-        return NULL;
     }
-    ((Object *)memory)->type = narrow_pointer(type);
     return (Object *)memory;
 }

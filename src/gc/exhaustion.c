@@ -1,4 +1,5 @@
 // What the command line may ask for when memory runs out, before the program hears of it.
+#include "base/events.h"
 #include "base/log_file.h"
 #include "base/options.h"
 #include "gc/heap.h"
@@ -29,7 +30,10 @@ void heap_throw_exhausted(Thread *thread, const char *message) {
             dprintf(fileno(vm_output()), "%s due to java.lang.OutOfMemoryError: %s\n",
                     options.crash_on_out_of_memory ? "Aborting" : "Terminating", message);
         if (options.crash_on_out_of_memory) abort();
-        if (options.exit_on_out_of_memory) _exit(3);
+        if (options.exit_on_out_of_memory) {
+            EVENT(VmQuitting, .status = 3);
+            _exit(3);
+        }
     }
     throw_out_of_memory(thread, message);
 }

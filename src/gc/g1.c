@@ -3,6 +3,7 @@
 // they clean cards. Mixed pauses then take the candidates, best first, as many as the pause goal allows.
 #include "gc/collector.h"
 
+#include "base/events.h"
 #include "base/options.h"
 #include "gc/marker.h"
 #include "gc/remembered_sets.h"
@@ -123,6 +124,11 @@ static void fit_young_to_goal(void) {
     sizing_fit_young();
 }
 
+static void report_group(const Group *group, double budget, bool is_taken, const char *why) {
+    EVENT(GroupConsidered, group->number, group->live_bytes, group->garbage_bytes, group->cards,
+          (int64_t)predict_group(group), (int64_t)budget, is_taken, why);
+}
+
 // Returns the bytes that are alive in the groups that it took: at least one, so that the list runs out.
 static size_t take_candidates(void) {
     size_t young = heap.counts[REGION_EDEN] + heap.counts[REGION_SURVIVOR];
@@ -130,16 +136,26 @@ static size_t take_candidates(void) {
     size_t room = heap.counts[REGION_FREE] * heap.region_size, live = 0;
     room -= MINIMUM(room, sizing_expected_survivors() * 5 / 4 + heap.region_size);
     double warm = warm_regions() - (double)young * sizing_survival();
+    double budget = time;
+    const char *obstacle = NULL;
     for (bool is_first = true; candidates.count > 0; is_first = false) {
         const Group *group = &candidates.groups[candidates.count - 1];
         time -= predict_group(group);
         double fresh = (double)regions_for(live + group->live_bytes) - warm;
         bool is_in_time = time > MAXIMUM(fresh, 0) * costs.per_fresh_region;
-        if (!is_first && (!is_in_time || live + group->live_bytes > room)) break;
+        obstacle = !is_in_time                       ? "it would make the pause too long"
+                   : live + group->live_bytes > room ? "what is alive in it might find no room"
+                                                     : NULL;
+        if (!is_first && obstacle) break;
+        report_group(group, budget, true,
+                     is_first ? "it frees the most for its cost, and a mixed pause takes at least one group"
+                              : "it is the next best, and fits in the time that is left");
         evacuation_add(group->number);
         live += group->live_bytes;
         candidates.count--;
     }
+    for (int i = candidates.count; i-- > 0; obstacle = "a better group is still waiting")
+        report_group(&candidates.groups[i], budget, false, obstacle);
     return live;
 }
 

@@ -1,5 +1,6 @@
 #include "gc/marker.h"
 
+#include "base/events.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"
 #include "gc/unloading.h"
@@ -63,11 +64,13 @@ INLINED void blacken(Worker *worker, uintptr_t item, bool atomically) {
     RefVisitor *visit = atomically ? shade_shared : shade_alone;
     if (type->layout != LAYOUT_REFERENCE_ARRAY) {
         scan_object(object, type, visit, discover, worker);
-        return;
+    } else {
+        size_t end = MINIMUM(first + ARRAY_STEP, (size_t)array_length(object));
+        if (end < (size_t)array_length(object)) work_push(&worker->grey, end << 32 | reference.bits);
+        for (size_t i = first; i < end; i++) visit(&ARRAY_ELEMENTS(Ref, object)[i], worker);
+        if (end < (size_t)array_length(object)) return;
     }
-    size_t end = MINIMUM(first + ARRAY_STEP, (size_t)array_length(object));
-    if (end < (size_t)array_length(object)) work_push(&worker->grey, end << 32 | reference.bits);
-    for (size_t i = first; i < end; i++) visit(&ARRAY_ELEMENTS(Ref, object)[i], worker);
+    EVENT(ObjectScanned, object);
 }
 
 static inline bool should_yield(void) { return yielding_thread && safepoint_is_requested(yielding_thread); }
@@ -153,6 +156,7 @@ void marker_scan_roots(int workers) {
     root_scan_start(&roots);
     roots.is_for_marking = true;
     workers_run(workers, root_task);
+    EVENT(MarkingAdvanced, MARKING_SCANNED_ROOTS);
 }
 
 static void rescan_card_run(Region *region, char *start, char *end, void *cards) {
@@ -165,6 +169,7 @@ size_t marker_rescan_modified_cards(Region *region) {
     is_shared = false;
     if (region_is_old(region)) cards_take_dirty(marks.modified_cards, region, rescan_card_run, &cards);
     publish(&workers[0]);
+    if (cards) EVENT(MarkingAdvanced, MARKING_RESCANNED_CARDS);
     return cards;
 }
 
@@ -182,6 +187,7 @@ void marker_begin(MarksPhase phase, SoftPolicy policy) {
             marks_set_limit(region, phase == MARKS_INCREMENTAL ? region_end(region) : region->top);
     }
     set_snapshot_barrier(phase == MARKS_SNAPSHOT);
+    EVENT(MarkingAdvanced, MARKING_BEGAN);
 }
 
 size_t marker_backlog(void) { return (pool.item_count + marks.log_count - log_cursor) * BYTES_PER_ITEM; }
@@ -228,6 +234,7 @@ void marker_finish(int workers) {
     }
     release_workers();
     marks.phase = MARKS_FINAL;
+    EVENT(MarkingAdvanced, MARKING_ENDED);
     realms_unload();
 }
 

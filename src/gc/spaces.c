@@ -6,14 +6,14 @@
 // A hole is a filler array whose first element links it to the next in its list. There are four lists for
 // each doubling of the size, and the last takes all that is larger.
 #define SMALLEST_HOLE 128
-#define LIST_COUNT 64
 // Smaller holes are used last: each costs a turn at the lock, and the next sweep may merge them.
 #define ROOMY_HOLE (2 * KIB)
 
 static Region *current[REGION_KIND_COUNT];
 
 static struct {
-    Ref lists[LIST_COUNT];
+    Ref lists[FREE_LIST_COUNT];
+    FreeListUsage usages[FREE_LIST_COUNT];
     uint64_t occupied; // a bit for each list
     size_t bytes;
 } holes;
@@ -21,7 +21,7 @@ static struct {
 static int list_for(size_t size) {
     int doublings = 63 - __builtin_clzl(size / SMALLEST_HOLE);
     size_t quarter = size / (SMALLEST_HOLE / 4) >> doublings & 3;
-    return MINIMUM(doublings * 4 + (int)quarter, LIST_COUNT - 1);
+    return MINIMUM(doublings * 4 + (int)quarter, FREE_LIST_COUNT - 1);
 }
 
 static void add_hole(char *start, char *end) {
@@ -32,18 +32,22 @@ static void add_hole(char *start, char *end) {
     holes.lists[list] = ref_encode((Object *)start);
     holes.occupied |= 1ULL << list;
     holes.bytes += size;
+    holes.usages[list].count++;
+    holes.usages[list].bytes += size;
 }
 
 // Takes from the first list in which all holes are large enough.
 static Span claim_hole(size_t needed, size_t wanted) {
     int first = needed <= SMALLEST_HOLE ? 0 : list_for(needed - 1) + 1;
-    if (first == LIST_COUNT || holes.occupied >> first == 0) return (Span){0};
+    if (first == FREE_LIST_COUNT || holes.occupied >> first == 0) return (Span){0};
     int list = first + __builtin_ctzl(holes.occupied >> first);
     Object *hole = ref_decode(holes.lists[list]);
     holes.lists[list] = *ARRAY_ELEMENTS(Ref, hole);
     if (!holes.lists[list].bits) holes.occupied &= ~(1ULL << list);
     size_t size = object_size(hole);
     holes.bytes -= size;
+    holes.usages[list].count--;
+    holes.usages[list].bytes -= size;
     Span buffer = {(char *)hole, (char *)hole + size};
     if (size >= wanted + SMALLEST_HOLE) { // from its end, so that the cards of the rest still find its start
         buffer.top = buffer.end - wanted;
@@ -97,3 +101,9 @@ void space_continue_in(RegionKind kind, Region *region) { current[kind] = region
 void free_list_add(char *start, char *end) { add_hole(start, end); }
 void free_lists_drop(void) { memset(&holes, 0, sizeof holes); }
 size_t free_list_bytes(void) { return holes.bytes; }
+
+FreeListUsage free_list_usage(int list) {
+    FreeListUsage usage = holes.usages[list];
+    usage.smallest_hole = (size_t)(SMALLEST_HOLE / 4 * (4 + list % 4)) << list / 4;
+    return usage;
+}

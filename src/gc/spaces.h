@@ -21,3 +21,12 @@ void space_continue_in(RegionKind kind, Region *region);
 void free_list_add(char *start, char *end);
 void free_lists_drop(void);
 size_t free_list_bytes(void);
+
+#define FREE_LIST_COUNT 64
+
+typedef struct {
+    size_t smallest_hole, count, bytes;
+} FreeListUsage;
+
+// For the sweeping thread, or in a pause.
+FreeListUsage free_list_usage(int list);

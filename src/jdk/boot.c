@@ -206,10 +206,10 @@ Thread *vm_create(void) {
 // Ending. The world is stopped and never resumed, so that no thread runs Java code while the C library
 // takes the process apart. A second thread that tries to end the VM waits here for ever.
 
-static void stop_for_good(Thread *thread, int status) {
+static void stop_for_good(Thread *thread, int status, bool is_halt) {
     safepoint_begin(thread);
     has_ended = true;
-    EVENT(VmExiting, .status = status);
+    EVENT(VmExiting, .status = status, .is_halt = is_halt);
 }
 
 bool vm_has_ended(void) { return has_ended; }
@@ -219,13 +219,13 @@ void vm_destroy(Thread *thread) {
     invoke_static(thread, KNOWN_Shutdown, "shutdown", "()V");
     exception_take(thread);
     java_thread_exit(thread);
-    stop_for_good(thread, 0);
+    stop_for_good(thread, 0, false);
     current_thread = NULL;
 }
 
 // With no shutdown hooks.
 static _Noreturn void halt(Thread *thread, int status) {
-    stop_for_good(thread, status);
+    stop_for_good(thread, status, true);
     if (vm_hooks.exit) vm_hooks.exit(status);
     exit(status);
 }

@@ -241,7 +241,8 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
                               : has_returned            ? return_entry(walk.body, walk.bci)
                                                         : interpreter_resume_entry();
     }
-    EVENT(FrameDeoptimized, walk.body->method, walk.bci, reason_explanations[reason]);
+    EVENT(FrameDeoptimized, walk.body->method, walk.bci, reason_explanations[reason],
+          ((const CompiledMethod *)walk.code)->id);
     if (!is_incurable) policy_note_failure((CompiledMethod *)walk.code, walk.body, walk.bci, reason);
     if (!is_whole) abandon_frames(thread, &walk);
     return NO_VALUE;

@@ -104,6 +104,8 @@ bool install_code(Compilation *compilation, CompiledMethod *compiled) {
     MethodHistory *history = history_of(compiled->body);
     bool is_valid = true;
     mutex_lock(&lock);
+    for (uint32_t i = 0; i < compilation->graph.scopes.count; i++)
+        is_valid &= !compilation->graph.scopes.items[i]->body->stepping_count;
     uint32_t fragile_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         is_valid &= holds(&assumptions[i]);

@@ -79,9 +79,11 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
     } else if (!compilation.may_try_again) {
         history->is_refused[entry_bci != ORDINARY_ENTRY][gear] = true;
     }
-    count(&compilation, compiled, os_monotonic_nanos() - start);
+    int64_t nanos = os_monotonic_nanos() - start;
+    count(&compilation, compiled, nanos);
     EVENT(MethodCompiled, body->method, id, gear_tier(gear), entry_bci, compiled ? compiled->code.start : 0,
-          compiled ? compiled->code.size : 0, compilation.failure);
+          compiled ? compiled->code.size : 0, compilation.failure, nanos, compilation.decisions.items,
+          compilation.decisions.count);
     for (uint32_t i = 0; i < compilation.decisions.count; i++)
         event_deliver(EVENT_InliningDecided, &compilation.decisions.items[i]);
     if (compiled && (options.print_assembly || command_applies(COMMAND_PRINT, body->method)))
@@ -125,7 +127,7 @@ bool install_recalled_code(Compilation *compilation, CompiledMethod *compiled, b
     history->was_recalled = true;
     history->hot_at = class_clock;
     EVENT(MethodCompiled, body->method, compiled->id, code_tier(compiled), ORDINARY_ENTRY,
-          compiled->code.start, compiled->code.size, NULL);
+          compiled->code.start, compiled->code.size, .failure = NULL);
     return true;
 }
 

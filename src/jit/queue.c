@@ -62,6 +62,7 @@ static void start_when_worthwhile(Thread *thread, const MethodBody *body, Gear g
 }
 
 void request_compilation(Thread *thread, MethodBody *body, int entry_bci, Gear gear) {
+    if (body->stepping_count) return;
     if (!options.background_compilation &&
         (uintptr_t)__builtin_frame_address(0) < thread->stack_limit + STACK_TO_COMPILE)
         return;

@@ -198,7 +198,7 @@ static Class *publish_weak(Thread *thread, Class *type, const ClassDefinition *d
     return published;
 }
 
-Class *define_class(Thread *thread, const ClassDefinition *definition) {
+static Class *define(Thread *thread, const ClassDefinition *definition) {
     SCOPED_ARENA(arena);
     const Shape *shape = parse(thread, &arena, definition);
     if (!shape) return NULL;
@@ -233,4 +233,11 @@ Class *define_class(Thread *thread, const ClassDefinition *definition) {
     if (type->nest_host) realm_keep(type->realm, type->nest_host->realm);
     return definition->is_weak ? publish_weak(thread, type, definition)
                                : publish(thread, type, definition, known);
+}
+
+Class *define_class(Thread *thread, const ClassDefinition *definition) {
+    EVENT(ClassWorkBegan, WORK_DEFINE, definition->loader, definition->name);
+    Class *type = define(thread, definition);
+    EVENT(ClassWorkEnded, WORK_DEFINE, type, .failed = !type);
+    return type;
 }

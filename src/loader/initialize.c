@@ -118,10 +118,12 @@ bool class_initialize_slowly(Thread *thread, Class *type) {
     if (state == CLASS_FAILED) initialization_repeat_failure(thread, type);
     if (state != CLASS_LINKED) return state == CLASS_INITIALIZED;
 
+    EVENT(ClassWorkBegan, WORK_INITIALIZE, type->loader, type->name);
     bool is_ready = assign_constant_values(thread, type) && initialize_supertypes(thread, type);
     if (is_ready) run_initializer(thread, type);
     bool succeeded = !exception_pending(thread);
     if (!succeeded) initialization_remember_failure(thread, type);
+    EVENT(ClassWorkEnded, WORK_INITIALIZE, type, .failed = !succeeded);
     finish(thread, type, succeeded);
     if (!succeeded && is_ready && !exception_is(thread, KNOWN_Error)) // step 11
         throw_caused(thread, KNOWN_ExceptionInInitializerError, NULL);

@@ -1,4 +1,5 @@
 // Finding a class by its name (JVMS 5.3.1 to 5.3.3).
+#include "base/events.h"
 #include "base/options.h"
 #include "loader/invoke.h"
 #include "loader/private.h"
@@ -99,8 +100,11 @@ static Class *find_class(Thread *thread, Loader *loader, Text name) {
     if (loader == boot_loader) return loader_find_boot_class(thread, name);
     Class *type = loader_find_loaded(loader, name);
     if (type) return type;
+    EVENT(ClassWorkBegan, WORK_FIND, loader, name);
     if (loader->is_builtin) type = builtin_find_class(thread, loader, name);
     if (!type && !exception_pending(thread)) type = ask_loader(thread, loader, name);
+    EVENT(ClassWorkEnded, WORK_FIND, type,
+          .failed = exception_pending(thread) && !exception_is(thread, KNOWN_ClassNotFoundException));
     return type ? loader_record(thread, loader, type) : NULL;
 }
 

@@ -1,6 +1,7 @@
 // Chooses a verifier for a class, takes the type checker through its methods, and reports faults.
 #include "loader/verifier.h"
 
+#include "base/events.h"
 #include "base/options.h"
 #include "loader/verifier_private.h"
 
@@ -185,5 +186,9 @@ static bool check_class(Thread *thread, Class *type) {
 }
 
 bool verify_class(Thread *thread, Class *type) {
-    return (is_exempt(type) || check_class(thread, type)) && subroutines_fit(thread, type);
+    if (is_exempt(type)) return subroutines_fit(thread, type);
+    EVENT(ClassWorkBegan, WORK_VERIFY, type->loader, type->name);
+    bool passes = check_class(thread, type) && subroutines_fit(thread, type);
+    EVENT(ClassWorkEnded, WORK_VERIFY, type, .failed = !passes);
+    return passes;
 }

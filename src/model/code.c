@@ -80,6 +80,13 @@ bool code_install(Code *code, const uint8_t *instructions, uint32_t size) {
     return offset != RANGE_FULL;
 }
 
+void code_change_bytes(const Code *code, const uint8_t *instructions, uint32_t size) {
+    if (size != code->size) fatal("%s would change its size", code->name);
+    volatile uint8_t *bytes = writable + (code->start - CODE_SPACE_START);
+    for (uint32_t i = 0; i < size; i++)
+        if (bytes[i] != instructions[i]) bytes[i] = instructions[i];
+}
+
 // They may take as much again as compiled methods may.
 bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t size) {
     if (optional_bytes + size > options.code_space_size ||

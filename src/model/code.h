@@ -76,6 +76,10 @@ extern uint32_t code_invalidations;
 // The same for stubs of which a program can ask for any number: they leave room for the VM's own.
 [[nodiscard]] bool code_install_optional(Code *code, const uint8_t *instructions, uint32_t size);
 
+// The one exception to immutability, for the interpreter: stores the bytes that differ, one by one, while
+// threads may be running the code.
+void code_change_bytes(const Code *code, const uint8_t *instructions, uint32_t size);
+
 // Nothing may be running it, or be about to.
 void code_free(Code *code);
 

@@ -24,7 +24,8 @@ typedef struct MethodBody {
     const Shape *shape;
     Bytecode bytecode;   // without subroutines; a native method has no code, and its arguments as locals
     uint32_t frame_size; // of its InterpretedFrame
-    bool has_unbalanced_locks; // see runtime/monitors/unbalanced.h
+    bool has_unbalanced_locks;       // see runtime/monitors/unbalanced.h
+    _Atomic uint16_t stepping_count; // see interp/stepping.h
     // The interpreter counts these down at calls and backward jumps, and below zero calls
     // STUB_HOT_METHOD or STUB_HOT_LOOP.
     int32_t call_countdown, loop_countdown;

@@ -2,6 +2,7 @@
 // few that it moves; buckets chain through them.
 #include "objects/string_contents.h"
 
+#include "base/events.h"
 #include "gc/heap.h"
 #include "objects/objects.h"
 
@@ -146,14 +147,27 @@ Object *string_intern_text(Thread *thread, Text text) {
     StringContents contents = string_contents_of_text(&arena, text);
     uint32_t hash = text_hash(as_text(contents));
     Object *found = find_or_add(contents, hash, NULL);
-    if (found) return found;
-    Object *string = string_with_contents(thread, contents);
-    return string ? find_or_add(contents, hash, string) : NULL;
+    Object *string = found ? NULL : string_with_contents(thread, contents);
+    if (string) found = find_or_add(contents, hash, string);
+    if (found) EVENT(StringInterned, found, .is_new = found == string, .is_literal = true);
+    return found;
 }
 
 Object *string_intern(UNUSED Thread *thread, Handle string) {
     StringContents contents = string_contents(handle_get(string));
-    return find_or_add(contents, text_hash(as_text(contents)), handle_get(string));
+    uint32_t hash = text_hash(as_text(contents));
+    bool is_new = event_has_listener[EVENT_StringInterned] && !find_or_add(contents, hash, NULL);
+    Object *found = find_or_add(contents, hash, handle_get(string));
+    EVENT(StringInterned, found, .is_new = is_new);
+    return found;
+}
+
+size_t strings_interned_count(void) {
+    size_t count = 0;
+    for (uint32_t i = 0; immortals.entries && i <= immortals.mask; i++)
+        count += immortals.entries[i].string.bits != 0;
+    for (uint32_t index = 1; index < table.used; index++) count += table.entries[index].string.bits != 0;
+    return count;
 }
 
 bool string_is_interned(Object *string) {

@@ -15,6 +15,7 @@ Object *string_intern_text(Thread *thread, Text text);
 Object *string_intern(Thread *thread, Handle string);
 
 bool string_is_interned(Object *string);
+size_t strings_interned_count(void); // only in a pause
 
 // The boot image's interned strings: a hash table that is probed linearly, and is searched first.
 typedef struct {

@@ -1,6 +1,7 @@
 // The life of a java.lang.Thread.
 #include "runtime/java_thread.h"
 
+#include "base/events.h"
 #include "base/table.h"
 #include "loader/invoke.h"
 #include "loader/resolve.h"
@@ -164,6 +165,7 @@ static Method *thread_method(Text name, Text descriptor) {
 }
 
 static void dispatch_uncaught_exception(Thread *thread) {
+    EVENT(ExceptionUncaught, ref_decode(thread->exception));
     Value arguments[] = {value_object(java_thread_object(thread)), value_object(exception_take(thread))};
     upcall(thread, thread_method(TEXT("dispatchUncaughtException"), TEXT("(Ljava/lang/Throwable;)V")),
            arguments);

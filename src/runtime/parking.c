@@ -1,6 +1,7 @@
 // How a Java thread sleeps, parks and is interrupted: futexes on two words of its Thread.
 #include "runtime/java_thread.h"
 
+#include "base/events.h"
 #include "cpu/x64/spin.h"
 #include "thread/safepoint.h"
 #include "thread/throw.h"
@@ -80,10 +81,14 @@ void java_thread_park(Thread *thread, bool is_absolute, int64_t time) {
                        : time      ? deadline_after(time, 1)
                                    : NO_DEADLINE;
     java_thread_set_status(thread, time ? STATUS_TIMED_PARKED : STATUS_PARKED);
+    int64_t since = UNLIKELY(event_has_listener[EVENT_LockAwaited]) ? os_monotonic_nanos() : 0;
     uint32_t expected = NO_PERMIT;
     if (atomic_compare_exchange_strong(&thread->permit, &expected, AWAITS_PERMIT))
         wait_on_word(thread, &thread->permit, AWAITS_PERMIT, deadline, true);
     atomic_exchange(&thread->permit, NO_PERMIT);
+    if (since)
+        EVENT(LockAwaited, KNOWN_REFERENCE(java_thread_current(thread), Thread, parkBlocker),
+              os_monotonic_nanos() - since, .was_parked = true);
     java_thread_set_status(thread, STATUS_RUNNABLE);
 }
 

@@ -33,7 +33,7 @@ static void emit_locked_return(Generator *generator) {
     }
     emit_save_depth(generator->code, TOP);
     emit_unlock_frame(generator->code);
-    emit_dispatch(generator, CACHED_NOTHING, 0);
+    emit_rerun(generator->code);
 }
 
 void emit_control_paths(Generator *generator) {

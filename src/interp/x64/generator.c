@@ -1,6 +1,12 @@
 // Lays the interpreter out: shared slow paths, one handler for each opcode, and the entries.
 #include "interp/x64/generator.h"
 
+// No instruction has it. Comparing with this instead of a successor changes one byte of the code.
+#define NO_OPCODE 0xFF
+
+Tables *interpreter_tables;
+static CodeAddress (*prepare_method)(Method *);
+
 static CacheState state_of_top(const char *effect) {
     size_t length = strlen(effect);
     char top = length ? effect[length - 1] : '?';
@@ -16,17 +22,27 @@ static bool can_start_in(Opcode opcode, CacheState state) {
     return state == wanted || state == CACHED_NOTHING || wanted == CACHED_NOTHING;
 }
 
+void emit_table_jump(Assembler *code, const CodeAddress *table) {
+    asm_jump_indirect(code, at_indexed(NO_REGISTER, RCX, 3, table_address(table)));
+}
+
+void emit_rerun(Assembler *code) {
+    asm_load(code, BITS_8, RCX, instruction_byte(0));
+    asm_load(code, BITS_64, SCRATCH, at_address(&interpreter_tables->rerun));
+    asm_jump_indirect(code, at_indexed(SCRATCH, RCX, 3, 0));
+}
+
 void emit_dispatch(Generator *generator, CacheState state, int advance) {
     Assembler *code = generator->code;
     asm_load(code, BITS_8, RCX, instruction_byte(advance));
     emit_add(code, INSTRUCTION, advance);
     for (const uint8_t *next = generator->likely; next && *next; next++) {
         if (!can_start_in(*next, state)) continue;
-        asm_alu_immediate(code, ALU_CMP, BITS_8, in_register(RCX), *next);
+        asm_alu_immediate(code, ALU_CMP, BITS_8, in_register(RCX),
+                          generator->takes_shortcuts ? *next : NO_OPCODE);
         asm_jump(code, IF_EQUAL, &generator->handlers[state][*next]);
     }
-    asm_jump_indirect(code,
-                      at_indexed(NO_REGISTER, RCX, 3, table_address(generator->tables->dispatch[state])));
+    emit_table_jump(code, interpreter_tables->dispatch.by_state[state]);
 }
 
 void emit_next(Generator *generator) {
@@ -53,7 +69,7 @@ void emit_constant_entry(Generator *generator, Register to) {
 }
 
 void emit_narrow(Generator *generator, Register value, Register kind) {
-    const Narrowing *table = generator->tables->narrowings;
+    const Narrowing *table = interpreter_tables->narrowings;
     Operand sign = at_indexed(NO_REGISTER, kind, 3, table_address(&table->sign));
     asm_alu(generator->code, ALU_AND, BITS_32, value,
             at_indexed(NO_REGISTER, kind, 3, table_address(&table->mask)));
@@ -120,11 +136,11 @@ static void emit_slow_paths(Generator *generator) {
     emit_spill(code, CACHED_NARROW);
     asm_bind(code, &generator->link[CACHED_NOTHING]);
     emit_instruction_stub(code, STUB_LINK);
-    emit_dispatch(generator, CACHED_NOTHING, 0);
+    emit_rerun(code);
 
     asm_bind(code, &generator->initialize);
     emit_frame_stub(code, STUB_INITIALIZE);
-    emit_dispatch(generator, CACHED_NOTHING, 0);
+    emit_rerun(code);
 
     emit_throw_path(code, &generator->throw_null_pointer, STUB_THROW_NULL_POINTER);
     emit_throw_path(code, &generator->throw_division, STUB_THROW_DIVISION);
@@ -218,6 +234,7 @@ static void emit_handler(Generator *generator, Opcode opcode) {
 static Tables *tables_new(void) {
     static MetaArena arena;
     Tables *tables = metaspace_allocate(&arena, sizeof *tables);
+    tables->rerun = tables->dispatch.by_state[CACHED_NOTHING];
     tables->narrowings[KIND_BOOLEAN] = (Narrowing){1, 0};
     tables->narrowings[KIND_BYTE] = (Narrowing){0xFF, 0x80};
     tables->narrowings[KIND_CHAR] = (Narrowing){0xFFFF, 0};
@@ -226,27 +243,47 @@ static Tables *tables_new(void) {
     return tables;
 }
 
-CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Method *)) {
-    SCOPED_ARENA(arena);
+static Assembler assembler_in(Arena *arena) {
     // Room for all of it, so that the buffer is never copied.
     enum { EXPECTED_SIZE = 24 * KIB };
-    Assembler code = {
-        .arena = &arena, .bytes = arena_allocate_raw(&arena, EXPECTED_SIZE), .capacity = EXPECTED_SIZE};
-    Generator generator = {.code = &code, .tables = tables_new(), .entries = entries};
-    emit_unreachable(&generator);
-    asm_align(&code, 16);
-    uint32_t first_call = code.size;
-    emit_first_call_entry(&code, prepare);
-    emit_slow_paths(&generator);
-    emit_control_paths(&generator);
-    emit_return_entries(&generator);
-    for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++) emit_handler(&generator, opcode);
-    emit_entries(&generator);
+    return (Assembler){
+        .arena = arena, .bytes = arena_allocate_raw(arena, EXPECTED_SIZE), .capacity = EXPECTED_SIZE};
+}
+
+// Returns the position of method_first_entry.
+static uint32_t emit_interpreter(Generator *generator) {
+    emit_unreachable(generator);
+    asm_align(generator->code, 16);
+    uint32_t first_call = generator->code->size;
+    emit_first_call_entry(generator->code, prepare_method);
+    emit_slow_paths(generator);
+    emit_control_paths(generator);
+    emit_return_entries(generator);
+    for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++) emit_handler(generator, opcode);
+    emit_entries(generator);
+    return first_call;
+}
+
+CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Method *)) {
+    SCOPED_ARENA(arena);
+    Assembler code = assembler_in(&arena);
+    Generator generator = {.code = &code, .entries = entries, .takes_shortcuts = true};
+    interpreter_tables = tables_new();
+    prepare_method = prepare;
+    uint32_t first_call = emit_interpreter(&generator);
 
     CodeAddress start = code_install_permanent(CODE_INTERPRETER, "interpreter", code.bytes, code.size);
     if (start + first_call != method_first_entry) fatal("the interpreter must be the first generated code");
     for (int state = 0; state < CACHE_STATE_COUNT; state++)
         for (Opcode opcode = 0; opcode < OPCODE_COUNT; opcode++)
-            generator.tables->dispatch[state][opcode] = start + generator.handlers[state][opcode].position;
+            interpreter_tables->dispatch.by_state[state][opcode] =
+                start + generator.handlers[state][opcode].position;
     return start;
+}
+
+void interpreter_switch_shortcuts(bool is_on) {
+    SCOPED_ARENA(arena);
+    Assembler code = assembler_in(&arena);
+    emit_interpreter(&(Generator){.code = &code, .entries = &(EntryPoints){0}, .takes_shortcuts = is_on});
+    code_change_bytes(code_find(method_first_entry), code.bytes, code.size);
 }

@@ -27,11 +27,18 @@ typedef struct {
     uint32_t mask, sign;
 } Narrowing;
 
+typedef struct {
+    CodeAddress by_state[CACHE_STATE_COUNT][OPCODE_COUNT];
+} Dispatches;
+
 // In metaspace, so that an instruction's displacement reaches them.
 typedef struct {
-    CodeAddress dispatch[CACHE_STATE_COUNT][OPCODE_COUNT];
+    Dispatches dispatch;
+    const CodeAddress *_Atomic rerun; // the handlers for CACHED_NOTHING, even while stepping.c has the tables
     Narrowing narrowings[KIND_COUNT];
 } Tables;
+
+extern Tables *interpreter_tables;
 
 // For up to ARGUMENT_REGISTER_COUNT argument slots there is an entry that stores exactly those. The general
 // one takes any number, locks, and is also the slow path of the others.
@@ -47,8 +54,8 @@ typedef struct {
 
 typedef struct {
     Assembler *code;
-    Tables *tables;
     EntryPoints *entries;
+    bool takes_shortcuts;  // to the likely successors
     Opcode opcode;         // whose handler is being emitted
     const uint8_t *likely; // what a dispatch tests for first, or NULL
     Label handlers[CACHE_STATE_COUNT][OPCODE_COUNT];
@@ -63,6 +70,8 @@ typedef struct {
 
 // Generates and installs the interpreter; returns its start. `prepare` chooses a method's entry.
 CodeAddress generate_interpreter(EntryPoints *entries, CodeAddress (*prepare)(Method *));
+// Without its shortcuts, every dispatch goes through the tables.
+void interpreter_switch_shortcuts(bool is_on);
 
 static inline Operand operand_slot(int depth) { return at(TOP, -8 * depth); } // 1 is the uppermost
 static inline Operand instruction_byte(int position) { return at(INSTRUCTION, position); }
@@ -88,6 +97,8 @@ static inline CacheState letter_state(char letter) { return (CacheState)letter_s
 CacheState handler_state(Opcode opcode); // in which its handler starts
 void emit_dispatch(Generator *generator, CacheState state, int advance);
 void emit_next(Generator *generator); // after the instruction, in the state that the opcode table implies
+void emit_rerun(Assembler *code);     // starts the same instruction again, with nothing cached
+void emit_table_jump(Assembler *code, const CodeAddress *table); // by the opcode in RCX
 void emit_spill(Assembler *code, CacheState state);
 void emit_operand_u2(Assembler *code, Register to, int position);
 void emit_constant_entry(Generator *generator, Register to); // of the two-byte operand; links it if need be

@@ -8,8 +8,8 @@ static CodeAddress start;
 static EntryPoints entries;
 
 static bool does_nothing(const MethodBody *body) {
-    return !body->builtin && body->bytecode.length == 1 && body->bytecode.code[0] == OP_return &&
-           !(body->method->access & ACC_SYNCHRONIZED);
+    return !body->builtin && !body->stepping_count && body->bytecode.length == 1 &&
+           body->bytecode.code[0] == OP_return && !(body->method->access & ACC_SYNCHRONIZED);
 }
 
 CodeAddress interpreter_entry(const MethodBody *body) {

@@ -1,4 +1,5 @@
 // The JVM_ functions that define and find classes, and those about nests.
+#include "base/events.h"
 #include "gc/heap.h"
 #include "jdk/reflection.h"
 #include "loader/resolve.h"
@@ -68,7 +69,12 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *environment, jclass lookup_class,
 JNIEXPORT jclass JVM_FindClassFromBootLoader(JNIEnv *environment, const char *name) {
     JNI_ENTER(environment);
     if (!name) return NULL;
-    if (name[0] != '[') return jni_local_class(thread, loader_find_boot_class(thread, text_of(name)));
+    if (name[0] != '[') {
+        EVENT(LoaderAsked, boot_loader, text_of(name));
+        Class *type = loader_find_boot_class(thread, text_of(name));
+        EVENT(LoaderAnswered, boot_loader, text_of(name), type);
+        return jni_local_class(thread, type);
+    }
     Class *array = loader_load(thread, boot_loader, text_of(name));
     if (exception_is(thread, KNOWN_ClassNotFoundException)) exception_take(thread);
     return jni_local_class(thread, array);
@@ -102,8 +108,11 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *environment, jobject loader, jstrin
         return NULL;
     }
     Text internal_name = string_internal_name(&arena, jni_object(name));
-    return jni_local_class(thread,
-                           loader_find_for_library(thread, loader_of(jni_object(loader)), internal_name));
+    Loader *asked = loader_of(jni_object(loader));
+    EVENT(LoaderAsked, asked, internal_name);
+    Class *type = loader_find_for_library(thread, asked, internal_name);
+    EVENT(LoaderAnswered, asked, internal_name, type);
+    return jni_local_class(thread, type);
 }
 
 JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *environment, const char *name) {

@@ -270,7 +270,7 @@ typedef struct {
 } Verdict;
 
 Verdict judge_inlining(Builder *builder, const Call *call);
-void report_inlining(Builder *builder, const Method *callee, const char *verdict);
+void report_inlining(Builder *builder, const Method *callee, Verdict verdict);
 
 bool is_intrinsic(Method *method);
 // Adds the cases that it can build to call->results. Whatever control is left makes the ordinary call.

@@ -160,7 +160,7 @@ static void call_guessed_targets(Builder *builder, Call *call, Selection selecti
 }
 
 static void dispatch(Builder *builder, Call *call, Selection selection) {
-    report_inlining(builder, call->method, "virtual call");
+    report_inlining(builder, call->method, (Verdict){false, "virtual call"});
     Node *type = load_class(builder, call->arguments[0]), *target;
     if (selection.selector) {
         target =
@@ -278,7 +278,7 @@ static void call_known(Builder *builder, Call *call) {
         return;
     if (is_intrinsic(call->method)) build_intrinsic(builder, call);
     Verdict verdict = builder->block ? judge_inlining(builder, call) : (Verdict){false, "intrinsic"};
-    report_inlining(builder, call->method, verdict.why);
+    report_inlining(builder, call->method, verdict);
     if (!builder->block) return;
     if (verdict.inlines)
         parse_method(builder, query_body_to_inline(builder->compilation, call->method), call->arguments,

@@ -77,6 +77,8 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
     Method *method = call->method;
     if (method->access & (ACC_NATIVE | ACC_ABSTRACT)) return refuse("has no bytecode");
     if (method->body && method->body->builtin) return refuse("replaced by a built-in");
+    if (method->body && method->body->stepping_count && !builder->compilation->portable)
+        return refuse("being stepped");
     if (method->hints & HINT_DONT_INLINE) return refuse("don't inline by annotation");
     if (command_applies(COMMAND_DONT_INLINE, method) || command_applies(COMMAND_EXCLUDE, method))
         return refuse("disallowed by CompileCommand");
@@ -105,12 +107,13 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
                : judge_for_quick_gear(builder, body, recursion);
 }
 
-void report_inlining(Builder *builder, const Method *callee, const char *verdict) {
-    if (LIKELY(!event_has_listener[EVENT_InliningDecided])) return;
+void report_inlining(Builder *builder, const Method *callee, Verdict verdict) {
+    if (LIKELY(!event_has_listener[EVENT_InliningDecided] && !event_has_listener[EVENT_MethodCompiled]))
+        return;
     Compilation *compilation = builder->compilation;
     int depth = 0;
     for (const Frame *frame = builder->frame->caller; frame; frame = frame->caller) depth++;
-    VECTOR_PUSH(
-        builder->graph->arena, &compilation->decisions,
-        (InliningDecidedEvent){compilation->body->method, callee, builder->frame->bci, depth, verdict});
+    VECTOR_PUSH(builder->graph->arena, &compilation->decisions,
+                (InliningDecidedEvent){compilation->body->method, callee, builder->frame->bci, depth,
+                                       verdict.why, verdict.inlines});
 }

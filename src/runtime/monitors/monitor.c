@@ -4,6 +4,7 @@
 // and notify only moves a thread to that queue, so nobody wakes just to find the monitor locked.
 #include "runtime/monitor.h"
 
+#include "base/events.h"
 #include "gc/barrier.h"
 #include "runtime/monitors/monitor_fast.h"
 #include "runtime/virtual_thread.h"
@@ -176,6 +177,8 @@ static void acquire(Thread *thread, Handle object, Waiter *waiter) {
         enqueue(monitor, waiter, successor_bit);
     }
     monitor->recursions = waiter->recursions;
+    if (waiter->entering_since)
+        EVENT(LockAwaited, handle_get(object), .nanos = os_monotonic_nanos() - waiter->entering_since);
     bool may_be_interrupted = waiter->may_be_interrupted;
     release_waiter(waiter);
     become_runnable(thread);
@@ -189,6 +192,8 @@ static void enter(Thread *thread, Handle object, bool may_unmount) {
     const char *reason = thread->lock_count == LOCK_STACK_SIZE ? "lock stack full" : "contention";
     Monitor *monitor = monitor_inflate(thread, handle_get(object), reason);
     Waiter local = {.thread = thread, .monitor = monitor, .action = THAW_IN_STUB};
+    if (UNLIKELY(event_has_listener[EVENT_LockAwaited]) && monitor->state & MONITOR_LOCKED)
+        local.entering_since = os_monotonic_nanos();
     if (monitor_claim(thread, monitor))
         monitor->recursions++;
     else

@@ -27,6 +27,7 @@ typedef struct Waiter {
     bool may_be_interrupted; // in wait, until it is notified
     uint64_t recursions;
     int64_t deadline;
+    int64_t entering_since; // if somebody listens
 } Waiter;
 
 enum {
