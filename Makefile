@@ -58,7 +58,7 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file)
 
 # Debian packages, by what needs them.
-PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev openssl libgmp10
+PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev zlib1g-dev openssl libgmp10
 PACKAGES_test = libcmocka-dev python3 maven
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv

@@ -28,7 +28,9 @@ JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean must_throw) {
 }
 
 JNIEXPORT void JVM_UnloadLibrary(void *library) { dlclose(library); }
-JNIEXPORT void *JVM_FindLibraryEntry(void *library, const char *name) { return dlsym(library, name); }
+JNIEXPORT void *JVM_FindLibraryEntry(void *library, const char *name) {
+    return inflater_wrap(library, name, dlsym(library, name));
+}
 JNIEXPORT char *JVM_NativePath(char *path) { return path; }
 
 bool jni_version_is_supported(int version) {

@@ -12,3 +12,6 @@ bool jni_version_is_supported(int version);
 
 // Through the embedding program's hook if there is one.
 JNIEXPORT int jio_fprintf(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
+
+// What to call in place of a library's function: itself, unless it is the one that inflater.c speeds up.
+void *inflater_wrap(void *library, const char *name, void *function);
