@@ -30,7 +30,8 @@ static uint64_t checksum_of(const ImageHeader *header) {
 //
 // Checking the image would take a fifth of a start and touch all its pages. So whoever has checked it leaves
 // a stamp beside it, which holds until the file is changed, replaced or copied: none of that can keep its
-// inode and its change time. Where the stamp cannot be written, every start checks.
+// inode and its change time. Where no stamp can be left, as in a container, the image is trusted like
+// libjvm.so.
 
 typedef struct {
     uint64_t checksum, inode;
@@ -56,6 +57,11 @@ static bool is_stamped(const char *path, const struct stat *status) {
     return matches;
 }
 
+static bool can_leave_stamp(const char *path) {
+    int file = open_stamp(path, O_WRONLY | O_CREAT);
+    return file >= 0 && close(file) == 0;
+}
+
 static void leave_stamp(const char *path, const struct stat *status) {
     int file = open_stamp(path, O_WRONLY | O_CREAT);
     if (file < 0) return;
@@ -71,7 +77,7 @@ static const char *find_fault(const char *path, const struct stat *status) {
     if (memcmp(header->magic, IMAGE_MAGIC, sizeof header->magic) != 0) return "it is not a boot image";
     if (header->identity != build_identity()) return "it was made by another build of the VM or the JDK";
     if (header->file_size != (size_t)status->st_size) return "it has the wrong size";
-    if (is_stamped(path, status)) return NULL;
+    if (is_stamped(path, status) || !can_leave_stamp(path)) return NULL;
     bool is_whole = header->checked_size >= sizeof *header && header->checked_size <= header->file_size &&
                     header->checksum == checksum_of(header);
     if (!is_whole) return "it is damaged";
