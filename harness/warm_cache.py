@@ -154,7 +154,9 @@ def the_second_run_is_warm_without_an_option(room: Room) -> None:
     room.run()
     room.require_warm()
     assert "A builder" not in room.log
-    assert re.search(r" 0 of \d\d? classes were verified anew, and 0 of [1-9]", room.log)
+    assert re.search(
+        r" 0 of \d\d? classes were verified anew, 0 of [1-9]\d* parsed, and 0 of [1-9]", room.log
+    )
 
 
 def the_jdk_is_warm_at_its_first_run(room: Room) -> None:
@@ -217,6 +219,7 @@ def another_course_of_the_run_changes_nothing(room: Room) -> None:
     for settings in (
         "factor=11 pin=77 password=other odd=100",
         "sale=true",
+        "poke=true",
         "gift=true",
         "late=true unlabelled=true",
         "from=100",
@@ -240,8 +243,9 @@ def every_collector_and_heap_gets_warm(room: Room) -> None:
     for size in ("-Xmx16m", "-Xmx20g"):
         room.run(size)
         room.require_warm()
+    shutil.rmtree(room.cache)
     room.run("-XX:+UseSerialGC", FOREGROUND)
-    for collector in ("Serial", "Parallel", "ConcMarkSweep"):
+    for collector in ("Serial", "Parallel", "ConcMarkSweep", "G1"):
         room.run(f"-XX:+Use{collector}GC", "-XX:Stress=gc")
         room.require_warm()
 
@@ -332,11 +336,25 @@ def the_builder_lets_go_of_the_program(room: Room) -> None:
                 assert os.getpgid(builder) == builder
                 if os.geteuid() == 0:  # nobody else may look into a process that cannot be dumped
                     held = [str(each.readlink()) for each in Path(f"/proc/{builder}/fd").iterdir()]
-                    assert all(each == "/dev/null" or each.startswith(str(room.cache)) for each in held), held
+                    own = ("/dev/null", str(room.cache), str(room.program.home / "lib/server/warm.cache"))
+                    assert all(each.startswith(own) for each in held), held
                     assert Path(f"/proc/{builder}/cwd").readlink() == Path("/")
                 os.kill(builder, signal.SIGKILL)
                 return
     raise AssertionError("no builder was caught at work")
+
+
+def an_idle_server_teaches_it_without_exiting(room: Room) -> None:
+    server = room.start("-Xbatch", "-Dserve=true")
+    deadline = time.monotonic() + TIMEOUT
+    while not list(room.cache.glob("*.cache")):
+        assert time.monotonic() < deadline, "no builder has finished"
+        assert server.poll() is None
+        time.sleep(0.1)
+    shutil.copytree(room.cache, room.folder / "early")
+    assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
+    room.run("-XX:WarmCacheDir=early")
+    assert room.hit("Shop.taxed")
 
 
 def a_killed_builder_leaves_no_harm(room: Room) -> None:
@@ -437,6 +455,8 @@ def the_cap_evicts_the_least_recently_used(room: Room) -> None:
     assert [path.exists() for path in (store, *others, stranger)] == [True, True, True, False, True]
     room.run(f"-XX:WarmCacheSize={size}", "-Dsale=true", FOREGROUND)
     assert store.stat().st_size < size / 3
+    room.run(f"-XX:WarmCacheSize={size}", "-Dsale=true")
+    assert "A builder" not in room.log
 
 
 def the_command_lists_and_clears(room: Room) -> None:
@@ -468,6 +488,7 @@ TESTS = [
     damage_is_noticed_and_repaired,
     truncation_during_a_run_is_survived,
     the_builder_lets_go_of_the_program,
+    an_idle_server_teaches_it_without_exiting,
     a_killed_builder_leaves_no_harm,
     a_failed_write_keeps_the_old_store,
     no_home_is_needed_or_made,

@@ -27,12 +27,10 @@ static Mutex spare_lock;
 static ArenaChunk *spare_chunks;
 static int spare_count;
 
-static void lock_spares(void) { mutex_lock(&spare_lock); }
-static void unlock_spares(void) { mutex_unlock(&spare_lock); }
-
-// Even in a pause another thread may hold the lock, which a forked process would never get back.
-__attribute__((constructor)) static void prepare_for_forks(void) {
-    pthread_atfork(lock_spares, unlock_spares, unlock_spares);
+void arena_forget_spares(void) {
+    spare_lock = (Mutex)PTHREAD_MUTEX_INITIALIZER;
+    spare_chunks = NULL;
+    spare_count = 0;
 }
 
 static ArenaChunk *take_spare_chunk(void) {

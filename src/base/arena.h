@@ -62,3 +62,6 @@ void *vector_grow(Arena *arena, const void *items, size_t item_size, uint32_t *c
         (vector)->items[(vector)->count] = __VA_ARGS__;                                            \
         (vector)->count++;                                                                         \
     } while (0)
+
+// For a forked process: another thread may have been taking a spare chunk, and will never finish.
+void arena_forget_spares(void);

@@ -1,10 +1,15 @@
-// The process that writes a program's next store. It is a fork of the VM in its last pause, so it finds every
-// class, resolution and profile as the run has left them. It has one thread, and runs no Java code.
+// The process that writes a program's next store. It is a fork of the VM in a pause, so it finds every class,
+// resolution and profile as the run has left them. It has one thread, and runs no Java code.
+//
+// The fork runs no pthread_atfork handlers, with which native libraries stop their threads. So in rare cases
+// a lock of the C library's stays taken in the builder, which then waits for its alarm.
+#include "base/events.h"
 #include "base/log.h"
 #include "base/options.h"
 #include "cache/identity.h"
 #include "cache/records.h"
 #include "gc/regions.h"
+#include "gc/x64/sequences.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,7 +26,7 @@
 // In the background it stops compiling after so many seconds, and writes what it has. A later run adds the
 // rest.
 #define COMPILING_SECONDS 20
-#define LIFE_SECONDS 60
+#define LIFE_SECONDS 60 // in the foreground: without progress
 #define LEAST_FREE_SPACE (64 * MIB)
 // No one program pushes all the others out.
 #define SHARE_OF_FOLDER 4
@@ -56,14 +61,15 @@ static void forget_signals(void) {
     prctl(PR_SET_DUMPABLE, 0);
 }
 
-// The compiler looks at no object but mirrors.
-static void give_back_heap(Arena *arena, const Atlas *atlas) {
+// The compiler looks at no object but mirrors. What the builder does not get costs the fork nothing, and need
+// not be copied when the program changes it.
+static void withhold_heap(Arena *arena, Classes classes) {
     enum { PIECE = 2 * MIB };
     char *start = (char *)HEAP_START;
     size_t count = heap.size / PIECE;
     uint64_t *is_needed = ARENA_NEW(arena, uint64_t, bit_words(count + 2));
-    for (uint32_t i = 0; i < atlas->classes.count; i++) {
-        const Class *type = atlas->classes.items[i];
+    for (uint32_t i = 0; i < classes.count; i++) {
+        const Class *type = classes.items[i];
         size_t offset = (size_t)((char *)class_mirror(type) - start);
         if (offset >= count * PIECE) continue;
         bit_set(is_needed, offset / PIECE);
@@ -73,11 +79,21 @@ static void give_back_heap(Arena *arena, const Atlas *atlas) {
     }
     for (size_t first = 0, end; first < count; first = end + 1) {
         for (end = first; end < count && !bit_test(is_needed, end);) end++;
-        madvise(start + first * PIECE, (end - first) * PIECE, MADV_DONTNEED);
+        madvise(start + first * PIECE, (end - first) * PIECE, MADV_WIPEONFORK);
     }
 }
 
+static void let_go_of_vm(void) {
+    arena_forget_spares();
+    code_space_detach();
+    memset(event_has_listener, false, sizeof event_has_listener);
+    log_silence();
+}
+
 static void give_way(void) {
+    int score = open("/proc/self/oom_score_adj", O_WRONLY);
+    (void)!write(score, "1000", 4);
+    close(score);
     setpriority(PRIO_PROCESS, 0, PRIO_MAX);
     sched_setscheduler(0, SCHED_IDLE, &(struct sched_param){0});
 }
@@ -85,50 +101,66 @@ static void give_way(void) {
 // ---- Building
 
 static void show_progress(uint32_t done, uint32_t total) {
+    if (!options.warm_cache_in_background) alarm(LIFE_SECONDS);
     char line[PROGRESS_LINE_SIZE];
     int length = snprintf(line, sizeof line, PROGRESS_FORMAT, done, total);
     (void)!pwrite(DRAFT_DESCRIPTOR, line, (size_t)length, 0);
 }
 
-static bool build(Thread *thread, const Folder *folder, const ColdMethods *methods) {
+typedef struct {
+    Thread *thread;
+    Folder folder;
+    const ColdMethods *methods;
+    Classes classes;
+    int draft, parent; // descriptors
+    bool run_goes_on;
+} Job;
+
+static bool build(const Job *job) {
+    const Folder *folder = &job->folder;
+    const ColdMethods *methods = job->methods;
     int64_t deadline = options.warm_cache_in_background
                            ? os_monotonic_nanos() + COMPILING_SECONDS * 1000000000L
                            : NO_DEADLINE;
     Arena arena = {0};
-    Atlas atlas = atlas_draw(&arena);
-    give_back_heap(&arena, &atlas);
-    if (options.warm_cache_in_background) give_way();
+    Atlas atlas = atlas_draw(&arena, job->classes);
+    emit_barriers_of_every_collector();
     write_report(folder, methods);
+    Store read = program.store;
+    reopen_stores(folder);
     StoreWriter writer = {
         .arena = &arena, .build = build_identity(), .size_limit = options.warm_cache_size / SHARE_OF_FOLDER};
     for (uint32_t i = 0; i < atlas.classes.count; i++)
         merge_profiles(&writer, &atlas, atlas.classes.items[i]);
     for (uint32_t i = 0; i < methods->count && os_monotonic_nanos() < deadline; i++) {
         if (i % PROGRESS_STEP == 0) show_progress(i, methods->count);
-        save_code(thread, &writer, &atlas, &methods->items[i]);
+        save_code(job->thread, &writer, &atlas, &methods->items[i]);
     }
     save_classes(&writer);
-    Store present = program_store_in(folder);
-    store_carry_over(&writer, &present, &program.store);
+    store_carry_over(&writer, &program.store, &read);
     return store_write(&writer, DRAFT_DESCRIPTOR, program.name);
 }
 
-static _Noreturn void run_builder(Thread *thread, Folder folder, int draft, int parent,
-                                  const ColdMethods *methods) {
+static _Noreturn void run_builder(Job job) {
     forget_signals();
-    if (options.warm_cache_in_background) alarm(LIFE_SECONDS);
-    log_silence();
+    let_go_of_vm();
     prctl(PR_SET_NAME, "carafe-cache");
     // Not a session of its own: Linux would give that a full share of the processor, whatever its priority.
     if (options.warm_cache_in_background) setpgid(0, 0);
-    if (!keep_only_own_descriptors(folder.descriptor, draft, parent)) _exit(1);
-    if (options.warm_cache_in_background) close(FIRST_CLOSED_DESCRIPTOR);
-    folder.descriptor = FOLDER_DESCRIPTOR;
+    if (!keep_only_own_descriptors(job.folder.descriptor, job.draft, job.parent)) _exit(1);
+    // A program that goes on is to have no child that it did not start.
+    if (job.run_goes_on && _Fork() != 0) _exit(0);
+    alarm(LIFE_SECONDS);
+    if (options.warm_cache_in_background) {
+        close(FIRST_CLOSED_DESCRIPTOR);
+        give_way();
+    }
+    job.folder.descriptor = FOLDER_DESCRIPTOR;
     FileName draft_name = file_name(program.id, DRAFT_SUFFIX);
-    if (!build(thread, &folder, methods) || renameat(FOLDER_DESCRIPTOR, draft_name.text, FOLDER_DESCRIPTOR,
-                                                     file_name(program.id, STORE_SUFFIX).text) != 0)
+    if (!build(&job) || renameat(FOLDER_DESCRIPTOR, draft_name.text, FOLDER_DESCRIPTOR,
+                                 file_name(program.id, STORE_SUFFIX).text) != 0)
         unlinkat(FOLDER_DESCRIPTOR, draft_name.text, 0);
-    folder_trim(&folder, options.warm_cache_size);
+    folder_trim(&job.folder, options.warm_cache_size);
     _exit(0);
 }
 
@@ -143,19 +175,28 @@ static bool decline(const char *why) {
     return false;
 }
 
-bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods) {
+bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods, bool run_goes_on) {
     if (!folder_create(folder)) return decline("the folder cannot be used");
     if (!has_free_space(folder) || metaspace_is_nearly_gone()) return decline("there is too little room");
     int draft = folder_claim_draft(folder, program.id), ends[2];
     if (draft < 0) return decline("the folder is read-only, or another builder is at work");
-    pid_t child = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
-    if (child == 0) run_builder(thread, *folder, draft, ends[1], methods);
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        close(draft);
+        return decline("there are too many open files");
+    }
+    SCOPED_ARENA(arena);
+    Classes classes = list_classes(&arena);
+    withhold_heap(&arena, classes);
+    pid_t child = _Fork();
+    if (child == 0) run_builder((Job){thread, *folder, methods, classes, draft, ends[1], run_goes_on});
+    madvise((void *)HEAP_START, heap.size, MADV_KEEPONFORK);
     close(draft);
-    if (child < 0) return decline(strerror(errno));
-    // The child closes its end last of all the program's descriptors, or in the foreground when it is done.
     close(ends[1]);
+    // The child closes its end last of all the program's descriptors, or in the foreground when it is done.
     while (read(ends[0], &(char){0}, 1) < 0 && errno == EINTR) continue;
-    if (!options.warm_cache_in_background) waitpid(child, NULL, 0);
+    close(ends[0]);
+    if (child < 0) return decline("the system refuses another process");
+    if (run_goes_on || !options.warm_cache_in_background) waitpid(child, NULL, 0);
     log_print(LOG_CACHE, LEVEL_INFO, "A builder was started for %u methods", methods->count);
     return true;
 }

@@ -1,11 +1,8 @@
-// What makes loading a class cheaper the next time: that it has passed the verifier, and for a deflated entry
-// of a jar, its shape and file under the hash of the deflated bytes.
-//
-//   | Shape | class file |
+// What makes loading a class cheaper the next time: the file that a jar's deflated entry holds, the shape of
+// a file, and that a class has passed the verifier.
 #include "base/checksum.h"
 #include "base/options.h"
 #include "cache/records.h"
-#include "loader/class_path.h"
 #include "loader/fingerprint.h"
 #include "loader/verifier.h"
 
@@ -17,17 +14,18 @@ typedef struct {
     Text record;
 } Verification;
 
-// The class keeps the file, so that a cold run needs no second copy.
+// The class keeps its file and shape, so that a cold run needs no second copy.
 typedef struct {
-    uint64_t key, fingerprint, file_checksum;
-} Inflation;
+    RecordKind kind;
+    uint64_t checksum, fingerprint, file_checksum;
+} Part;
 
 ClassCounts class_counts;
 
 static Mutex lock;
 static Arena note_arena;
 static VECTOR(Verification) verifications;
-static VECTOR(Inflation) inflations;
+static VECTOR(Part) parts;
 
 static uint64_t verification_key(const Class *type) {
     return record_key(RECORD_VERIFICATION, type->fingerprint, 0);
@@ -49,43 +47,62 @@ static void keep_verification(const Class *type, Text record) {
     mutex_unlock(&lock);
 }
 
-static uint64_t inflation_key(uint64_t deflated) {
-    return record_key(RECORD_CLASS_FILE, deflated, options.enable_preview);
+static uint64_t part_key(RecordKind kind, uint64_t sum) {
+    return record_key(kind, sum, options.enable_preview);
 }
 
-static const Shape *find_inflation(Arena *arena, uint64_t deflated) {
-    class_counts.deflated++;
-    return record_read(arena, inflation_key(deflated)).bytes;
+static Text find_part(Arena *arena, RecordKind kind, uint64_t sum) {
+    Record record = record_read(arena, part_key(kind, sum));
+    return (Text){record.bytes, record.size};
 }
 
-static void keep_inflation(uint64_t deflated, const Class *type, const uint8_t *file, size_t size) {
-    class_counts.inflated++;
-    Inflation inflation = {inflation_key(deflated), type->fingerprint, checksum(file, size, 0)};
+static void keep_part(Part part) {
     mutex_lock(&lock);
-    if (inflations.count < NOTE_LIMIT) VECTOR_PUSH(&note_arena, &inflations, inflation);
+    if (parts.count < 2 * NOTE_LIMIT) VECTOR_PUSH(&note_arena, &parts, part);
     mutex_unlock(&lock);
+}
+
+static Text find_inflation(Arena *arena, uint64_t sum) {
+    class_counts.deflated++;
+    return find_part(arena, RECORD_CLASS_FILE, sum);
+}
+
+static void keep_inflation(uint64_t sum, const Class *type, Text file) {
+    class_counts.inflated++;
+    keep_part((Part){RECORD_CLASS_FILE, sum, type->fingerprint, checksum(file.bytes, file.length, 0)});
+}
+
+static Text find_shape(Arena *arena, uint64_t sum) {
+    class_counts.large++;
+    return find_part(arena, RECORD_SHAPE, sum);
+}
+
+static void keep_shape(uint64_t sum, const Class *type, UNUSED Text file) {
+    class_counts.parsed++;
+    keep_part((Part){RECORD_SHAPE, sum, type->fingerprint, sum});
 }
 
 void classes_initialize(void) {
     verification_keeper = (VerificationKeeper){find_verification, keep_verification};
-    inflation_keeper = (InflationKeeper){find_inflation, keep_inflation};
+    inflation_keeper = (ClassKeeper){find_inflation, keep_inflation};
+    shape_keeper = (ClassKeeper){find_shape, keep_shape};
 }
 
-// The class may have been defined from other bytes than the entry's.
-static void save_inflation(StoreWriter *writer, const Inflation *inflation) {
-    const Class *type = inflation->fingerprint ? class_with_fingerprint(inflation->fingerprint) : NULL;
+// An agent may have given the class other bytes.
+static void save_part(StoreWriter *writer, const Part *part) {
+    const Class *type = part->fingerprint ? class_with_fingerprint(part->fingerprint) : NULL;
     const Shape *shape = type ? type->shape : NULL;
-    if (!shape || checksum(shape_file(shape), shape->file_size, 0) != inflation->file_checksum) return;
-    SCOPED_ARENA(arena);
-    size_t size = shape->size + shape->file_size;
-    uint8_t *record = arena_allocate_raw(&arena, size);
-    shape_copy(shape, record, memcpy(record + shape->size, shape_file(shape), shape->file_size));
-    store_add(writer, inflation->key, record, size);
+    if (!shape || checksum(shape_file(shape), shape->file_size, 0) != part->file_checksum) return;
+    uint64_t key = part_key(part->kind, part->checksum);
+    if (part->kind == RECORD_SHAPE)
+        store_add(writer, key, shape, shape->size);
+    else
+        store_add(writer, key, shape_file(shape), shape->file_size);
 }
 
 void save_classes(StoreWriter *writer) {
     for (const Verification *each = verifications.items; each < verifications.items + verifications.count;
          each++)
         store_add(writer, each->key, each->record.bytes, each->record.length);
-    for (uint32_t i = 0; i < inflations.count; i++) save_inflation(writer, &inflations.items[i]);
+    for (uint32_t i = 0; i < parts.count; i++) save_part(writer, &parts.items[i]);
 }

@@ -87,6 +87,13 @@ static Miss assume(Reading *reading, AssumptionKind kind, const void *subject, b
     return unless(holds, MISS_OVERRIDDEN);
 }
 
+static Miss meet_flag(Reading *reading, const Field *field, uint8_t value) {
+    if (field_is_program_flag(field)) assume(reading, ASSUME_FLAG, field, true);
+    return unless(!field->holder->has_exposed_flags &&
+                      OBJECT_FIELD(uint8_t, class_mirror(field->holder), field->offset) == value,
+                  MISS_OTHER_FLAG);
+}
+
 static Miss meet(Reading *reading, const Need *need) {
     Thread *thread = reading->compilation.thread;
     Class *type = reading->classes[need->type], *other = reading->classes[need->other];
@@ -104,10 +111,7 @@ static Miss meet(Reading *reading, const Need *need) {
     case NEED_NOT_OVERRIDDEN:
         return assume(reading, ASSUME_NOT_OVERRIDDEN, &type->methods[need->index],
                       !type->methods[need->index].is_overridden);
-    case NEED_FLAG:
-        return unless(OBJECT_FIELD(uint8_t, class_mirror(type), type->fields[need->index].offset) ==
-                          need->detail,
-                      MISS_OTHER_FLAG);
+    case NEED_FLAG: return meet_flag(reading, &type->fields[need->index], need->detail);
     case NEED_BODY: method_body(&type->methods[need->index]); return NO_MISS;
     case NEED_LEAF: return unless(leaf_is_available(need->index), MISS_OTHER_MACHINE);
     case NEED_EDEN: return unless(heap_allocates_in_eden(need->index), MISS_OTHER_MACHINE);

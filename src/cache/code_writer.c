@@ -117,6 +117,7 @@ static void add_assumption(Writing *writing, Assumption assumption) {
         if (user) add_need(writing, (Need){NEED_NAME, .type = class_number(writing, user), .other = loaded});
         return;
     }
+    case ASSUME_FLAG:
     case ASSUME_CONSTANT: return add_flag(writing, subject);
     case ASSUME_INLINED:
         return add_need(writing, need_of_method(writing, NEED_BODY, ((const MethodBody *)subject)->method));

@@ -131,12 +131,18 @@ ColdMethods cold_methods(Arena *arena) {
     return methods;
 }
 
+// What had no room in the last store would have none in the next.
 bool news_deserve_a_build(const ColdMethods *methods) {
+    static uint32_t built;
     uint32_t news = (class_counts.verified + class_counts.inflated) / CLASSES_FOR_A_METHOD;
     for (uint32_t i = 0; i < methods->count; i++)
         news += methods->items[i].miss != MISS_REFUSED && methods->items[i].attempts < ATTEMPT_LIMIT;
-    return news >=
-           (options.warm_cache_in_background ? MAXIMUM(LEAST_NEWS, hit_count / HITS_FOR_EACH_NEWS) : 1);
+    uint32_t least = options.warm_cache_in_background
+                         ? MAXIMUM(LEAST_NEWS, hit_count / HITS_FOR_EACH_NEWS) + program.store.header.left_out
+                         : 1;
+    if (news < built + least) return false;
+    built = news;
+    return true;
 }
 
 static void tell(const ColdMethods *methods, bool names_methods, void (*print)(void *, bool, const char *),
@@ -147,9 +153,9 @@ static void tell(const ColdMethods *methods, bool names_methods, void (*print)(v
                        arena_printable(&arena, program.name ? program.name : "The JDK"), hit_count,
                        methods->count + duplicate_count));
     print(context, false,
-          arena_format(&arena, "%u of %u classes were verified anew, and %u of %u inflated",
-                       class_counts.verified, class_counts.linked, class_counts.inflated,
-                       class_counts.deflated));
+          arena_format(&arena, "%u of %u classes were verified anew, %u of %u parsed, and %u of %u inflated",
+                       class_counts.verified, class_counts.linked, class_counts.parsed, class_counts.large,
+                       class_counts.inflated, class_counts.deflated));
     for (Miss miss = 0; miss < MISS_KIND_COUNT; miss++) {
         uint32_t count = miss == MISS_DUPLICATE ? duplicate_count : 0;
         for (uint32_t i = 0; i < methods->count; i++) count += methods->items[i].miss == miss;

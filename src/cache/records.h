@@ -7,7 +7,7 @@
 
 // ---- warm_cache.c
 
-typedef enum { RECORD_CODE, RECORD_PROFILE, RECORD_VERIFICATION, RECORD_CLASS_FILE } RecordKind;
+typedef enum { RECORD_CODE, RECORD_PROFILE, RECORD_VERIFICATION, RECORD_CLASS_FILE, RECORD_SHAPE } RecordKind;
 
 uint64_t record_key(RecordKind kind, uint64_t fingerprint, uint32_t number);
 
@@ -34,8 +34,8 @@ typedef struct {
 
 extern Program program;
 
-// The program's store as it is now in the folder; empty if there is none for this build.
-Store program_store_in(const Folder *folder);
+// For the builder, which has closed their descriptors. The program's may have been replaced meanwhile.
+void reopen_stores(const Folder *folder);
 Folder warm_cache_folder(void);
 
 // ---- misses.c
@@ -83,9 +83,9 @@ void misses_initialize(void);
 void note_hit(const Method *method);
 void note_miss(const Method *method, Miss miss, Text culprit);
 
-// These in the last pause.
+// These in a pause.
 ColdMethods cold_methods(Arena *arena);
-bool news_deserve_a_build(const ColdMethods *methods);
+bool news_deserve_a_build(const ColdMethods *methods); // if so, they are news no longer
 void log_summary(const ColdMethods *methods);
 void write_report(const Folder *folder, const ColdMethods *methods);
 
@@ -99,13 +99,16 @@ typedef struct {
     Class *type;
 } Extent;
 
+typedef VECTOR(Class *) Classes;
+
 typedef struct {
-    VECTOR(Class *) classes; // arrays and primitive types too
+    Classes classes;
     VECTOR(Extent) extents;
     Table by_fingerprint;
 } Atlas;
 
-Atlas atlas_draw(Arena *arena);
+Classes list_classes(Arena *arena); // arrays and primitive types too
+Atlas atlas_draw(Arena *arena, Classes classes);
 const Extent *atlas_find(const Atlas *atlas, uint32_t address); // or NULL
 Class *atlas_class(const Atlas *atlas, uint64_t fingerprint);   // or NULL
 
@@ -126,6 +129,7 @@ void merge_profiles(StoreWriter *writer, const Atlas *atlas, Class *type);
 typedef struct {
     _Atomic uint32_t linked, verified;   // how many needed the verifier, and how many of those it ran for
     _Atomic uint32_t deflated, inflated; // likewise
+    _Atomic uint32_t large, parsed;
 } ClassCounts;
 
 extern ClassCounts class_counts;
@@ -135,5 +139,5 @@ void save_classes(StoreWriter *writer);
 
 // ---- builder.c
 
-// In the last pause. Returns at once, unless -XX:-WarmCacheInBackground. False if no builder was started.
-bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods);
+// In a pause. Returns at once, unless -XX:-WarmCacheInBackground. False if no builder was started.
+bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods, bool run_goes_on);

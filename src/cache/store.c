@@ -11,11 +11,10 @@
 #define LARGEST_RECORD (16 * MIB - 1)
 // A record goes when so many files in a row were written by runs that did not read it.
 #define AGE_LIMIT 16
-// Linux may cache a file in pieces as large as its writes, and a reader maps whole pieces.
-#define WRITE_SIZE (64 * KIB)
+#define WRITE_SIZE MIB
 
 // Probed linearly from the key. A free one has no offset.
-typedef struct {
+typedef struct Slot {
     uint64_t key;
     uint32_t offset;
     uint32_t size : 24, age : 8;
@@ -33,33 +32,35 @@ static uint64_t header_checksum(const StoreHeader *header) {
 
 // ---- Reading
 
-bool store_open(Store *store, const void *bytes, size_t size) {
-    *store = (Store){0};
-    StoreHeader header;
-    if (size < sizeof header) return false;
-    memcpy(&header, bytes, sizeof header);
-    if (memcmp(header.magic, MAGIC, sizeof header.magic) != 0 ||
-        header.checksum != header_checksum(&header) ||
-        header.slot_count > (size - sizeof header) / sizeof(Slot) ||
-        header.program[sizeof header.program - 1])
+static bool read_at(const Store *store, void *bytes, size_t size, size_t position) {
+    return position + size <= store->size &&
+           pread(store->file, bytes, size, (off_t)position) == (ssize_t)size;
+}
+
+static bool read_index(Store *store) {
+    StoreHeader *header = &store->header;
+    if (!read_at(store, header, sizeof *header, 0) ||
+        memcmp(header->magic, MAGIC, sizeof header->magic) != 0 ||
+        header->checksum != header_checksum(header) || header->program[sizeof header->program - 1] ||
+        header->slot_count > store->size / sizeof(Slot))
         return false;
-    *store = (Store){bytes, size, header, os_allocate(header.slot_count)};
-    return true;
+    store->slots = os_allocate(header->slot_count * sizeof(Slot));
+    store->is_used = os_allocate(header->slot_count);
+    return read_at(store, store->slots, header->slot_count * sizeof(Slot), sizeof *header);
+}
+
+bool store_open(Store *store, int file) {
+    *store = (Store){.file = file, .size = (size_t)MAXIMUM(lseek(file, 0, SEEK_END), 1)};
+    if (read_index(store)) return true;
+    store_close(store);
+    return false;
 }
 
 void store_close(Store *store) {
+    if (store->size) close(store->file);
+    free(store->slots);
     free((void *)store->is_used);
     *store = (Store){0};
-}
-
-size_t store_index_size(const Store *store) {
-    return sizeof(StoreHeader) + store->header.slot_count * sizeof(Slot);
-}
-
-static Slot slot_at(const Store *store, uint32_t number) {
-    Slot slot;
-    memcpy(&slot, store->bytes + sizeof(StoreHeader) + number * sizeof slot, sizeof slot);
-    return slot;
 }
 
 static uint32_t first_slot(uint64_t key, uint32_t count) { return (uint32_t)((key >> 32) * count >> 32); }
@@ -69,7 +70,7 @@ static bool find_slot(const Store *store, uint64_t key, uint32_t *number, Slot *
     uint32_t count = store->header.slot_count;
     *number = first_slot(key, count);
     for (uint32_t left = MINIMUM(count, PROBE_LIMIT); left > 0; left--) {
-        *slot = slot_at(store, *number);
+        *slot = store->slots[*number];
         if (!slot->offset || slot->key == key) return slot->offset != 0;
         if (++*number == count) *number = 0;
     }
@@ -78,9 +79,9 @@ static bool find_slot(const Store *store, uint64_t key, uint32_t *number, Slot *
 
 static Record read_slot(const Store *store, Arena *arena, Slot slot) {
     size_t size = sizeof(uint64_t) + slot.size;
-    if (slot.offset + size > store->size) return (Record){.is_damaged = true};
-    const uint64_t *copy = memcpy(arena_allocate_raw(arena, size), store->bytes + slot.offset, size);
-    bool is_sound = *copy == checksum(copy + 1, slot.size, slot.key ^ store->header.build);
+    uint64_t *copy = arena_allocate_raw(arena, size);
+    bool is_sound = read_at(store, copy, size, slot.offset) &&
+                    *copy == checksum(copy + 1, slot.size, slot.key ^ store->header.build);
     return is_sound ? (Record){copy + 1, slot.size, false} : (Record){.is_damaged = true};
 }
 
@@ -100,9 +101,11 @@ static bool has_key(const void *record, const void *key) {
 
 static void add(StoreWriter *writer, uint64_t key, const void *bytes, size_t size, uint8_t age) {
     size_t room = 2 * sizeof(Slot) + sizeof(uint64_t) + size;
-    if (size > LARGEST_RECORD || writer->size + room > MINIMUM(writer->size_limit, GIB) ||
-        table_find(&writer->keys, (uint32_t)key, has_key, &key))
+    if (table_find(&writer->keys, (uint32_t)key, has_key, &key)) return;
+    if (size > LARGEST_RECORD || writer->size + room > MINIMUM(writer->size_limit, GIB)) {
+        writer->left_out += age == 0;
         return;
+    }
     NewRecord *record = arena_allocate_raw(writer->arena, sizeof *record + size);
     *record = (NewRecord){{.key = key, .size = size, .age = age}, checksum(bytes, size, key ^ writer->build)};
     memcpy(record->bytes, bytes, size);
@@ -119,7 +122,7 @@ void store_carry_over(StoreWriter *writer, const Store *old, const Store *read) 
     uint32_t count = old->header.slot_count;
     uint8_t *ages = arena_allocate_raw(writer->arena, count);
     for (uint32_t number = 0, other; number < count; number++) {
-        Slot slot = slot_at(old, number), same;
+        Slot slot = old->slots[number], same;
         ages[number] = !slot.offset ? AGE_LIMIT
                        : find_slot(read, slot.key, &other, &same) && read->is_used[other]
                            ? 0
@@ -129,7 +132,7 @@ void store_carry_over(StoreWriter *writer, const Store *old, const Store *read) 
         for (uint32_t number = 0; number < count; number++) {
             if (ages[number] != age) continue;
             SCOPED_ARENA(arena);
-            Slot slot = slot_at(old, number);
+            Slot slot = old->slots[number];
             Record record = read_slot(old, &arena, slot);
             if (record.bytes) add(writer, slot.key, record.bytes, record.size, age);
         }
@@ -139,7 +142,7 @@ void store_carry_over(StoreWriter *writer, const Store *old, const Store *read) 
 bool store_write(StoreWriter *writer, int file, const char *program) {
     table_release(&writer->keys);
     uint32_t count = writer->records.count;
-    StoreHeader header = {MAGIC, writer->build, 2 * count, count, "", 0};
+    StoreHeader header = {MAGIC, writer->build, count + count / 2 + 1, count, writer->left_out, "", 0};
     strncpy(header.program, program, sizeof header.program - 1);
     header.checksum = header_checksum(&header);
     Slot *slots = ARENA_NEW(writer->arena, Slot, header.slot_count);

@@ -3,7 +3,9 @@
 //   | StoreHeader | slots[slot_count] | records: a checksum, then the bytes |
 //
 // Invariant: whatever the file holds, a reader gets either the bytes that this build wrote under that key, or
-// nothing. Records are copied before they are checked, so that holds even if the file changes meanwhile.
+// nothing. Records are copied before they are checked, so that holds even if the file changes meanwhile, or a
+// program closes the descriptor. The file is not mapped: Linux would make up to 2 MiB resident for each
+// record.
 //
 // Threads: any may read a Store; a StoreWriter has one.
 #pragma once
@@ -15,22 +17,23 @@ typedef struct {
     char magic[8];
     uint64_t build;
     uint32_t slot_count, record_count;
-    char program[96];  // for people; terminated
+    uint32_t left_out; // how many records that were in use had no room
+    char program[92];  // for people; terminated
     uint64_t checksum; // of the above
 } StoreHeader;
 
 // A zeroed one is empty.
 typedef struct {
-    const uint8_t *bytes;
+    int file;
     size_t size;
     StoreHeader header;
+    struct Slot *slots;
     _Atomic bool *is_used; // for each slot
 } Store;
 
-// False, leaving it empty, unless the bytes start like a store. They must outlive it.
-bool store_open(Store *store, const void *bytes, size_t size);
+// Takes over the descriptor. False, leaving the store empty, unless the file starts like one.
+bool store_open(Store *store, int file);
 void store_close(Store *store);
-size_t store_index_size(const Store *store); // all that precedes the records
 
 typedef struct {
     const void *bytes; // 8-aligned; NULL if there is no such record
@@ -45,6 +48,7 @@ typedef struct {
     Arena *arena;
     uint64_t build;
     size_t size, size_limit; // of the file; records past the limit are left out
+    uint32_t left_out;
     Table keys;
     VECTOR(struct NewRecord *) records;
 } StoreWriter;

@@ -6,12 +6,11 @@
 #include "base/stress.h"
 #include "cache/identity.h"
 #include "cache/records.h"
-#include "gc/collector.h"
+#include "gc/heap.h"
 #include "loader/fingerprint.h"
-#include "runtime/faults.h"
+#include "thread/safepoint.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,7 +19,6 @@
 #define USE_PRECISION 60
 // How many of the JDK's methods must have reached their third call. Starting the VM takes about half of that.
 #define METHODS_OF_A_SHORT_RUN 700
-#define RESIDENT_READING (2 * MIB)
 
 Program program;
 
@@ -37,42 +35,25 @@ uint64_t record_key(RecordKind kind, uint64_t fingerprint, uint32_t number) {
     return checksum(parts, sizeof parts, kind == RECORD_CODE ? code_variant : 0);
 }
 
-// Records are copied, so the pages that they were read from need not stay resident.
-static Record read_from(const Store *store, Arena *copies, uint64_t key) {
-    static _Atomic size_t read_sizes[2];
-    _Atomic size_t *read_size = &read_sizes[store == &jdk_store];
-    Record record = store_read(store, copies, key);
-    if (record.size && (*read_size += record.size) > RESIDENT_READING) {
-        size_t index_size = align_up(store_index_size(store), 4 * KIB);
-        *read_size = 0;
-        if (index_size < store->size)
-            madvise((void *)(store->bytes + index_size), store->size - index_size, MADV_DONTNEED);
-    }
-    return record;
-}
-
 Record record_read(Arena *copies, uint64_t key) {
     if (stress_strikes(STRESS_CACHE, 4)) return (Record){.is_damaged = true};
-    Record record = has_program_store ? read_from(&program.store, copies, key) : (Record){0};
-    return record.bytes || record.is_damaged || !jdk_opened_at ? record : read_from(&jdk_store, copies, key);
+    Record record = has_program_store ? store_read(&program.store, copies, key) : (Record){0};
+    return record.bytes || record.is_damaged || !jdk_opened_at ? record : store_read(&jdk_store, copies, key);
 }
 
 // All that code depends on besides the build, its classes and the needs in its own record.
 static uint64_t describe_code_variant(void) {
-    bool traits[] = {collector->marks_snapshot, options.finalization, options.restrict_contended,
-                     options.verify_remote,     options.verify_local, stress_enabled[STRESS_DEOPT]};
+    bool traits[] = {options.finalization, options.restrict_contended, options.verify_remote,
+                     options.verify_local, stress_enabled[STRESS_DEOPT]};
     return checksum(traits, sizeof traits, checksum(&cpu_features, sizeof cpu_features, 0));
 }
 
 // ---- Stores
 
-// Closes the file.
-static Store map_store(int file, size_t size, const char *name) {
+static Store adopt_store(int file, const char *name) {
     Store store = {0};
-    void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes != MAP_FAILED) faults_tolerate_truncation(bytes, size);
-    if (bytes == MAP_FAILED || !store_open(&store, bytes, size)) {
+    if (file < 0) return store;
+    if (!store_open(&store, file)) {
         log_print(LOG_CACHE, LEVEL_INFO, "%s is damaged", name);
     } else if (store.header.build != build_identity()) {
         log_print(LOG_CACHE, LEVEL_INFO, "%s is another build's", name);
@@ -86,9 +67,7 @@ static Store map_store(int file, size_t size, const char *name) {
 static void open_jdk_store(void) {
     SCOPED_ARENA(paths);
     const char *path = arena_format(&paths, "%s/" JDK_STORE, options.java_home);
-    struct stat status;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file >= 0 && fstat(file, &status) == 0) jdk_store = map_store(file, (size_t)status.st_size, path);
+    jdk_store = adopt_store(open(path, O_RDONLY | O_CLOEXEC), path);
 }
 
 bool is_too_early_for(const MethodBody *body) {
@@ -109,13 +88,18 @@ Folder warm_cache_folder(void) {
                        arena_format(&arena, "%s/lib/server/libjvm.so", options.java_home));
 }
 
-Store program_store_in(const Folder *folder) {
+static Store program_store_in(const Folder *folder) {
     FileName name = file_name(program.id, STORE_SUFFIX);
     struct stat status;
     int file = folder_open_file(folder, name, O_RDONLY, &status);
-    if (file < 0) return (Store){0};
-    if (time(NULL) - status.st_mtime > USE_PRECISION) futimens(file, NULL);
-    return map_store(file, (size_t)status.st_size, name.text);
+    if (file >= 0 && time(NULL) - status.st_mtime > USE_PRECISION) futimens(file, NULL);
+    return adopt_store(file, name.text);
+}
+
+void reopen_stores(const Folder *folder) {
+    if (jdk_opened_at) open_jdk_store();
+    program.store = program_store_in(folder);
+    has_program_store = true;
 }
 
 // The folder is not kept open, since a program may close descriptors that are not its own.
@@ -156,15 +140,30 @@ static void name_program(void) {
 
 // ---- Starting and ending
 
-static void end_run(UNUSED const void *event) {
-    ColdMethods methods = cold_methods(&arena);
-    log_summary(&methods);
-    // A process that only hosts the VM goes on, and would have to know of a child.
+static void pass_on_news(Thread *thread, bool run_goes_on) {
+    SCOPED_ARENA(scratch);
+    ColdMethods methods = cold_methods(&scratch);
+    if (!run_goes_on) log_summary(&methods);
+    // A process that only hosts the VM would have to know of a child.
     if (!program.name || !options_property("sun.java.launcher")) return;
     bool wants_build = news_deserve_a_build(&methods);
-    if (!wants_build && !program.store.bytes) return;
+    if (!wants_build && (run_goes_on || !program.store.size)) return;
     Folder folder = warm_cache_folder();
-    if (!(wants_build && fork_builder(current_thread, &folder, &methods))) write_report(&folder, &methods);
+    if (!(wants_build && fork_builder(thread, &folder, &methods, run_goes_on)))
+        write_report(&folder, &methods);
+    close(folder.descriptor);
+}
+
+static void end_run(UNUSED const void *event) { pass_on_news(current_thread, false); }
+
+// A server may never exit, but only be killed. It has ever less to learn, and so is asked ever more seldom.
+static void use_quiet_moment(Thread *thread) {
+    static int64_t next_chance;
+    if (os_uptime_nanos() < next_chance) return;
+    next_chance = 2 * os_uptime_nanos();
+    safepoint_begin(thread);
+    pass_on_news(thread, true);
+    safepoint_end(thread);
 }
 
 // Whoever steers or watches the compiler wants to see it at work.
@@ -186,4 +185,5 @@ void warm_cache_initialize(void) {
     classes_initialize();
     policy_recall_with(recall_code);
     event_listen(EVENT_VmExiting, end_run);
+    if (options.warm_cache_in_background) heap_idle_hook = use_quiet_moment;
 }

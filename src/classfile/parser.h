@@ -72,10 +72,6 @@ static inline bool is_array_class(const Parser *parser, unsigned index) {
     return text_starts_with(shape_text(parser->shape, index), TEXT("["));
 }
 
-static inline void shape_set_file(Shape *shape, const uint8_t *file) {
-    shape->file_offset = (int64_t)((uintptr_t)file - (uintptr_t)shape);
-}
-
 // parser.c
 void keys_start(Parser *parser, size_t count); // an empty set with room for so many
 bool keys_add(Parser *parser, uint64_t key);   // false if it was there

@@ -93,6 +93,9 @@ static inline uint32_t read_u4(const uint8_t *bytes) {
 static inline const uint8_t *shape_file(const Shape *shape) {
     return (const uint8_t *)((uintptr_t)shape + (uintptr_t)shape->file_offset);
 }
+static inline void shape_set_file(Shape *shape, const uint8_t *file) {
+    shape->file_offset = (int64_t)((uintptr_t)file - (uintptr_t)shape);
+}
 static inline const MemberShape *shape_fields(const Shape *shape) {
     return (const MemberShape *)((const char *)shape + shape->members);
 }

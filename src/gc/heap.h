@@ -44,3 +44,6 @@ typedef bool WeakUpdate(Ref *slot);
 typedef void WeakSweep(WeakUpdate *update, bool young_only);
 void heap_add_weak_table(WeakSweep *sweep);
 bool heap_is_young(const Object *object);
+
+// If set, the collector's own thread calls it once a second while the program is idle, outside any pause.
+extern void (*heap_idle_hook)(Thread *thread);

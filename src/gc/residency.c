@@ -103,11 +103,14 @@ static size_t resident_bytes(void) {
 
 bool heap_is_worth_shrinking(size_t resident) { return resident > options.initial_heap_size + SMALL_HEAP; }
 
+void (*heap_idle_hook)(Thread *thread);
+
 int64_t idle_check(Thread *thread) {
     int64_t start = os_monotonic_nanos(), used = processor_nanos();
     bool was_busy = pause_count != idle.pauses || used - idle.processor_nanos > SECOND / IDLE_PROCESSOR_SHARE;
     idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
     if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
+    if (idle.seconds == IDLE_SECONDS && heap_idle_hook) heap_idle_hook(thread);
     if (idle.seconds == IDLE_SECONDS && start >= idle.not_before &&
         heap_is_worth_shrinking(resident_bytes() + metaspace_mortal_bytes())) {
         collect_and_shrink(thread);

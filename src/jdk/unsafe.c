@@ -2,6 +2,7 @@
 #include "jdk/builtins.h"
 #include "jdk/reflection.h"
 #include "loader/loader.h"
+#include "model/assumptions.h"
 #include "objects/objects.h"
 #include "objects/strings.h"
 
@@ -23,7 +24,9 @@ static Value object_field_offset(Thread *thread, Value *arguments) {
 }
 
 static Value static_field_offset(Thread *thread, Value *arguments) {
-    return offset_of(reflected_field(thread, arguments, true));
+    const Field *field = reflected_field(thread, arguments, true);
+    if (field && field_is_program_flag(field)) assumptions_expose_flags(thread, field->holder);
+    return offset_of(field);
 }
 
 static Value static_field_base(Thread *thread, Value *arguments) {

@@ -21,6 +21,7 @@ typedef enum {
     // These can turn false, which invalidates the code.
     ASSUME_NOT_OVERRIDDEN, // Method
     ASSUME_NO_SUBCLASS,    // Class
+    ASSUME_FLAG,           // a static final boolean Field of the program, which Unsafe might change
     ASSUME_CALL_SITE,      // the slots of a CallSite and of its target
     // These hold for the rest of the run.
     ASSUME_RESOLVED,    // Class, and an index into its pool

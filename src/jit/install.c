@@ -40,6 +40,7 @@ static bool holds(const Assumption *assumption) {
     switch (assumption->kind) {
     case ASSUME_NOT_OVERRIDDEN: return !((const Method *)assumption->subject)->is_overridden;
     case ASSUME_NO_SUBCLASS: return !((const Class *)assumption->subject)->has_subclass;
+    case ASSUME_FLAG: return !((const Field *)assumption->subject)->holder->has_exposed_flags;
     case ASSUME_CALL_SITE:
         return KNOWN_REFERENCE(ref_decode(*(const Ref *)assumption->subject), CallSite, target) ==
                ref_decode(*(Ref *)assumption->detail);
@@ -201,6 +202,12 @@ static void invalidate_dependents(Thread *thread, uintptr_t subject, const char 
 
 void assumptions_changed(Thread *thread, const void *subject) {
     invalidate_dependents(thread, (uintptr_t)subject, "a new subclass");
+}
+
+void assumptions_expose_flags(Thread *thread, Class *holder) {
+    holder->has_exposed_flags = true;
+    for (int i = 0; i < holder->field_count; i++)
+        invalidate_dependents(thread, (uintptr_t)&holder->fields[i], "Unsafe may change a static final");
 }
 
 void assumptions_call_site_changed(Thread *thread, Object *site) {

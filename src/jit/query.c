@@ -206,7 +206,8 @@ static bool field_is_trusted(const Field *field) {
     if (!(field->access & ACC_FINAL) || holder == known_classes[KNOWN_CallSite]) return false;
     // System.setOut and its kin assign final fields.
     if (field->access & ACC_STATIC)
-        return holder != known_classes[KNOWN_System] && has_constant_static_finals(field->holder);
+        return holder != known_classes[KNOWN_System] && !holder->has_exposed_flags &&
+               has_constant_static_finals(field->holder);
     return holder != known_classes[KNOWN_Class] && class_has_trusted_finals(holder);
 }
 
@@ -245,7 +246,7 @@ bool query_constant_field(Compilation *compilation, const Field *field, Ref *obj
     if (!is_final && !field_has_hint(field, HINT_STABLE)) return false;
     *value = read_value((char *)ref_decode(*object) + field->offset, field->kind);
     if (!is_final && value->bits == 0) return false;
-    assume(compilation, ASSUME_CONSTANT, field, 0);
+    assume(compilation, field_is_program_flag(field) ? ASSUME_FLAG : ASSUME_CONSTANT, field, 0);
     return true;
 }
 

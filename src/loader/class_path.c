@@ -1,14 +1,14 @@
 #include "loader/class_path.h"
 
 #include "base/checksum.h"
+#include "base/inflate.h"
 #include "loader/private.h"
 #include "objects/strings.h"
 #include "thread/safepoint.h"
 
-#include <libdeflate.h>
 #include <unistd.h>
 
-InflationKeeper inflation_keeper;
+ClassKeeper inflation_keeper;
 
 typedef enum { ABSENT, FOUND, UNSURE } Outcome;
 
@@ -112,16 +112,14 @@ static Outcome find_in_jar(const Object *jar, Text file_name, NameHash hash, Cla
 
 static const uint8_t *inflate_entry(Arena *arena, const uint8_t *stored, ClassPathEntry *entry) {
     if (inflation_keeper.find) {
-        entry->deflated_checksum = checksum(stored, entry->stored_size, entry->size);
-        if ((entry->shape = inflation_keeper.find(arena, entry->deflated_checksum)))
-            return shape_file(entry->shape);
+        uint64_t sum = checksum(stored, entry->stored_size, entry->size);
+        Text kept = inflation_keeper.find(arena, sum);
+        if (kept.bytes) return (const uint8_t *)kept.bytes;
+        entry->checksum = sum;
     }
     uint8_t *bytes = arena_allocate_raw(arena, entry->size);
-    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
-    bool is_whole = inflater && libdeflate_deflate_decompress(inflater, stored, entry->stored_size, bytes,
-                                                              entry->size, NULL) == LIBDEFLATE_SUCCESS;
-    libdeflate_free_decompressor(inflater);
-    return is_whole ? bytes : NULL;
+    Inflated counts = inflate_whole(stored, entry->stored_size, bytes, entry->size);
+    return counts.read && counts.written == entry->size ? bytes : NULL;
 }
 
 // The jar is read, not mapped, so that overwriting it cannot make the VM fault.
@@ -186,10 +184,9 @@ Class *class_path_define(Thread *thread, Arena *arena, ClassPathEntry *entry, Cl
     definition.size = entry->size;
     definition.file =
         entry->path ? read_whole_file(arena, entry->path, &definition.size) : read_from_jar(arena, entry);
-    definition.parsed = entry->shape;
     thread_become_running(thread);
     Class *type = definition.file ? define_class(thread, &definition) : NULL;
-    if (type && entry->deflated_checksum && !entry->shape)
-        inflation_keeper.keep(entry->deflated_checksum, type, definition.file, definition.size);
+    if (type && entry->checksum)
+        inflation_keeper.keep(entry->checksum, type, (Text){(const char *)definition.file, definition.size});
     return type;
 }

@@ -14,9 +14,7 @@ typedef struct {
     bool is_deflated;
     uint64_t position; // of its local header
     uint32_t header_size, stored_size, size;
-    // Once it is read, if the warm cache is on: the key of a deflated one, and what the cache had under it.
-    uint64_t deflated_checksum;
-    const Shape *shape;
+    uint64_t checksum; // once it is read: of the deflated bytes, if the warm cache would like the result
 } ClassPathEntry;
 
 // `loader` is a BuiltinClassLoader. Passes no safepoint.
@@ -24,12 +22,3 @@ bool class_path_find(Arena *arena, const Object *loader, Text name, ClassPathEnt
 
 // Reads the file that `definition` lacks. NULL, with nothing pending, if it cannot be read.
 Class *class_path_define(Thread *thread, Arena *arena, ClassPathEntry *entry, ClassDefinition definition);
-
-// Set at start by the warm cache, if it is on.
-typedef struct {
-    const Shape *(*find)(Arena *arena,
-                         uint64_t deflated_checksum); // with its file, or NULL; the thread is SAFE
-    void (*keep)(uint64_t deflated_checksum, const Class *type, const uint8_t *file, size_t size);
-} InflationKeeper;
-
-extern InflationKeeper inflation_keeper;

@@ -1,6 +1,7 @@
 // Deriving a class from a class file (JVMS 5.3.5).
 //
 // The format and the supertypes are checked on a draft on the stack, so that a refusal costs no metaspace.
+#include "base/checksum.h"
 #include "base/events.h"
 #include "base/options.h"
 #include "gc/heap.h"
@@ -13,14 +14,29 @@
 #define HIDDEN_SUFFIX_FORMAT "+0x%016x"
 #define HIDDEN_SUFFIX_LENGTH 19
 
+// A smaller file is parsed sooner than its shape is read from the warm cache.
+#define LEAST_KEPT_SIZE 1000
+
+ClassKeeper shape_keeper;
+
+// Sets *new_checksum where the warm cache would like the shape.
+static const Shape *recall_shape(Arena *arena, const ClassDefinition *definition, uint64_t *new_checksum) {
+    if (!shape_keeper.find || definition->is_trusted || definition->size < LEAST_KEPT_SIZE) return NULL;
+    uint64_t sum = checksum(definition->file, definition->size, 0);
+    Shape *shape = (Shape *)shape_keeper.find(arena, sum).bytes;
+    if (shape)
+        shape_set_file(shape, definition->file);
+    else
+        *new_checksum = sum;
+    return shape;
+}
+
 static const Shape *parse(Thread *thread, Arena *arena, const ClassDefinition *definition) {
     static const KnownClass errors[] = {
         [SHAPE_FORMAT_ERROR] = KNOWN_ClassFormatError,
         [SHAPE_VERSION_ERROR] = KNOWN_UnsupportedClassVersionError,
         [SHAPE_IS_MODULE] = KNOWN_NoClassDefFoundError,
     };
-    if (definition->shape) return definition->shape;
-    if (definition->parsed) return definition->parsed;
     ShapeRequest request = {.name = definition->name,
                             .is_trusted = definition->is_in_image,
                             .allow_preview = options.enable_preview};
@@ -200,8 +216,10 @@ static Class *publish_weak(Thread *thread, Class *type, const ClassDefinition *d
 
 static Class *define(Thread *thread, const ClassDefinition *definition) {
     SCOPED_ARENA(arena);
-    const Shape *shape = parse(thread, &arena, definition);
-    if (!shape) return NULL;
+    uint64_t new_checksum = 0;
+    const Shape *shape =
+        definition->shape ? definition->shape : recall_shape(&arena, definition, &new_checksum);
+    if (!shape && !(shape = parse(thread, &arena, definition))) return NULL;
     Loader *loader = definition->loader;
     Class draft = {
         .allocation_size = SLOW_ALLOCATION_SIZE,
@@ -230,6 +248,8 @@ static Class *define(Thread *thread, const ClassDefinition *definition) {
     if (!type) return NULL;
     KnownClass known = loader == boot_loader ? known_class_named(type->name) : KNOWN_CLASS_COUNT;
     complete(&arena, type, &vtable, known);
+    if (new_checksum)
+        shape_keeper.keep(new_checksum, type, (Text){(const char *)definition->file, definition->size});
     if (type->nest_host) realm_keep(type->realm, type->nest_host->realm);
     return definition->is_weak ? publish_weak(thread, type, definition)
                                : publish(thread, type, definition, known);

@@ -42,9 +42,8 @@ typedef struct {
     Text name; // what the file must declare; absent for any
     const uint8_t *file;
     size_t size;
-    const Shape *shape;  // if the file is parsed already; both outlive the class, and are used in place
-    const Shape *parsed; // if it is, but both are to be copied as usual
-    const char *source;  // for the log; may be NULL
+    const Shape *shape; // if the file is parsed already; both outlive the class, and are used in place
+    const char *source; // for the log; may be NULL
     Handle protection_domain, class_data;
     Class *nest_host; // of a hidden nestmate
     bool is_hidden;
@@ -56,6 +55,15 @@ typedef struct {
 } ClassDefinition;
 
 Class *loader_define(Thread *thread, const ClassDefinition *definition);
+
+// Set at start by the warm cache, if it is on. It keeps the work that it took to get a class's file and
+// shape, under the checksum of what that work started from.
+typedef struct {
+    Text (*find)(Arena *arena, uint64_t checksum); // absent if it has none; the thread may be SAFE
+    void (*keep)(uint64_t checksum, const Class *type, Text file);
+} ClassKeeper;
+
+extern ClassKeeper inflation_keeper, shape_keeper;
 
 bool class_link(Thread *thread, Class *type);
 bool class_initialize_slowly(Thread *thread, Class *type);

@@ -8,7 +8,11 @@
 // assumed the old fact. May stop the world.
 void assumptions_changed(Thread *thread, const void *subject);
 
-// The same after storing a CallSite's target.
+// Before Unsafe is told where one of its static final booleans lies. The warm cache's code relies on those
+// from a method's third call, much sooner than programs that change them are used to.
+void assumptions_expose_flags(Thread *thread, Class *holder);
+
+// After storing a CallSite's target.
 void assumptions_call_site_changed(Thread *thread, Object *site);
 
 // Makes the activations of invalid code on a stopped thread deoptimize when they go on.

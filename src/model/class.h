@@ -114,7 +114,7 @@ struct Class {
     _Atomic uint8_t descriptor_reach;       // see loader/link.c
 
     // Facts about linked classes that compiled code may assume: see model/assumptions.h.
-    _Atomic bool has_subclass;
+    _Atomic bool has_subclass, has_exposed_flags;
     Class *_Atomic implementor; // interfaces: NULL, the one class that all implementors extend, or itself
 
     uint32_t vtable_length;
@@ -176,6 +176,10 @@ static inline Text field_descriptor(const Field *field) {
 static inline bool field_is_trusted_final(const Field *field) {
     return field->access & ACC_FINAL &&
            (field->access & ACC_STATIC || field->holder->is_hidden || field->holder->is_record);
+}
+static inline bool field_is_program_flag(const Field *field) {
+    return (field->access & (ACC_STATIC | ACC_FINAL)) == (ACC_STATIC | ACC_FINAL) &&
+           field->kind == KIND_BOOLEAN && !field->holder->is_in_image;
 }
 static inline bool field_has_hint(const Field *field, int hint) {
     return field->holder->is_privileged && field->shape->hints & hint;

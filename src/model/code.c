@@ -36,6 +36,8 @@ bool code_space_initialize(void) {
     return executable != MAP_FAILED && mprotect(executable, CODE_SPACE_SIZE, PROT_READ | PROT_EXEC) == 0;
 }
 
+void code_space_detach(void) { munmap(writable, CODE_SPACE_SIZE); }
+
 // A call may be the last instruction, and its return address must still lie in this code.
 static size_t room_for(uint32_t size) { return align_up(size + 1, GRANULE); }
 

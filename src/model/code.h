@@ -68,6 +68,8 @@ extern Code *leased_code;
 extern uint32_t code_invalidations;
 
 [[nodiscard]] bool code_space_initialize(void);
+// For a forked process, which shares the code space with its parent and must not write to it.
+void code_space_detach(void);
 
 // Copies the instructions in, 64-aligned, and sets code->start. `code` must lie in metaspace.
 // False if the code space is full.

@@ -8,7 +8,6 @@
 #include "thread/throw.h"
 
 #include <stdio.h>
-#include <sys/mman.h>
 
 // No field lies this far into an object.
 #define NULL_PAGES_END MIB
@@ -70,28 +69,6 @@ void faults_deliver(Thread *thread) {
     throw_new(thread, KNOWN_InternalError, "a fault occurred in an unsafe memory access operation");
 }
 
-static struct {
-    const char *start;
-    _Atomic size_t size;
-} tolerant_mappings[2];
-
-void faults_tolerate_truncation(const void *start, size_t size) {
-    static _Atomic size_t count;
-    size_t i = count++ % COUNT_OF(tolerant_mappings);
-    tolerant_mappings[i].start = start;
-    tolerant_mappings[i].size = size;
-}
-
-static bool blank_truncated_mapping(const char *address) {
-    for (size_t i = 0; i < COUNT_OF(tolerant_mappings); i++) {
-        size_t size = tolerant_mappings[i].size;
-        void *start = (void *)tolerant_mappings[i].start;
-        if ((size_t)(address - (char *)start) < size)
-            return mmap(start, size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == start;
-    }
-    return false;
-}
-
 static bool call_chained_handler(int number, siginfo_t *signal, void *context) {
     struct sigaction *chained = JVM_get_signal_action ? JVM_get_signal_action(number) : NULL;
     if (!chained) chained = &previous_actions[number];
@@ -111,8 +88,7 @@ static bool call_chained_handler(int number, siginfo_t *signal, void *context) {
 static bool resume(int number, const siginfo_t *signal, void *context) {
     if (number == SIGSEGV && (signal->si_code == SEGV_MAPERR || signal->si_code == SEGV_ACCERR))
         return resume_compiled_code(signal, context);
-    return number == SIGBUS && signal->si_code == BUS_ADRERR &&
-           (blank_truncated_mapping(signal->si_addr) || resume_after_mapped_access(context));
+    return number == SIGBUS && signal->si_code == BUS_ADRERR && resume_after_mapped_access(context);
 }
 
 // Exported for a program that puts a handler of its own in place of ours, and asks this first.

@@ -12,9 +12,6 @@ void faults_initialize(void);
 // For -Xcheck:jni: warns, once for each, of those that native code has replaced.
 void faults_report_replaced_handlers(void);
 
-// From now on a read of that mapping past the end of its file gives zeros. For two mappings at most.
-void faults_tolerate_truncation(const void *start, size_t size);
-
 // A program may touch a mapped file beyond its end, which is an InternalError. Compiled code has no frame
 // state at such an access, so it skips it and throws at its next poll: it has one before it returns, and
 // before it leaves a `try` that catches the error. C code makes the access through this function, which

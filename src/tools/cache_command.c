@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -22,17 +21,10 @@ static int open_for_reading(const CacheRequest *request, FileName name, struct s
 
 // Zeroed unless the program has a store that can be used.
 static StoreHeader header_of(const CacheRequest *request, uint64_t program) {
-    struct stat status;
-    int file = open_for_reading(request, file_name(program, STORE_SUFFIX), &status);
-    if (file < 0) return (StoreHeader){0};
-    void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
-    close(file);
-    if (bytes == MAP_FAILED) return (StoreHeader){0};
     Store store;
-    store_open(&store, bytes, (size_t)status.st_size);
+    store_open(&store, open_for_reading(request, file_name(program, STORE_SUFFIX), &(struct stat){0}));
     StoreHeader header = store.header;
     store_close(&store);
-    munmap(bytes, (size_t)status.st_size);
     return header;
 }
 

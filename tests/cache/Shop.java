@@ -19,6 +19,7 @@ public class Shop {
     public static void main(String[] arguments) throws Exception {
         if (Boolean.getBoolean("wait")) pause();
         Item item = Boolean.getBoolean("gift") ? new Gift() : new Item();
+        if (Boolean.getBoolean("poke")) poke(item);
         long sum = 0;
         for (int i = 0; i < ROUNDS; i++) {
             if (i == ROUNDS / 2 && Boolean.getBoolean("late")) item = new Gift();
@@ -29,7 +30,29 @@ public class Shop {
         System.out.println("interned first " + internsFirst());
         System.out.println("library " + library());
         for (int copy = 0; copy < 2; copy++) plugin();
+        if (Boolean.getBoolean("serve")) serve();
         if (Boolean.getBoolean("halt")) Runtime.getRuntime().halt(3);
+    }
+
+    // Idles, with enough in the heap for the collector's thread to run, and then needs all of that again.
+    static void serve() throws IOException {
+        int[] numbers = IntStream.range(0, 20_000_000).toArray();
+        int before = java.util.Arrays.hashCode(numbers);
+        System.gc();
+        pause();
+        if (ProcessHandle.current().children().findAny().isEmpty() && java.util.Arrays.hashCode(numbers) == before)
+            System.out.println("no children, and the same sum");
+    }
+
+    // As tests do, early enough for HotSpot to see it.
+    @SuppressWarnings("removal")
+    static void poke(Item item) throws ReflectiveOperationException {
+        for (int i = 0; i < 10; i++) price(item, i);
+        var instance = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        instance.setAccessible(true);
+        var unsafe = (sun.misc.Unsafe) instance.get(null);
+        var flag = Shop.class.getDeclaredField("IS_SALE");
+        unsafe.putBoolean(unsafe.staticFieldBase(flag), unsafe.staticFieldOffset(flag), true);
     }
 
     static void pause() throws IOException {

@@ -3,7 +3,6 @@
 #include "base/options.h"
 #include "cache/store.h"
 
-#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -11,24 +10,16 @@
 
 Options options;
 
-typedef struct {
-    uint8_t *bytes;
-    size_t size;
-} File;
-
 static uint64_t key_of(uint32_t number) { return (number + 1) * 0x9E3779B97F4A7C15ULL; }
 static Text contents_of(uint32_t number) {
     return text_slice(TEXT("the quick brown fox jumps over the lazy dog"), number / 2, number);
 }
 
-static File finish(StoreWriter *writer) {
+static int finish(StoreWriter *writer) {
     int file = memfd_create("store", 0);
     bool is_written = store_write(writer, file, "fuzz");
-    size_t size = (size_t)lseek(file, 0, SEEK_END);
-    uint8_t *bytes = arena_allocate_raw(writer->arena, size);
-    assert(is_written && pread(file, bytes, size, 0) == (ssize_t)size);
-    close(file);
-    return (File){bytes, size};
+    assert(is_written);
+    return file;
 }
 
 static uint32_t count_records(const Store *store, Arena *arena) {
@@ -41,30 +32,31 @@ static uint32_t count_records(const Store *store, Arena *arena) {
     return count;
 }
 
-static void try_store(Arena *arena, const uint8_t *bytes, size_t size) {
+static void try_store(Arena *arena, int file) {
     Store store, next;
-    if (!store_open(&store, bytes, size)) return;
+    if (!store_open(&store, file)) return;
     uint32_t count = count_records(&store, arena);
     StoreWriter writer = {.arena = arena, .build = store.header.build, .size_limit = MIB};
     store_carry_over(&writer, &store, &store);
-    File file = finish(&writer);
-    assert(store_open(&next, file.bytes, file.size) && count_records(&next, arena) >= count);
+    assert(store_open(&next, finish(&writer)) && count_records(&next, arena) >= count);
     store_close(&store);
     store_close(&next);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
     SCOPED_ARENA(arena);
-    try_store(&arena, bytes, size);
+    int file = memfd_create("input", 0);
+    assert(write(file, bytes, size) == (ssize_t)size);
+    try_store(&arena, file);
     StoreWriter writer = {.arena = &arena, .build = 1, .size_limit = MIB};
     for (uint32_t number = 0; number < RECORD_COUNT; number++)
         store_add(&writer, key_of(number), contents_of(number).bytes, contents_of(number).length);
-    File file = finish(&writer);
-    for (; size >= 3; bytes += 3, size -= 3) file.bytes[(bytes[0] << 8 | bytes[1]) % file.size] ^= bytes[2];
-    // A copy of its own lets the sanitizer see a read past the end.
-    size_t length = size ? file.size * bytes[0] / 256 : file.size;
-    uint8_t *copy = memcpy(malloc(length + !length), file.bytes, length);
-    try_store(&arena, copy, length);
-    free(copy);
+    file = finish(&writer);
+    off_t length = lseek(file, 0, SEEK_END);
+    uint8_t *contents = mmap(NULL, (size_t)length, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    for (; size >= 3; bytes += 3, size -= 3) contents[(bytes[0] << 8 | bytes[1]) % length] ^= bytes[2];
+    munmap(contents, (size_t)length);
+    assert(!size || ftruncate(file, length * bytes[0] / 256) == 0);
+    try_store(&arena, file);
     return 0;
 }

@@ -79,19 +79,23 @@ void emit_allocate_array(Assembler *code, Register result, ClassOperand type, Re
     emit_encode_new_object(code, result);
 }
 
+static bool serves_every_collector;
+
+void emit_barriers_of_every_collector(void) { serves_every_collector = true; }
+
 static void emit_keep_overwritten(Assembler *code, const Detour *detour) {
     asm_load_address(code, BITS_64, SCRATCH, detour->operand);
     asm_call_indirect(code, at_address(SNAPSHOT_HELPER_SLOT));
 }
 
 void emit_before_reference_store(Assembler *code, Operand slot) {
-    if (!collector->marks_snapshot) return;
+    if (!collector->marks_snapshot && !serves_every_collector) return;
     asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
     asm_bind(code, asm_detour(code, IF_NOT_EQUAL, (Detour){emit_keep_overwritten, .operand = slot}));
 }
 
 void emit_jump_if_marking(Assembler *code, Label *marking) {
-    if (!collector->marks_snapshot) return;
+    if (!collector->marks_snapshot && !serves_every_collector) return;
     asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
     asm_jump(code, IF_NOT_EQUAL, marking);
 }

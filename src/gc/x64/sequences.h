@@ -26,3 +26,6 @@ void emit_after_reference_store(Assembler *code, Operand slot);
 // Loading Reference.referent needs emit_before_reference_store on its slot, to keep the referent alive. Code
 // that does not know which field it loads can leave its main path only when that matters.
 void emit_jump_if_marking(Assembler *code, Label *marking);
+
+// From now on, for code that other runs will use.
+void emit_barriers_of_every_collector(void);
