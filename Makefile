@@ -5,7 +5,7 @@
 # make test-random  compares 100,000 random methods with HotSpot, which takes a quarter of an hour
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
-# make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS; "make fuzz-findings" replays what it has found
+# make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS; "make fuzz-findings" replays the seeds and what it has found
 # make clean
 #
 # JDK=HOME names the stock JDK 25. VARIANT=debug (assertions) and VARIANT=sanitize (assertions,
@@ -145,7 +145,7 @@ FUZZ_SECONDS = 60
 FUZZ_BYTES = 8192
 FUZZERS = $(patsubst tests/%.c,build/%,$(wildcard tests/fuzz/*.c))
 fuzzed = $(patsubst %.c,build/fuzz/objects/%.o,$(wildcard $(1:%=src/%.c)))
-FUZZED_BASE = $(call fuzzed,$(addprefix base/,arena common container os table text))
+FUZZED_BASE = $(call fuzzed,$(addprefix base/,arena common container events os table text))
 FUZZ_FLAGS = -O1 -g -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all -fno-strict-aliasing
 
 build/fuzz/objects/%.o: %.c | $(BUILD)/settings/fuzz-packages-installed
@@ -182,9 +182,9 @@ fuzz: $(FUZZERS) $(FUZZERS:=-corpus)
 			-artifact_prefix=$$fuzzer- $$fuzzer-corpus || exit 1; \
 	done
 
-fuzz-findings: $(FUZZERS)
-	$Qfor fuzzer in $^; do \
-		$$fuzzer tests/fuzz/findings/* 2>$$fuzzer.log || { cat $$fuzzer.log; exit 1; }; \
+fuzz-findings: $(FUZZERS) $(FUZZERS:=-corpus)
+	$Qfor fuzzer in $(FUZZERS); do \
+		$$fuzzer -runs=0 -close_fd_mask=3 -artifact_prefix=$$fuzzer- $$fuzzer-corpus tests/fuzz/findings 2>$$fuzzer.log || { cat $$fuzzer.log; exit 1; }; \
 	done
 
 -include $(wildcard build/fuzz/objects/*/*/*.d)

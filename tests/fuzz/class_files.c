@@ -73,7 +73,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size) {
 
     Class type = {.shape = shape, .super = &object, .must_be_verified = true};
     type.name = text_of(arena_copy_text(&arena, shape_text(shape, shape->this_class)));
-    bool is_verified = verify_class(NULL, &type);
+    static Thread thread;
+    bool is_verified = verify_class(&thread, &type);
     for (size_t i = 0; i < shape->method_count; i++) use_code(shape, &shape_methods(shape)[i], is_verified);
     return 0;
 }
