@@ -60,6 +60,8 @@ setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
 # Debian packages, by what needs them.
 PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev zlib1g-dev openssl libgmp10
 PACKAGES_test = libcmocka-dev python3 maven
+PACKAGES_page = $(if $(shell command -v npm),,nodejs npm)
+PACKAGES_browser = chromium fonts-inter fonts-jetbrains-mono
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
@@ -121,6 +123,28 @@ $(BUILD)/unit/%: $(BUILD)/objects/tests/unit/%.o $(BUILD)/objects/vm.a
 run: all
 	$(BUILD)/jdk/bin/javac -d $(BUILD)/examples examples/WordCount.java
 	$(BUILD)/jdk/bin/java -cp $(BUILD)/examples WordCount README.md
+
+# The inspector's page: see docs/inspector.md.
+
+PAGE := $(BUILD)/jdk/lib/inspector.html
+PAGE_MODULES := inspector/node_modules
+ESBUILD := $(PAGE_MODULES)/.bin/esbuild --log-level=warning
+
+all: $(PAGE)
+
+$(PAGE_MODULES)/.libraries-installed: inspector/package-lock.json | $(BUILD)/settings/page-packages-installed
+	@echo "install the page's libraries"
+	$Qcd inspector && npm ci --omit=dev --prefer-offline --loglevel=error >/dev/null
+	$Qtouch $@
+
+# These join the libraries, which must not be in use meanwhile.
+$(PAGE_MODULES)/.tools-installed: $(PAGE_MODULES)/.libraries-installed | $(PAGE)
+	$Qcd inspector && npm install --include=dev --no-save --prefer-offline --loglevel=error >/dev/null
+	$Qtouch $@
+
+$(PAGE): inspector/bundle.ts $(shell find inspector/src -type f) $(PAGE_MODULES)/.libraries-installed $(BUILD)/jdk/bin/java
+	@echo "bundle $@"
+	$Q$(ESBUILD) $< --format=esm | (cd inspector && node --input-type=module - ../$@)
 
 # Tests.
 
@@ -198,7 +222,7 @@ build/linters/installed: $(call setting,linters,$(PYTHON_LINTERS)) | $(BUILD)/se
 	$Q$(@D)/bin/pip install --quiet --disable-pip-version-check $(PYTHON_LINTERS)
 	$Qtouch $@
 
-lint-tools: build/linters/installed
+lint-tools: build/linters/installed $(PAGE_MODULES)/.tools-installed
 
 lint: all lint-tools
 	+$Qharness/suite.py $(BUILD) lint
@@ -214,6 +238,7 @@ tidy: $(TIDY_STAMPS)
 format: lint-tools
 	$Qfind src tests -name '*.[ch]' -exec clang-format -i {} +
 	$Qbuild/linters/bin/ruff format --quiet harness
+	$Qcd inspector && npm run --silent format
 
 docs: all
 	$(BUILD)/jdk/bin/java -XX:+Help >docs/options.md
@@ -244,6 +269,6 @@ bench-%: all | $(BUILD)/settings/test-packages-installed
 	$(or $(BENCH_$*),$(error The benchmarks are: $(BENCHMARKS)))
 
 clean:
-	rm -rf build
+	rm -rf build $(PAGE_MODULES)
 
 -include $(OBJECTS:.o=.d) $(TOOL_OBJECTS:.o=.d) $(wildcard $(BUILD)/objects/tests/unit/*.d)

@@ -1,0 +1,56 @@
+// The six stages in the life of a class.
+import type { ComponentChildren } from "preact";
+import { classes } from "../../parts/layout";
+import { TimeLink } from "../../parts/links";
+import type { ClassEvent, ClassId, Timed } from "../../recording/format";
+import { countSoFar, hasHappened } from "../../state/moment";
+import { count, duration, plural } from "../../words";
+import { eventOf, resolutionsOfClass } from "./life";
+import { Trigger } from "./trigger";
+
+interface StageProperties {
+  name: string;
+  meaning: string;
+  event?: Timed & Pick<ClassEvent, "failed" | "duration">;
+  otherwise: string;
+  children?: ComponentChildren;
+}
+
+function Stage({ name, meaning, event, otherwise, children }: StageProperties) {
+  const isDone = event && hasHappened(event);
+  return (
+    <li class={classes(isDone && (event.failed ? "failed" : "done"), event && !isDone && "future")}>
+      <span class="mark" role="img" aria-label={isDone ? (event.failed ? "failed" : "done") : "not done"}>
+        {isDone && (event.failed ? "✕" : "✓")}
+      </span>
+      <strong>{name}</strong>
+      <span class="quiet">{meaning}</span>
+      <span>
+        {event ? <TimeLink event={event} /> : <span class="quiet">{otherwise}</span>}
+        {!!event?.duration && <span class="quiet"> took {duration(event.duration)}</span>}
+      </span>
+      <span>{children}</span>
+    </li>
+  );
+}
+
+export function Stages({ type }: { type: ClassId }) {
+  const stage = (what: ClassEvent["what"], name: string, meaning: string, otherwise: string) => {
+    const event = eventOf(type, what);
+    return <Stage {...{ name, meaning, event, otherwise }}>{event && <Trigger event={event} />}</Stage>;
+  };
+  const resolutions = resolutionsOfClass.get(type) ?? [];
+  return (
+    <ol class="stages">
+      {stage("load", "Load", "Read the class file", "not recorded")}
+      {stage("verify", "Verify", "Prove its bytecode safe", "not in this run")}
+      {stage("prepare", "Prepare", "Give static fields zeros", "not in this run")}
+      <Stage name="Resolve" meaning="Look up names, each at first use" event={resolutions[0]} otherwise="none recorded">
+        {resolutions.length > 0 &&
+          `${count(countSoFar(resolutions))} of ${plural(resolutions.length, "constant")} so far`}
+      </Stage>
+      {stage("initialize", "Initialize", "Run its static initializers", "not in this run")}
+      {stage("unload", "Unload", "Free it with its loader", "not in this run")}
+    </ol>
+  );
+}

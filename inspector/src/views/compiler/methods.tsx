@@ -1,0 +1,161 @@
+// The compiled methods, and the story of one.
+import { computed } from "@preact/signals";
+import type { ComponentChild } from "preact";
+import { useMemo } from "preact/hooks";
+import { Card, Empty, Tag, useSearch } from "../../parts/layout";
+import { MethodLink, SiteLink } from "../../parts/links";
+import { EventTable, Table } from "../../parts/table";
+import type { Compilation, Deoptimization, MethodId, Timed } from "../../recording/format";
+import { fullMethodName, listings, methodOf, sourceLineOf } from "../../recording/names";
+import { endOf, inOrder, recording } from "../../recording/recording";
+import { countSoFar, moment } from "../../state/moment";
+import { selection, selectsMethod } from "../../state/selection";
+import { bytes, duration } from "../../words";
+import { Assembly, Inlining } from "./compilation";
+import { TierLegend, TierStrip } from "./tier-strip";
+import {
+  compilationsOf,
+  compiledMethods,
+  deoptimizationsOf,
+  invalidationsOf,
+  stretchesOf,
+  tierOf,
+  TIERS,
+} from "./tiers";
+
+interface Episode extends Timed {
+  words: ComponentChild;
+  compilation?: Compilation;
+}
+
+export const DeoptimizedAt = ({ event: { at } }: { event: Pick<Deoptimization, "at"> }) => (
+  <>
+    <SiteLink site={at} />
+    {sourceLineOf(at) && <code class="source-line">{sourceLineOf(at)}</code>}
+  </>
+);
+
+function compiled(compilation: Compilation): Episode {
+  const { id, loop, size = 0, failure, warm } = compilation;
+  const words = (
+    <>
+      <Tag tone={failure ? "bad" : "engine"}>{TIERS[tierOf(compilation)].name}</Tag> Compilation {id}
+      {failure
+        ? ` failed: ${failure}`
+        : `: ${bytes(size)} of code${warm ? "" : ` in ${duration(compilation.duration)}`}`}
+      {loop !== undefined && `, to enter the running loop at pc ${loop}`}
+    </>
+  );
+  return { ...endOf(compilation), words, compilation };
+}
+
+const shownMethod = computed(() => selection.value.method ?? compiledMethods.find(selectsMethod) ?? compiledMethods[0]);
+
+export const episodes = computed((): Episode[] => {
+  const method = shownMethod.value ?? -1;
+  return [
+    ...(compilationsOf.get(method) ?? []).map(compiled),
+    ...(invalidationsOf.get(method) ?? []).map(({ t, step, id, reason }) => ({
+      t,
+      step,
+      words: (
+        <>
+          <Tag>Given up</Tag> Compilation {id}: {reason}
+        </>
+      ),
+    })),
+    ...(deoptimizationsOf.get(method) ?? []).map(({ event }) => ({
+      t: event.t,
+      step: event.step,
+      words: (
+        <>
+          <Tag tone="warning">Deoptimized</Tag> {event.reason}, at <DeoptimizedAt event={event} />
+        </>
+      ),
+    })),
+  ].sort(inOrder);
+});
+
+function tierNow(method: MethodId): string {
+  const now = moment.value.t;
+  return TIERS[stretchesOf(method).findLast(({ from }) => from <= now)?.tier ?? "interpreter"].name;
+}
+
+function MethodDetails({ method }: { method: MethodId }) {
+  const story = episodes.value;
+  const compilation = (
+    story.slice(0, countSoFar(story)).findLast(episode => episode.compilation) ??
+    story.find(episode => episode.compilation)
+  )?.compilation;
+  const hosts = useMemo(
+    () => [
+      ...new Set(
+        recording.compilations
+          .filter(host => host.inlined?.some(call => call.inlined && call.method === method))
+          .map(host => host.method),
+      ),
+    ],
+    [method],
+  );
+  const never = methodOf(method).native
+    ? "It is native: its code is C."
+    : listings.has(method)
+      ? "It was never compiled: it stayed in the interpreter, where it was stepped."
+      : "It was never compiled by itself.";
+  return (
+    <div class="rows">
+      <Card
+        title={fullMethodName(method)}
+        class="subject"
+        about={story.length > 1 && "Choose a compilation's time to see its calls and its code."}
+      >
+        <EventTable
+          rows={story}
+          pageSize={8}
+          empty={never}
+          columns={[{ title: "What happened", cell: episode => episode.words }]}
+        />
+        {hosts.length > 0 && (
+          <p class="hosts">
+            <span class="quiet">Inlined into</span>
+            {hosts.slice(0, 8).map(host => (
+              <MethodLink id={host} />
+            ))}
+            {hosts.length > 8 && <span class="quiet">and {hosts.length - 8} more</span>}
+          </p>
+        )}
+      </Card>
+      {compilation && <Inlining compilation={compilation} />}
+      {compilation && <Assembly compilation={compilation} />}
+    </div>
+  );
+}
+
+export function Methods() {
+  const [found, search] = useSearch("Search methods", compiledMethods, fullMethodName);
+  const shown = shownMethod.value;
+  if (shown === undefined)
+    return <Empty>No method ran often enough to be compiled: the interpreter did everything.</Empty>;
+  return (
+    <div class="columns">
+      <Card
+        title="Tiers over time"
+        aside={search}
+        about="Every method starts in the interpreter. The more it runs, the more the compiler spends on it."
+      >
+        <Table
+          rows={found}
+          current={shown}
+          isSelected={selectsMethod}
+          columns={[
+            { title: "Method", cell: method => <MethodLink id={method} /> },
+            { title: "Along the timeline", class: "strip", cell: method => <TierStrip method={method} /> },
+            { title: "Now", class: "whole", cell: tierNow },
+          ]}
+        />
+        <TierLegend />
+      </Card>
+      <MethodDetails method={shown} />
+    </div>
+  );
+}

@@ -1,0 +1,126 @@
+// The Compiler view: tiers, deoptimizations, the warm cache and native methods.
+import { sum } from "d3-array";
+import { Card, Facts, useSearch } from "../../parts/layout";
+import { MethodLink } from "../../parts/links";
+import { EventTable, numeric } from "../../parts/table";
+import type { Compilation } from "../../recording/format";
+import { fullMethodName, methodOf, threadName } from "../../recording/names";
+import { recording, totals } from "../../recording/recording";
+import type { View } from "../../shell/view";
+import { selectsMethod } from "../../state/selection";
+import { bytes, count } from "../../words";
+import { DeoptimizedAt, episodes, Methods } from "./methods";
+import { compilationById, compilationsOf, compiledMethods, tierOf } from "./tiers";
+
+function Deoptimizations() {
+  const [found, search] = useSearch(
+    "Search",
+    recording.deoptimizations,
+    event => `${fullMethodName(event.at.method)} ${event.reason}`,
+  );
+  const codeOf = (id = -1) => {
+    const compilation = compilationById.get(id);
+    return compilation && <MethodLink id={compilation.method} />;
+  };
+  return (
+    <Card
+      title="Deoptimizations"
+      aside={search}
+      about="Compiled code bets that what has not happened so far never will. When it does, the interpreter takes over that very call, and the method can be compiled again without the bet."
+    >
+      <EventTable
+        rows={found}
+        pageSize={14}
+        isSelected={event => selectsMethod(event.at.method)}
+        columns={[
+          { title: "Reason", cell: event => event.reason },
+          { title: "Where", cell: event => <DeoptimizedAt event={event} /> },
+          { title: "In the code of", cell: event => codeOf(event.id) },
+          { title: "Thread", cell: event => threadName(event.thread) },
+        ]}
+      />
+    </Card>
+  );
+}
+
+const warmCompilations = recording.compilations.filter(compilation => compilation.warm);
+
+function WarmCache() {
+  const [found, search] = useSearch("Search methods", warmCompilations, ({ method }) => fullMethodName(method));
+  const isOutgrown = ({ method }: Compilation) => compilationsOf.get(method)?.some(later => tierOf(later) === "full");
+  return (
+    <Card
+      title="Warm cache"
+      aside={search}
+      about="Machine code that earlier runs left behind is used again, once the VM has checked that all it relies on still holds."
+    >
+      <Facts
+        facts={{
+          "Methods from the cache": count(totals.warmCompilations),
+          "Their code": bytes(sum(warmCompilations, ({ size }) => size)),
+          "Compiled in this run": count(totals.compilations - totals.warmCompilations),
+          "Classes from the boot image": `${count(totals.classesFromImage)} of ${count(totals.classesLoaded)}`,
+        }}
+      />
+      <EventTable<Compilation>
+        rows={found}
+        empty="No code came from the cache."
+        isSelected={({ method }) => selectsMethod(method)}
+        columns={[
+          { title: "Method", cell: ({ method }) => <MethodLink id={method} /> },
+          { title: "Afterwards", cell: compilation => (isOutgrown(compilation) ? "hot enough for the full gear" : "") },
+          numeric("Code", ({ size = 0 }) => size, bytes),
+        ]}
+      />
+    </Card>
+  );
+}
+
+const BINDINGS = {
+  "built in": "built into the VM",
+  "by name": "found by name in a library",
+  registered: "registered by a library",
+};
+
+function NativeMethods() {
+  const [found, search] = useSearch("Search methods", recording.natives, ({ method }) => fullMethodName(method));
+  return (
+    <Card
+      title="Native methods"
+      aside={search}
+      about="A native method has no bytecode. Before its first call, the VM binds it to a function in C."
+    >
+      <EventTable
+        rows={found}
+        pageSize={16}
+        isSelected={({ method }) => selectsMethod(method)}
+        columns={[
+          { title: "Method", cell: ({ method }) => <MethodLink id={method} /> },
+          { title: "Its function was", cell: ({ how }) => BINDINGS[how] },
+        ]}
+      />
+    </Card>
+  );
+}
+
+export const compilerView: View = {
+  name: "compiler",
+  title: "Compiler",
+  sections: [
+    { name: "Methods", Content: Methods, stops: { noun: "change of this method", events: () => episodes.value } },
+    {
+      name: "Deoptimizations",
+      Content: Deoptimizations,
+      stops: { noun: "deoptimization", events: () => recording.deoptimizations },
+    },
+    {
+      name: "Warm cache",
+      Content: WarmCache,
+      stops: { noun: "method from the cache", events: () => warmCompilations },
+    },
+    { name: "Native methods", Content: NativeMethods, stops: { noun: "binding", events: () => recording.natives } },
+  ],
+  lists: ["compilations", "invalidations", "deoptimizations", "natives", "code", "inlined"],
+  knows: ({ class: type, method }) =>
+    method !== undefined || compiledMethods.some(compiled => methodOf(compiled).class === type),
+};

@@ -1,0 +1,112 @@
+// The Heap view: regions and collections through time.
+import { Card, Empty, Facts, Tag } from "../../parts/layout";
+import { EventTable, numeric } from "../../parts/table";
+import type { HeapState, Pause, Phase } from "../../recording/format";
+import { recording, run, totals } from "../../recording/recording";
+import type { View } from "../../shell/view";
+import { latest } from "../../state/moment";
+import { bytes, count, duration, percent } from "../../words";
+import { Marking } from "./marking";
+import { ChosenRegions, FreeLists, RememberedSets } from "./old-generation";
+import { PauseDetails } from "./pause";
+import { Regions } from "./regions";
+import { usedBy } from "./usage";
+
+const { pauses, phases, heaps } = recording;
+
+/** The pause that the state comes before, or else the last that has begun. */
+function pauseAt(state: HeapState | undefined): Pause | undefined {
+  const begun = latest(pauses);
+  if (state?.when !== "before" || (begun && begun.t > state.t)) return begun;
+  return pauses.find(pause => pause.gc === state.gc && pause.t + pause.duration >= state.t) ?? begun;
+}
+
+function Collection({ pause }: { pause?: Pause }) {
+  if (pause) return <PauseDetails pause={pause} />;
+  return (
+    <Card title="Collections">
+      <Empty>
+        {pauses.length > 0
+          ? "None so far. Press play below to watch them."
+          : "The program never filled Eden, so there was nothing to collect."}
+      </Empty>
+    </Card>
+  );
+}
+
+function HeapOverTime() {
+  const state = latest(heaps) ?? heaps[0];
+  const pause = pauseAt(state);
+  const set = pause?.kind === "mixed" && recording.collectionSets.find(({ gc }) => gc === pause.gc);
+  return (
+    <div class="columns wide-left">
+      <div class="rows">
+        {state && <Regions state={state} />}
+        {set && <ChosenRegions set={set} />}
+        {state && <RememberedSets state={state} />}
+        {state && <FreeLists state={state} />}
+      </div>
+      <Collection pause={pause} />
+    </div>
+  );
+}
+
+const Collections = () => (
+  <div class="columns wide-left">
+    <div class="rows">
+      <Card title="Pauses" about="The numbers are those of the GC log. Choose a time for the details.">
+        <Facts
+          facts={{
+            Collector: run.collector,
+            Pauses: count(totals.pauses),
+            "In all": `${duration(totals.pauseTime)}, ${percent(totals.pauseTime, run.to - run.from)} of the run`,
+            Longest: duration(totals.longestPause),
+          }}
+        />
+        <EventTable<Pause>
+          rows={pauses}
+          columns={[
+            {
+              title: "Pause",
+              class: "whole",
+              cell: ({ gc, kind }) => (
+                <>
+                  GC({gc}) <Tag tone={kind === "full" ? "warning" : undefined}>{kind}</Tag>
+                </>
+              ),
+            },
+            { title: "Cause", cell: pause => pause.cause },
+            numeric("Before", pause => usedBy(pause.before), bytes),
+            numeric("After", pause => usedBy(pause.after), bytes),
+            numeric("Took", pause => pause.duration, duration),
+          ]}
+        />
+      </Card>
+      {phases.length > 0 && (
+        <Card title="Concurrent phases" about="The collector did this work while the program ran.">
+          <EventTable<Phase>
+            rows={phases}
+            pageSize={8}
+            columns={[
+              { title: "Phase", cell: ({ gc, name }) => `GC(${gc}) ${name}` },
+              numeric("Took", phase => phase.duration, duration),
+            ]}
+          />
+        </Card>
+      )}
+    </div>
+    <Collection pause={latest(pauses)} />
+  </div>
+);
+
+export const heapView: View = {
+  name: "heap",
+  title: "Heap",
+  sections: [
+    { name: "Regions", Content: HeapOverTime, stops: { noun: "state of the heap", events: () => heaps } },
+    { name: "Collections", Content: Collections, stops: { noun: "pause", events: () => pauses } },
+    { name: "Marking", Content: Marking, stops: { noun: "step of marking", events: () => recording.marks } },
+  ],
+  lists: ["pauses", "phases", "heaps", "collectionSets", "marks"],
+  knows: ({ object }) => object !== undefined,
+};

@@ -1,0 +1,43 @@
+// What happened, in plain words.
+import { classOf, className, threadName, withoutPackage } from "../../recording/names";
+import { recording, run, totals } from "../../recording/recording";
+import { bytes, count, duration, percent, plural } from "../../words";
+
+const SIGNALS: Record<number, string> = { 129: "a hang-up", 130: "Ctrl-C", 143: "a request to terminate" };
+
+const launched = run.command.split(" ")[0]?.split("/").at(-1) ?? "";
+export const programName = (launched.endsWith(".jar") ? launched : withoutPackage(launched)) || "The program";
+
+const length = run.to - run.from;
+export const ownClassCount = recording.classEvents.filter(
+  event => event.what === "load" && classOf(event.class).own,
+).length;
+
+export function headline(): string {
+  if (run.ending === "stopped") return `${programName} was recorded for ${duration(length)}, and ran on.`;
+  const ran = `${programName} ran for ${duration(length)}`;
+  const fatal = recording.run.uncaught.find(({ thread }) => threadName(thread) === "main");
+  const signal = SIGNALS[run.status ?? 0];
+  if (signal) return `${ran}, until ${signal} ended it.`;
+  if (fatal) return `${ran} and ended with an uncaught ${className(fatal.class)}.`;
+  return run.status ? `${ran} and exited with status ${run.status}.` : `${ran} and finished normally.`;
+}
+
+export function story(): string {
+  const compiled = totals.compilations - totals.warmCompilations;
+  return [
+    `The VM loaded ${plural(totals.classesLoaded, "class", "classes")}${ownClassCount ? `, ${count(ownClassCount)} of them the program's own` : ""}.`,
+    totals.pauses > 0
+      ? `New objects took ${bytes(totals.allocated)}, and to clear away the dead ones the collector paused the program ${totals.pauses === 1 ? "once" : `${count(totals.pauses)} times`}, for ${percent(totals.pauseTime, length)} of the run.`
+      : `New objects took ${bytes(totals.allocated)}, too little to need a garbage collection.`,
+    compiled > 0
+      ? `Code that ran often was turned into machine code, in ${plural(compiled, "compilation")}.`
+      : "Nothing ran often enough to be compiled.",
+    totals.warmCompilations > 0 &&
+      `Machine code for ${plural(totals.warmCompilations, "method")} came ready from the warm cache.`,
+    totals.steps > 0 &&
+      `${plural(totals.steps, "instruction")} ${totals.steps === 1 ? "was" : "were"} recorded one by one, which is far slower than running them.`,
+  ]
+    .filter(Boolean)
+    .join(" ");
+}

@@ -1,0 +1,83 @@
+// A frame's source and its bytecode, side by side.
+import { useMemo } from "preact/hooks";
+import { useFollowing } from "../../parts/hooks";
+import { Card, classes, Empty } from "../../parts/layout";
+import { MethodLink } from "../../parts/links";
+import type { Frame } from "../../recording/format";
+import { classOf, listings, methodOf, sourceOf } from "../../recording/names";
+import { colouredLines } from "./colouring";
+import { goToNext } from "./moves";
+
+const LINES_AROUND = 300;
+
+/** The part of a long text that lies near `current`. It shifts seldom, so that stepping does not redraw it. */
+function near(current: number): [number, number] {
+  const start = Math.max(Math.floor(current / LINES_AROUND) - 1, 0) * LINES_AROUND;
+  return [start, start + 3 * LINES_AROUND];
+}
+
+export function SourceCode({ frame }: { frame: Frame }) {
+  const source = sourceOf(frame.method);
+  const lines = useMemo(() => source && colouredLines(source), [source]);
+  const box = useFollowing<HTMLDivElement>([frame.method, frame.line]);
+  const { file } = classOf(methodOf(frame.method).class);
+  const [from, to] = near(frame.line ?? 0);
+  return (
+    <Card title="Source" aside={file} class="source">
+      {lines ? (
+        <div class="code" ref={box} tabIndex={0}>
+          {lines.slice(from, to).map((tokens, index) => (
+            <div aria-current={from + index + 1 === frame.line}>
+              <span class="gutter">{from + index + 1}</span>
+              {tokens}
+            </div>
+          ))}
+        </div>
+      ) : (
+        <Empty>
+          {frame.line !== undefined && `This is line ${frame.line}, but the source was not found. `}
+          <code>--source-path</code> tells <code>carafe inspect</code> where to look.
+        </Empty>
+      )}
+    </Card>
+  );
+}
+
+export function Bytecode({ frame }: { frame: Frame }) {
+  const listing = listings.get(frame.method);
+  const box = useFollowing<HTMLDivElement>([frame.method, frame.bci]);
+  const runTo = (bci: number) =>
+    void goToNext(({ running }) => running.frame.method === frame.method && running.frame.bci === bci);
+  return (
+    <Card title="Bytecode" aside={<MethodLink id={frame.method} />} class="bytecode">
+      {listing ? (
+        <div class="code" ref={box} tabIndex={0}>
+          {listing.code.slice(...near(listing.code.findIndex(({ bci }) => bci === frame.bci))).map(instruction => (
+            <div
+              aria-current={instruction.bci === frame.bci}
+              class={classes(frame.line !== undefined && instruction.line === frame.line && "same-line")}
+            >
+              <button
+                class="gutter"
+                tabIndex={-1}
+                title="Go to where this next runs"
+                onClick={() => runTo(instruction.bci)}
+              >
+                {instruction.bci}
+              </button>
+              <b>{instruction.op}</b> {instruction.operands}
+              {instruction.comment && <span class="comment">{`  // ${instruction.comment}`}</span>}
+            </div>
+          ))}
+          {listing.handlers.map(({ from, to, target, type }) => (
+            <p class="comment">
+              {type ?? "Any exception"} from {from} up to {to} goes to {target}
+            </p>
+          ))}
+        </div>
+      ) : (
+        <Empty>This method was not stepped.</Empty>
+      )}
+    </Card>
+  );
+}
