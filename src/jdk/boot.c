@@ -90,6 +90,7 @@ static void choose_boot_image(void) {
 }
 
 static Thread *start_machinery(void) {
+    if (options.sharing != SHARING_DUMP) forerunner_start();
     cpu_detect_features();
     if (!address_map_reserve())
         fail("The addresses between 1.25 and 2 GiB, which the VM needs, are not free");

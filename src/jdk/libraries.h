@@ -15,3 +15,6 @@ JNIEXPORT int jio_fprintf(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 
 // What to call in place of a library's function: itself, unless it is the one that inflater.c speeds up.
 void *inflater_wrap(void *library, const char *name, void *function);
+
+// Has another thread load the libraries that a start will need.
+void forerunner_start(void);
