@@ -14,6 +14,7 @@
 // A build is worth a process from so many methods on, and from such a share of those that the cache had.
 #define LEAST_NEWS 60
 #define CLASSES_FOR_A_METHOD 3
+#define RETRIES_FOR_A_METHOD 2
 #define HITS_FOR_EACH_NEWS 100
 // A method that so many builders have failed to keep warm starts no further one.
 #define ATTEMPT_LIMIT 2
@@ -134,9 +135,13 @@ ColdMethods cold_methods(Arena *arena) {
 // What had no room in the last store would have none in the next.
 bool news_deserve_a_build(const ColdMethods *methods) {
     static uint32_t built;
-    uint32_t news = (class_counts.verified + class_counts.inflated) / CLASSES_FOR_A_METHOD;
-    for (uint32_t i = 0; i < methods->count; i++)
-        news += methods->items[i].miss != MISS_REFUSED && methods->items[i].attempts < ATTEMPT_LIMIT;
+    uint32_t news = (class_counts.verified + class_counts.inflated) / CLASSES_FOR_A_METHOD, retries = 0;
+    for (const ColdMethod *each = methods->items; each < methods->items + methods->count; each++) {
+        news += is_news(each->miss);
+        retries += !is_news(each->miss) && each->miss != MISS_REFUSED && each->attempts < ATTEMPT_LIMIT;
+    }
+    // Every run gives up some code, and which varies with the timing of its threads.
+    news += (retries + RETRIES_FOR_A_METHOD - 1) / RETRIES_FOR_A_METHOD;
     uint32_t least = options.warm_cache_in_background
                          ? MAXIMUM(LEAST_NEWS, hit_count / HITS_FOR_EACH_NEWS) + program.store.header.left_out
                          : 1;
