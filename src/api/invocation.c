@@ -1,6 +1,7 @@
 #include "api/invocation.h"
 
 #include "api/checked/checks.h"
+#include "api/jvmti/agents.h"
 #include "base/options.h"
 #include "jdk/boot.h"
 #include "jdk/libraries.h"
@@ -70,9 +71,10 @@ static jint destroy_java_vm(UNUSED JavaVM *vm) {
     return JNI_OK;
 }
 
-// There is no JVMTI: asking for it is like asking for any unknown version.
 static jint get_environment(UNUSED JavaVM *vm, void **environment, jint version) {
     *environment = NULL;
+    if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
+        return jvmti_create_environment((jvmtiEnv **)environment, version);
     if (!vm_is_alive() || !current_thread) return JNI_EDETACHED;
     if (version != JNI_VERSION_1_1 && !jni_version_is_supported(version)) return JNI_EVERSION;
     *environment = jni_environment(current_thread);

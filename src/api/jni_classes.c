@@ -211,6 +211,7 @@ jint jni_RegisterNatives(JNIEnv *environment, jclass mirror, const JNINativeMeth
     if (!class_link(thread, type)) return JNI_ERR;
     for (jint i = 0; i < count; i++) {
         Method *method = find_method(type, text_of(methods[i].name), text_of(methods[i].signature));
+        if (method) method = native_behind_wrapper(method);
         if (!method || !(method->access & ACC_NATIVE)) {
             throw_not_registrable(thread, type, &methods[i], method != NULL);
             return JNI_ERR;

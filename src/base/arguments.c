@@ -56,6 +56,11 @@ static bool set_property(const char *key, const char *value) {
     return true;
 }
 
+void options_set_property(const char *key, const char *value) {
+    set_property(arena_copy_text(&option_arena, text_of(key)),
+                 arena_copy_text(&option_arena, text_of(value)));
+}
+
 static bool is_reserved_property(const char *key);
 static bool apply_argument(Argument argument);
 
@@ -199,11 +204,33 @@ static bool set_sharing(Match match) {
 
 static bool enable_preview(UNUSED Match match) { return options.enable_preview = true; }
 
-static bool append_boot_class_path(Match match) {
+void options_append_boot_class_path(const char *path) {
     const char *earlier = options.boot_class_path;
     options.boot_class_path =
-        earlier ? arena_format(&option_arena, "%s:%s", earlier, match.value) : match.value;
+        arena_format(&option_arena, "%s%s%s", earlier ? earlier : "", earlier ? ":" : "", path);
+}
+
+static bool append_boot_class_path(Match match) {
+    options_append_boot_class_path(match.value);
     return true;
+}
+
+// The detail is what ends the library's name.
+static bool add_native_agent(Match match) {
+    const char *end = strchrnul(match.value, *match.form->detail);
+    AgentOption agent = {.library =
+                             arena_copy_text(&option_arena, (Text){match.value, (size_t)(end - match.value)}),
+                         .options = *end ? end + 1 : NULL,
+                         .is_path = after_prefix(match.argument.text, "-agentpath") != NULL,
+                         .is_xrun = *match.form->detail == ':'};
+    VECTOR_PUSH(&option_arena, &options.agents, agent);
+    return true;
+}
+
+static bool add_java_agent(Match match) {
+    VECTOR_PUSH(&option_arena, &options.agents,
+                (AgentOption){.library = "instrument", .options = match.value});
+    return apply_argument((Argument){.text = "--add-modules=java.instrument"});
 }
 
 static bool accept(UNUSED Match match) { return true; }
@@ -215,11 +242,6 @@ static bool ignore(Match match) {
 
 static bool refuse_as_removed(Match match) {
     return option_refuse(vm_output(), "%s is no longer a supported option.", match.form->detail);
-}
-
-static bool refuse_as_not_built(Match match) {
-    return option_refuse(stderr, "%s: Carafe does not support %s yet.", match.argument.text,
-                         match.form->detail);
 }
 
 // The first form that matches wins.
@@ -255,6 +277,9 @@ static const Form forms[] = {
     {"--enable-preview",                        enable_preview,         NULL,                                   "Run classes that use preview features"},
     {"--finalization=<mode>",                   set_finalization,       NULL,                                   "`enabled` (the default) or `disabled`"},
     {"-Xbootclasspath/a:<path>",                append_boot_class_path, NULL,                                   "More folders and jars for the boot loader"},
+    {"-javaagent:<jar>[=<options>]",            add_java_agent,         NULL,                                   "Run a `java.lang.instrument` agent: see agents.md"},
+    {"-agentlib:<name>[=<options>] -agentpath:<file>[=<options>]", add_native_agent, "=",                       "Load a JVMTI agent, such as the debugger's `jdwp`"},
+    {"-Xrun<name>[:<options>]",                 add_native_agent,       ":",                                    "The same in its oldest spelling"},
     {"-Xrs",                                    apply_alias,            "+ReduceSignalUsage",                   "Leave SIGHUP, SIGINT, SIGQUIT and SIGTERM alone"},
     {"-Xverify:none",                           apply_alias,            "-BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
     {"-Xverify:remote",                         apply_alias,            "+BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
@@ -269,7 +294,6 @@ static const Form forms[] = {
     {"-Xdebug -Xnoagent -Xfuture -Xincgc -Xminf<n> -Xmaxf<n> --illegal-access=<mode>", ignore, NULL, "Accepted and ignored, with a notice"},
     {"-Xbootclasspath:<path>",                  refuse_as_removed,      "-Xbootclasspath",                      NULL},
     {"-Xbootclasspath/p:<path>",                refuse_as_removed,      "-Xbootclasspath/p",                    NULL},
-    {"-javaagent:<jar> -agentlib:<name> -agentpath:<file> -Xrun<name>", refuse_as_not_built, "agents",          "Not built yet: the launch stops and says so"},
 };
 // clang-format on
 

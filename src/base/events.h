@@ -27,6 +27,7 @@ typedef enum { MARKING_BEGAN, MARKING_SCANNED_ROOTS, MARKING_RESCANNED_CARDS, MA
     X(ClassLoaded,       const struct Class *type; const char *source;) \
     X(ClassLinked,       const struct Class *type;) \
     X(ClassInitialized,  const struct Class *type; bool failed;) \
+    X(ClassRedefined,    const struct Class *type;) \
     X(ClassUnloaded,     const struct Class *type;) \
     X(ClassWorkBegan,    ClassWork work; const struct Loader *loader; Text name;) \
     X(ClassWorkEnded,    ClassWork work; const struct Class *type; /* if there is one */ bool failed;) \
@@ -59,6 +60,10 @@ typedef enum { MARKING_BEGAN, MARKING_SCANNED_ROOTS, MARKING_RESCANNED_CARDS, MA
                          int64_t nanos; const InliningDecidedEvent *decisions; uint32_t decision_count;) \
     X(CodeInvalidated,   const struct Method *method; uint32_t id; int gear; int entry_bci; const char *reason;) \
     X(FrameDeoptimized,  const struct Method *method; int bci; const char *reason; uint32_t id;) \
+    \
+    /* The listeners of these may run Java code, as may those of ClassLoaded and ClassLinked. */ \
+    X(JavaThreadStarted, struct Thread *thread;) \
+    X(JavaThreadEnding,  struct Thread *thread;) \
     \
     X(VmQuitting,        int status;) /* at once and with no VmExiting; listeners may stop the world */ \
     X(VmExiting,         int status; bool is_halt;)

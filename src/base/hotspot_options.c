@@ -105,7 +105,7 @@ static const struct {
         "ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDump* OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
-        "StartFlightRecording DisableAttachMechanism StartAttachListener EnableDynamicAgentLoading "
+        "StartFlightRecording DisableAttachMechanism StartAttachListener "
         "PreserveFramePointer ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
         "UseZGC UseShenandoahGC UseEpsilonGC"},

@@ -70,6 +70,7 @@
     \
     X(BytecodeVerificationRemote, verify_remote,            FLAG,   true,  "Verify classes that are not the JDK's (-Xverify:none turns it off)") \
     X(BytecodeVerificationLocal, verify_local,              FLAG,   false, "Verify the JDK's classes too (-Xverify:all)") \
+    X(EnableDynamicAgentLoading, dynamic_agent_loading,     FLAG,   true,  "Let tools load agents into the running VM; giving it silences the warning") \
     X(CheckJNICalls,             check_jni,                 FLAG,   false, "Check native code's use of JNI (-Xcheck:jni): see jni.md") \
     X(LinkStandardBootstraps,    link_standard_bootstraps,  FLAG,   true,  "Link lambdas, concatenation, records and switches inside the VM") \
     \
@@ -121,6 +122,11 @@ typedef struct {
     bool is_package, enabled;
 } AssertionRule;
 
+typedef struct {
+    const char *library, *options; // the second may be NULL
+    bool is_path, is_xrun;
+} AgentOption;
+
 // What -Xshare asks of the boot image.
 typedef enum { SHARING_AUTO, SHARING_ON, SHARING_OFF, SHARING_DUMP } Sharing;
 
@@ -132,6 +138,7 @@ typedef struct {
     bool starts_management_agent;   // any -Dcom.sun.management... does
     VECTOR(Property) properties;    // -D, and the module options as jdk.module.*; each key once
     VECTOR(AssertionRule) assertion_rules;
+    VECTOR(AgentOption) agents;
     const char *gc_log_path; // -Xloggc:, or NULL
     const char *java_home;
     const char *boot_class_path; // -Xbootclasspath/a:, or NULL
@@ -150,6 +157,10 @@ static inline FILE *vm_output(void) { return options.output_to_stderr ? stderr :
 [[nodiscard]] bool options_parse(int count, const char *const *arguments, bool ignore_unrecognized);
 
 const char *options_property(const char *key); // or NULL
+
+// For agents, before the library has asked for the properties. Both copy their arguments.
+void options_set_property(const char *key, const char *value);
+void options_append_boot_class_path(const char *path);
 
 // A row of the table, with where its value came from.
 typedef enum { OPTION_FLAG, OPTION_NUMBER, OPTION_SIZE, OPTION_REAL, OPTION_STRING } OptionType;

@@ -112,7 +112,11 @@ static Miss meet(Reading *reading, const Need *need) {
         return assume(reading, ASSUME_NOT_OVERRIDDEN, &type->methods[need->index],
                       !type->methods[need->index].is_overridden);
     case NEED_FLAG: return meet_flag(reading, &type->fields[need->index], need->detail);
-    case NEED_BODY: method_body(&type->methods[need->index]); return NO_MISS;
+    case NEED_BODY: {
+        const MethodBody *body = method_body(&type->methods[need->index]);
+        reading->culprit = type->name;
+        return body_is_original(body) ? assume(reading, ASSUME_INLINED, body, true) : MISS_NOT_LINKED;
+    }
     case NEED_LEAF: return unless(leaf_is_available(need->index), MISS_OTHER_MACHINE);
     case NEED_EDEN: return unless(heap_allocates_in_eden(need->index), MISS_OTHER_MACHINE);
     }
@@ -222,7 +226,7 @@ static Recall recall_from(Thread *thread, MethodBody *body, Arena *arena, const 
 
 Recall recall_code(Thread *thread, MethodBody *body) {
     const Method *method = body->method;
-    if (!method->holder->fingerprint || method->is_twin) return RECALL_NEVER;
+    if (!method->holder->fingerprint || method->is_twin || !body_is_original(body)) return RECALL_NEVER;
     if (is_too_early_for(body)) return RECALL_LATER;
     SCOPED_ARENA(arena);
     Record record = record_read(&arena, method_record_key(RECORD_CODE, method));

@@ -75,17 +75,17 @@ static Need need_of_method(Writing *writing, NeedKind kind, const Method *method
 static Need need_of_constant(Writing *writing, const Class *user, uint16_t index, Opcode opcode) {
     Need need = {NEED_MEMBER, opcode, class_number(writing, user), .index = index};
     if (opcode) {
-        const CallLink *link = pool_call_link(user, index, opcode);
+        const CallLink *link = pool_call_link(class_pool(user), index, opcode);
         if (link->selector) VECTOR_PUSH(&writing->arena, &writing->selectors, link->selector);
         need.other = class_number(writing, link->method->holder);
         need.access = link->method->access;
     } else if (shape_tag(user->shape, index) == CONSTANT_Fieldref) {
-        const Field *field = pool_entry(user, index);
+        const Field *field = pool_entry(class_pool(user), index);
         need.other = class_number(writing, field->holder);
         need.access = field->access;
     } else {
         need.kind = NEED_CLASS;
-        need.other = class_number(writing, pool_entry(user, index));
+        need.other = class_number(writing, pool_entry(class_pool(user), index));
     }
     return need;
 }

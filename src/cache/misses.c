@@ -89,9 +89,9 @@ static void note_compilation(const void *payload) {
     const MethodCompiledEvent *event = payload;
     const Method *method = event->method;
     const MethodHistory *history = method->body->history;
-    if (event->gear != gear_tier(GEAR_QUICK) || event->entry_bci != ORDINARY_ENTRY || event->failure ||
-        method->is_twin || got_hot_too_early(method->body) ||
-        (history->has_outgrown_it && !history->was_brief))
+    if (!history || !body_is_original(method->body) || event->gear != gear_tier(GEAR_QUICK) ||
+        event->entry_bci != ORDINARY_ENTRY || event->failure || method->is_twin ||
+        got_hot_too_early(method->body) || (history->has_outgrown_it && !history->was_brief))
         return;
     if (!method->holder->fingerprint) {
         duplicate_count++;
@@ -124,7 +124,7 @@ ColdMethods cold_methods(Arena *arena) {
             note->lasting_holder ? note->lasting_holder : class_with_fingerprint(note->fingerprint);
         Method *method = holder ? &holder->methods[note->number] : NULL;
         // It may be a later definition of the class, which has not run.
-        if (method && method->body && method->body->history)
+        if (method && method->body && method->body->history && body_is_original(method->body))
             VECTOR_PUSH(arena, &methods,
                         (ColdMethod){method, note->miss, note->culprit,
                                      is_news(note->miss) ? 0 : code_attempts(method)});

@@ -103,7 +103,7 @@ static bool has_news(const MethodHistory *history) {
 void merge_profiles(StoreWriter *writer, const Atlas *atlas, Class *type) {
     for (Method *method = type->methods; type->fingerprint && method < type->methods + type->method_count;
          method++) {
-        if (!method->body) continue;
+        if (!method->body || !body_is_original(method->body)) continue;
         SCOPED_ARENA(arena);
         bool is_new = has_news(method->body->history);
         const ProfileRecord *record = record_read(&arena, method_record_key(RECORD_PROFILE, method)).bytes;

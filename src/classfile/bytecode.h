@@ -40,6 +40,12 @@ typedef struct {
 
 Instruction instruction_decode(const uint8_t *code, int bci);
 
+static inline bool instruction_names_constant(Instruction instruction) {
+    Opcode opcode = instruction.opcode;
+    return opcode == OP_ldc_w || (opcode >= OP_getstatic && opcode <= OP_new) || opcode == OP_anewarray ||
+           opcode == OP_checkcast || opcode == OP_instanceof || opcode == OP_multianewarray;
+}
+
 static inline int instruction_length(const uint8_t *code, int bci) {
     int length = opcode_info[code[bci]].length;
     return LIKELY(length) ? length : instruction_decode(code, bci).length;

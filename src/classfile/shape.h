@@ -169,6 +169,13 @@ typedef struct {
 AttributeList shape_attributes(const Shape *shape, uint32_t attributes);
 Attribute attribute_list_find(AttributeList *list, Text name);
 
+// What follows the list that starts there, with its attributes_count.
+static inline const uint8_t *attributes_end(const uint8_t *list) {
+    const uint8_t *next = list + 2;
+    for (int left = read_u2(list); left > 0; left--) next += 6 + read_u4(next + 2);
+    return next;
+}
+
 // The constant that names the group of a @Contended field, or 0 if it is to be alone.
 int shape_contended_group(const Shape *shape, const MemberShape *field);
 

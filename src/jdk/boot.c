@@ -81,8 +81,9 @@ static void bind_natives(void) {
     if (!java_library) fail(dlerror());
 }
 
-static void choose_boot_image(void) {
-    if (options.sharing == SHARING_OFF) return;
+// The image's classes count as loaded from the start, so a transformer would never be shown them.
+static void choose_boot_image(bool has_transformers) {
+    if (options.sharing == SHARING_OFF || has_transformers) return;
     if (options.sharing == SHARING_DUMP) return boot_image_begin();
     SCOPED_ARENA(arena);
     const char *fault = boot_image_map(&arena);
@@ -94,7 +95,7 @@ static Thread *start_machinery(void) {
     cpu_detect_features();
     if (!address_map_reserve())
         fail("The addresses between 1.25 and 2 GiB, which the VM needs, are not free");
-    choose_boot_image();
+    choose_boot_image(options.agents.count && options.sharing != SHARING_DUMP && agents_load());
     if (!code_space_initialize()) fail("Could not reserve the code space");
     event_log_initialize();
     if (!heap_initialize()) abandon_start();
@@ -187,8 +188,10 @@ static void boot_library(Thread *thread) {
         halt(thread, 0);
     }
 
+    if (options.agents.count) agents_start(thread);
     invoke_static(thread, KNOWN_System, "initPhase3", "()V");
     check(thread);
+    agents_initialize(thread);
 }
 
 // It prints its own errors, and exits.
@@ -219,6 +222,7 @@ void vm_destroy(Thread *thread) {
     java_threads_wait_for_non_daemons(thread);
     invoke_static(thread, KNOWN_Shutdown, "shutdown", "()V");
     exception_take(thread);
+    agents_end(thread);
     java_thread_exit(thread);
     stop_for_good(thread, 0, false);
     current_thread = NULL;
@@ -226,6 +230,7 @@ void vm_destroy(Thread *thread) {
 
 // With no shutdown hooks.
 static _Noreturn void halt(Thread *thread, int status) {
+    agents_end(thread);
     stop_for_good(thread, status, true);
     if (vm_hooks.exit) vm_hooks.exit(status);
     exit(status);

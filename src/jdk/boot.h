@@ -25,3 +25,11 @@ void vm_destroy(Thread *thread);
 
 // Whether the world has been stopped for good, by either way of ending.
 bool vm_has_ended(void);
+
+// Implemented in api/jvmti: the moments of the VM's life that agents see. The first two are called only if
+// the options name agents. `agents_load` comes before all else, and says whether they may want to change the
+// JDK's classes as those are loaded.
+bool agents_load(void);
+void agents_start(Thread *thread);      // once the modules are defined
+void agents_initialize(Thread *thread); // once the library has booted
+void agents_end(Thread *thread);

@@ -1,4 +1,6 @@
 // What the VM tells the library about itself and its command line.
+#include "jdk/properties.h"
+
 #include "base/options.h"
 #include "cache/image/boot_image.h"
 #include "jdk/reflection.h"
@@ -12,15 +14,12 @@
 
 #define SYSTEM_LIBRARY_PATH "/usr/java/packages/lib:/usr/lib64:/lib64:/lib:/usr/lib"
 
-typedef VECTOR(const char *) StringList;
-
 static bool is_ascii(const char *text) {
     while (*text > 0) text++;
     return *text == 0;
 }
 
-// Decodes text from the command line or the environment, whose encoding libjava knows.
-static Object *platform_string(Thread *thread, const char *text) {
+Object *platform_string(Thread *thread, const char *text) {
     if (is_ascii(text)) return string_new(thread, text_of(text));
     jstring (*decode)(JNIEnv *, const char *) = dlsym(java_library, "JNU_NewStringPlatform");
     thread_become_safe(thread);
@@ -39,7 +38,8 @@ static jobjectArray platform_strings(Thread *thread, const char *const *texts, u
 
 // The VM has the version of the JDK that it is part of.
 static const char *jdk_version(Thread *thread, Arena *arena) {
-    const Class *versions = loader_require(thread, boot_loader, TEXT("java/lang/VersionProps"));
+    const Class *versions =
+        thread ? loader_require(thread, boot_loader, TEXT("java/lang/VersionProps")) : NULL;
     if (!versions) return NULL;
     const Field *field = class_find_field(versions, TEXT("java_runtime_version"), (Text){0});
     return arena_copy_text(arena, shape_text(versions->shape, field->shape->constant_value));
@@ -63,8 +63,7 @@ static void add_properties(Arena *arena, StringList *list, const Property *prope
     }
 }
 
-// Keys and values in turn. Of two with the same key the later wins.
-static StringList all_properties(Thread *thread, Arena *arena) {
+StringList vm_properties(Thread *thread, Arena *arena) {
     const Property defaults[] = {
         {"java.home", options.java_home},
         {"java.library.path", join_paths(arena, getenv("LD_LIBRARY_PATH"), SYSTEM_LIBRARY_PATH)},
@@ -101,7 +100,7 @@ static StringList all_properties(Thread *thread, Arena *arena) {
 JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *environment) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
-    StringList list = all_properties(thread, &arena);
+    StringList list = vm_properties(thread, &arena);
     return exception_pending(thread) ? NULL : platform_strings(thread, list.items, list.count);
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "gc/barrier.h"
+#include "model/version.h"
 #include "thread/handles.h"
 
 // A new Method, or Constructor for an initializer; a new Field.
@@ -23,10 +24,16 @@ Handle reflection_allocate_array(Thread *thread, KnownClass component, int32_t l
 Object *reflection_mirrors(Thread *thread, Class *const *classes, size_t count);
 Object *reflection_strings(Thread *thread, const Text *texts, size_t count);
 
-// From the attribute list at `attributes`: the bytes of an attribute, and the generic signature.
-// NULL if there is none.
-Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name);
-Object *reflection_signature(Thread *thread, const Class *type, uint32_t attributes);
+// The generic signature, or NULL.
+Object *reflection_signature(Thread *thread, Attributes attributes);
+
+typedef enum { ANNOTATIONS, TYPE_ANNOTATIONS, PARAMETER_ANNOTATIONS, ANNOTATION_DEFAULT } AnnotationAttribute;
+
+// That attribute as a byte[], or NULL. The library looks its indexes up much later, with the second function,
+// and may by then have to do with another version of the class.
+Object *reflection_annotations(Thread *thread, Attributes attributes, AnnotationAttribute kind);
+// Where a constant of the library's ConstantPool is: changes the index, and gives NULL if it is out of range.
+const Shape *reflection_constant(const Class *type, int *index);
 
 // Apply a widening primitive conversion (JLS 5.1.2), or none. The second throws IllegalArgumentException
 // where the first returns false.

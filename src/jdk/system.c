@@ -33,7 +33,9 @@ JNIEXPORT jboolean JVM_IsContainerized(void) {
 
 JNIEXPORT jboolean JVM_IsPreviewEnabled(void) { return options.enable_preview; }
 JNIEXPORT jboolean JVM_IsStaticallyLinked(void) { return false; }
-JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) { return true; }
+JNIEXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad(void) {
+    return !option_was_given(&options.dynamic_agent_loading);
+}
 
 static Value current_time_millis(UNUSED Thread *thread, UNUSED Value *arguments) {
     return value_long(JVM_CurrentTimeMillis(NULL, NULL));

@@ -23,13 +23,13 @@ typedef enum {
     ASSUME_NO_SUBCLASS,    // Class
     ASSUME_FLAG,           // a static final boolean Field of the program, which Unsafe might change
     ASSUME_CALL_SITE,      // the slots of a CallSite and of its target
+    ASSUME_INLINED,        // MethodBody: it is its method's present one
     // These hold for the rest of the run.
     ASSUME_RESOLVED,    // Class, and an index into its pool
     ASSUME_LINKED,      // the same for a call; above the index's 16 bits, its opcode
     ASSUME_LOADED,      // Class, and perhaps a Class whose loader gives it for its name
     ASSUME_INITIALIZED, // Class
     ASSUME_CONSTANT,    // Field, or NULL for an element of a stable array
-    ASSUME_INLINED,     // MethodBody
     ASSUME_IN_EDEN,     // nothing, and the size of an object
 } AssumptionKind;
 
@@ -110,7 +110,7 @@ void lease_close(Compilation *compilation, CompiledMethod *compiled);
 void lease_release_slots(const Lease *lease);
 
 // NULL if the constant or call is not resolved yet.
-void *query_pool(Compilation *compilation, const Class *holder, int index);
+void *query_pool(Compilation *compilation, Pool pool, int index);
 const CallLink *query_call(Compilation *compilation, const MethodBody *body, int bci, int index);
 
 // The class that a descriptor in `holder` means, if it is loaded and the verifier vouches for such values.

@@ -18,7 +18,8 @@ typedef struct CompiledMethod {
     // Private to jit/install.c.
     struct CompiledMethod *next_spare;
     struct Dependent *dependents;
-    uint32_t dependent_count;
+    const uint32_t *inlined; // narrow pointers to the MethodBodies
+    uint32_t dependent_count, inlined_count;
     bool is_spare, has_frame;
     uint32_t id;
     int32_t entry_bci;

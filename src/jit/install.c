@@ -44,6 +44,9 @@ static bool holds(const Assumption *assumption) {
     case ASSUME_CALL_SITE:
         return KNOWN_REFERENCE(ref_decode(*(const Ref *)assumption->subject), CallSite, target) ==
                ref_decode(*(Ref *)assumption->detail);
+    case ASSUME_INLINED:
+        return !body_is_obsolete(assumption->subject) &&
+               !((const MethodBody *)assumption->subject)->stepping_count;
     default: return true;
     }
 }
@@ -87,7 +90,7 @@ static void choose_entry(MethodBody *body) {
     const MethodHistory *history = body->history;
     const CompiledMethod *best =
         history->code[GEAR_FULL] ? history->code[GEAR_FULL] : history->code[GEAR_QUICK];
-    body->method->entry = best ? best->code.start : interpreter_entry(body);
+    if (!body_is_obsolete(body)) body->method->entry = best ? best->code.start : interpreter_entry(body);
 }
 
 static void take_out_of_service(CompiledMethod *compiled) {
@@ -99,20 +102,30 @@ static void take_out_of_service(CompiledMethod *compiled) {
     choose_entry(body);
 }
 
+static void list_inlined(Compilation *compilation, CompiledMethod *compiled, uint32_t count) {
+    uint32_t *next = lease_allocate(compilation, count * sizeof *next);
+    compiled->inlined = next;
+    compiled->inlined_count = count;
+    for (const Assumption *each = compilation->assumptions.items; next < compiled->inlined + count; each++)
+        if (each->kind == ASSUME_INLINED) *next++ = narrow_pointer(each->subject);
+}
+
 bool install_code(Compilation *compilation, CompiledMethod *compiled) {
     const Assumption *assumptions = compilation->assumptions.items;
     uint32_t count = compilation->assumptions.count;
     MethodHistory *history = history_of(compiled->body);
-    bool is_valid = true;
+    // Only its running loops have use for the code of a body that is obsolete.
+    bool is_valid = compiled->entry_bci != ORDINARY_ENTRY || !body_is_obsolete(compiled->body);
     mutex_lock(&lock);
-    for (uint32_t i = 0; i < compilation->graph.scopes.count; i++)
-        is_valid &= !compilation->graph.scopes.items[i]->body->stepping_count;
-    uint32_t fragile_count = 0;
+    is_valid &= !compiled->body->stepping_count;
+    uint32_t fragile_count = 0, inlined_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         is_valid &= holds(&assumptions[i]);
         fragile_count += assumptions[i].kind <= ASSUME_CALL_SITE;
+        inlined_count += assumptions[i].kind == ASSUME_INLINED;
     }
     if (is_valid) {
+        if (inlined_count) list_inlined(compilation, compiled, inlined_count);
         if (fragile_count)
             compiled->dependents = lease_allocate(compilation, fragile_count * sizeof(Dependent));
         for (uint32_t i = 0; i < count; i++)
@@ -173,7 +186,7 @@ bool redirect_invalid_frames(Thread *thread) {
 }
 
 // Until this returns nobody acts on the new fact, so code that runs on meanwhile is still right.
-static void stop_invalid_code(Thread *thread) {
+void jit_stop_invalid_code(Thread *thread) {
     for (;;) {
         bool is_complete = true;
         safepoint_begin(thread);
@@ -197,7 +210,7 @@ static void invalidate_dependents(Thread *thread, uintptr_t subject, const char 
         retire_locked(each->compiled, reason);
     }
     mutex_unlock(&lock);
-    if (has_any) stop_invalid_code(thread);
+    if (has_any) jit_stop_invalid_code(thread);
 }
 
 void assumptions_changed(Thread *thread, const void *subject) {
@@ -212,6 +225,28 @@ void assumptions_expose_flags(Thread *thread, Class *holder) {
 
 void assumptions_call_site_changed(Thread *thread, Object *site) {
     invalidate_dependents(thread, call_site_subject(site), "a call site has a new target");
+}
+
+static bool is_same(const void *item, const void *key) { return item == key; }
+
+static bool is_among(const Table *bodies, const MethodBody *body) {
+    return table_find(bodies, hash_word((uintptr_t)body), is_same, body);
+}
+
+// This is so rare that looking at all code costs less than keeping each body's dependents would.
+bool jit_invalidate_bodies(const Table *bodies, const char *reason) {
+    bool has_any = false;
+    for (const Code *code = NULL; (code = code_after(code));) {
+        if (code->kind != CODE_COMPILED) continue;
+        CompiledMethod *compiled = (CompiledMethod *)code;
+        bool is_affected = is_among(bodies, compiled->body);
+        for (uint32_t i = 0; i < compiled->inlined_count && !is_affected; i++)
+            is_affected = is_among(bodies, widen_pointer(compiled->inlined[i]));
+        if (!is_affected) continue;
+        compiled->is_invalid = has_any = true;
+        withdraw_code(compiled, reason);
+    }
+    return has_any;
 }
 
 // ---- Freeing, in a pause: so nobody holds the lock, or has an entry word in a register.

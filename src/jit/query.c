@@ -32,7 +32,7 @@ static bool can_count_on_class(const Compilation *compilation, const Class *user
 static Class *query_owner(Compilation *compilation, const Class *user, int index, const Class *holder) {
     MemberReference reference = shape_member_reference(user->shape, index);
     return reference_is_unconstrained(user, holder, reference.descriptor)
-               ? query_pool(compilation, user, reference.owner)
+               ? query_pool(compilation, class_pool(user), reference.owner)
                : NULL;
 }
 
@@ -54,8 +54,9 @@ static bool can_count_on_call(Compilation *compilation, const Class *user, int i
 
 // ---- Classes and methods
 
-void *query_pool(Compilation *compilation, const Class *holder, int index) {
-    void *entry = pool_entry(holder, index);
+void *query_pool(Compilation *compilation, Pool pool, int index) {
+    const Class *holder = pool.holder;
+    void *entry = pool_entry(pool, index);
     if (!entry || !can_count_on_constant(compilation, holder, index, entry)) return NULL;
     assume(compilation, ASSUME_RESOLVED, holder, (uintptr_t)index);
     return entry;
@@ -63,7 +64,7 @@ void *query_pool(Compilation *compilation, const Class *holder, int index) {
 
 const CallLink *query_call(Compilation *compilation, const MethodBody *body, int bci, int index) {
     const Class *holder = body->method->holder;
-    const CallLink *link = pool_call_link(holder, index, call_link_key(body->bytecode.code + bci));
+    const CallLink *link = pool_call_link(body_pool(body), index, call_link_key(body->bytecode.code + bci));
     if (!link || !can_count_on_call(compilation, holder, index, link)) return NULL;
     assume(compilation, ASSUME_LINKED, holder, (uintptr_t)body->bytecode.code[bci] << 16 | (uintptr_t)index);
     return link;

@@ -85,7 +85,7 @@ static const char *objection_to_member(Class *host, const Class *type) {
 Class *class_nest_host(Thread *thread, Class *type) {
     if (type->nest_host) return type->nest_host;
     Attribute claim = class_nest_attribute(type, TEXT("NestHost"));
-    Class *host = claim.bytes ? resolve_class(thread, type, read_u2(claim.bytes)) : NULL;
+    Class *host = claim.bytes ? resolve_class(thread, class_pool(type), read_u2(claim.bytes)) : NULL;
     if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
     exception_take(thread);
     return type->nest_host = host && !objection_to_member(host, type) ? host : type;
@@ -95,7 +95,7 @@ Class *class_nest_host(Thread *thread, Class *type) {
 static const char *explain_false_claim(Thread *thread, Arena *arena, Class *type) {
     Attribute claim = class_nest_attribute(type, TEXT("NestHost"));
     if (!claim.bytes) return NULL;
-    Class *host = resolve_class(thread, type, read_u2(claim.bytes));
+    Class *host = resolve_class(thread, class_pool(type), read_u2(claim.bytes));
     const char *name = class_external_name(arena, type),
                *objection = host ? objection_to_member(host, type) : NULL;
     if (objection)

@@ -49,6 +49,25 @@ static void add_entries(const char *module, const char *paths) {
     }
 }
 
+static Mutex lock; // for agents, which come after the start
+
+bool boot_path_is_jar(const char *path) {
+    mutex_lock(&lock);
+    bool is_jar = open_jar(path) != NULL;
+    mutex_unlock(&lock);
+    return is_jar;
+}
+
+bool boot_path_append_jar(const char *path) {
+    mutex_lock(&lock);
+    void *jar = open_jar(path);
+    if (jar)
+        VECTOR_PUSH(&path_arena, &entries,
+                    (PathEntry){NULL, arena_copy_text(&path_arena, text_of(path)), jar});
+    mutex_unlock(&lock);
+    return jar != NULL;
+}
+
 bool boot_path_initialize(void) {
     if (!image_open()) return false;
     if (options.boot_class_path) add_entries(NULL, options.boot_class_path);
@@ -93,7 +112,8 @@ static bool serves(const PathEntry *entry, const char *module) {
 
 static bool find_on_path(Arena *arena, const char *module, const char *file_name,
                          ClassDefinition *definition) {
-    for (const PathEntry *entry = entries.items; entry < entries.items + entries.count; entry++) {
+    for (uint32_t number = 0; number < __atomic_load_n(&entries.count, __ATOMIC_ACQUIRE); number++) {
+        const PathEntry *entry = &entries.items[number]; // an agent may be adding one
         if (!serves(entry, module)) continue;
         definition->file = entry->jar
                                ? read_from_jar(arena, entry->jar, file_name, &definition->size)

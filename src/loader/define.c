@@ -214,7 +214,7 @@ static Class *publish_weak(Thread *thread, Class *type, const ClassDefinition *d
     return published;
 }
 
-static Class *define(Thread *thread, const ClassDefinition *definition) {
+static Class *derive_class(Thread *thread, const ClassDefinition *definition, Text untransformed_file) {
     SCOPED_ARENA(arena);
     uint64_t new_checksum = 0;
     const Shape *shape =
@@ -250,9 +250,30 @@ static Class *define(Thread *thread, const ClassDefinition *definition) {
     complete(&arena, type, &vtable, known);
     if (new_checksum)
         shape_keeper.keep(new_checksum, type, (Text){(const char *)definition->file, definition->size});
+    if (untransformed_file.bytes) class_keep_untransformed_file(type, untransformed_file);
     if (type->nest_host) realm_keep(type->realm, type->nest_host->realm);
     return definition->is_weak ? publish_weak(thread, type, definition)
                                : publish(thread, type, definition, known);
+}
+
+ClassFileHook *_Atomic class_file_hook;
+
+static Class *define(Thread *thread, const ClassDefinition *given) {
+    ClassFileHook *hook = class_file_hook;
+    if (LIKELY(!hook) || given->is_hidden) return derive_class(thread, given, (Text){0});
+    SCOPED_ARENA(arena);
+    Text bytes = {(const char *)given->file, given->size};
+    ClassFile file = {.bytes = bytes};
+    hook(thread, &arena, given, &file);
+    ClassDefinition definition = *given;
+    if (!text_equal(file.bytes, bytes)) {
+        definition.file = (const uint8_t *)file.bytes.bytes;
+        definition.size = file.bytes.length;
+        definition.shape = NULL;
+        definition.is_in_image = false;
+        definition.is_trusted &= definition.loader == boot_loader;
+    }
+    return derive_class(thread, &definition, file.untransformed);
 }
 
 Class *define_class(Thread *thread, const ClassDefinition *definition) {

@@ -10,7 +10,7 @@ typedef struct {
 } ErrorRecord;
 
 typedef struct {
-    int index;
+    const _Atomic uint32_t *entry; // in its pool
     uintptr_t key;
     ErrorRecord error, cause;
 } FailedResolution;
@@ -28,14 +28,14 @@ static uint32_t failure_hash(int index, uintptr_t key) { return hash_word(key <<
 
 static bool is_same_failure(const void *item, const void *key) {
     const FailedResolution *failure = item, *wanted = key;
-    return failure->index == wanted->index && failure->key == wanted->key;
+    return failure->entry == wanted->entry && failure->key == wanted->key;
 }
 
-static const FailedResolution *find_failure(const Class *from, int index, uintptr_t key) {
-    const ClassRarities *rarities = from->rarities;
+static const FailedResolution *find_failure(Pool pool, int index, uintptr_t key) {
+    const ClassRarities *rarities = pool.holder->rarities;
     if (LIKELY(!rarities)) return NULL;
     return meta_table_find(&rarities->failed_resolutions, failure_hash(index, key), is_same_failure,
-                           &(FailedResolution){.index = index, .key = key});
+                           &(FailedResolution){.entry = &pool.entries[index], .key = key});
 }
 
 static const char *message_of(Arena *arena, const Object *throwable) {
@@ -51,21 +51,22 @@ static ErrorRecord record_error(Realm *realm, const Object *throwable) {
     return (ErrorRecord){object_class(throwable), message};
 }
 
-static void remember_failure(const Thread *thread, Class *from, int index, uintptr_t key) {
+static void remember_failure(const Thread *thread, Pool pool, int index, uintptr_t key) {
     const Object *error = ref_decode(thread->exception), *cause = KNOWN_REFERENCE(error, Throwable, cause);
-    Realm *realm = from->realm;
+    Realm *realm = pool.holder->realm;
     FailedResolution *failure = metaspace_allocate(&realm->metaspace, sizeof *failure);
-    *failure = (FailedResolution){.index = index, .key = key, .error = record_error(realm, error)};
-    if (!failure->error.message && shape_tag(from->shape, index) == CONSTANT_Dynamic)
+    *failure =
+        (FailedResolution){.entry = &pool.entries[index], .key = key, .error = record_error(realm, error)};
+    if (!failure->error.message && shape_tag(pool.shape, index) == CONSTANT_Dynamic)
         failure->error.message =
-            metaspace_copy_text(&realm->metaspace, shape_member_reference(from->shape, index).name).bytes;
+            metaspace_copy_text(&realm->metaspace, shape_member_reference(pool.shape, index).name).bytes;
     if (cause && cause != error) failure->cause = record_error(realm, cause);
-    meta_table_insert(&realm->metaspace, &class_rarities(from)->failed_resolutions, failure_hash(index, key),
-                      failure);
+    meta_table_insert(&realm->metaspace, &class_rarities(pool.holder)->failed_resolutions,
+                      failure_hash(index, key), failure);
 }
 
-bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key) {
-    const FailedResolution *failure = find_failure(from, index, key);
+bool resolution_repeat_failure(Thread *thread, Pool pool, int index, uintptr_t key) {
+    const FailedResolution *failure = find_failure(pool, index, key);
     if (!failure) return false;
     HANDLE_SCOPE(thread);
     Handle cause = NULL_HANDLE;
@@ -80,22 +81,22 @@ bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t
 // Held from the beginning of an outcome to its end.
 static Mutex outcome_lock;
 
-static void *find_success(const Class *from, int index, uintptr_t key) {
-    return key ? pool_call_link(from, index, key) : pool_entry(from, index);
+static void *find_success(Pool pool, int index, uintptr_t key) {
+    return key ? pool_call_link(pool, index, key) : pool_entry(pool, index);
 }
 
-bool resolution_begin_outcome(Thread *thread, Class *from, int index, uintptr_t key) {
+bool resolution_begin_outcome(Thread *thread, Pool pool, int index, uintptr_t key) {
     mutex_lock(&outcome_lock);
-    if (find_success(from, index, key) || find_failure(from, index, key)) return false;
-    if (exception_is(thread, KNOWN_LinkageError)) remember_failure(thread, from, index, key);
+    if (find_success(pool, index, key) || find_failure(pool, index, key)) return false;
+    if (exception_is(thread, KNOWN_LinkageError)) remember_failure(thread, pool, index, key);
     return !exception_pending(thread);
 }
 
-void *resolution_end_outcome(Thread *thread, Class *from, int index, uintptr_t key) {
-    void *entry = find_success(from, index, key);
+void *resolution_end_outcome(Thread *thread, Pool pool, int index, uintptr_t key) {
+    void *entry = find_success(pool, index, key);
     mutex_unlock(&outcome_lock);
     if (entry && exception_is(thread, KNOWN_LinkageError)) exception_take(thread);
-    if (!entry && !exception_pending(thread)) resolution_repeat_failure(thread, from, index, key);
+    if (!entry && !exception_pending(thread)) resolution_repeat_failure(thread, pool, index, key);
     return exception_pending(thread) ? NULL : entry;
 }
 

@@ -31,6 +31,10 @@ Class *loader_require_type(Thread *thread, Loader *loader, Text descriptor);
 // Returns NULL without throwing if the boot loader has no such class.
 Class *loader_find_boot_class(Thread *thread, Text name);
 
+// Lets it search one more jar from now on. False if that is none.
+bool boot_path_append_jar(const char *path);
+bool boot_path_is_jar(const char *path);
+
 // The internal form of a binary name in a java.lang.String; terminated.
 Text string_internal_name(Arena *arena, const Object *string);
 
@@ -75,5 +79,7 @@ static inline bool class_initialize(Thread *thread, Class *type) {
 
 // Visits every class that a loader keeps. The visitor must not pass a safepoint.
 void loader_visit_classes(void (*visit)(Class *type, void *context), void *context);
+// The same for those that one loader has defined or initiated, but for the hidden ones.
+void loader_visit_named_classes(Loader *loader, void (*visit)(Class *type, void *context), void *context);
 size_t loader_class_count(void); // that were ever defined
 size_t loader_unloaded_class_count(void);

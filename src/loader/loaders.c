@@ -147,6 +147,14 @@ void loader_visit_classes(void (*visit)(Class *type, void *context), void *conte
         for (Class *type = loader->realm.classes; type; type = type->next_defined) visit(type, context);
 }
 
+void loader_visit_named_classes(Loader *loader, void (*visit)(Class *type, void *context), void *context) {
+    mutex_lock(&tables_lock);
+    Class *type;
+    for (uint32_t position = 0; (type = meta_table_next(&loader->tables->classes, &position));)
+        visit(type, context);
+    mutex_unlock(&tables_lock);
+}
+
 size_t loader_class_count(void) { return class_count; }
 size_t loader_unloaded_class_count(void) { return unloaded_class_count; }
 

@@ -15,7 +15,8 @@ typedef struct Module {
     Loader *loader;
     bool is_open;
     _Atomic bool reads_all_unnamed;
-    MetaTable reads; // of Modules
+    _Atomic bool is_transformed; // an agent has changed one of its classes
+    MetaTable reads;             // of Modules
 } Module;
 
 typedef enum { EXPORTED_BY_NAME, EXPORTED_TO_UNNAMED, EXPORTED_TO_ALL } ExportScope;

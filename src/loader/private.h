@@ -2,6 +2,7 @@
 #pragma once
 
 #include "loader/modules.h"
+#include "loader/redefine.h"
 #include "loader/resolve.h"
 #include "thread/throw.h"
 
@@ -22,6 +23,10 @@ typedef struct ClassRarities {
     MetaTable failed_resolutions;
     Ref *initialization_error;
     const uint16_t *_Atomic list_indexes[CLASS_LIST_COUNT]; // of long ones: see access.c
+    // See redefine.c.
+    Text untransformed_file;
+    const struct ClassVersion *versions; // the newest
+    const struct BorrowedConstant *_Atomic borrowed_constants;
 } ClassRarities;
 
 // NULL until first used.
@@ -75,6 +80,12 @@ Class *builtin_find_class(Thread *thread, const Loader *loader, Text name);
 // loader_define, for a file whose origin is settled.
 Class *define_class(Thread *thread, const ClassDefinition *definition);
 bool class_name_fits(Thread *thread, Text name); // in a class file; else throws
+
+// ---- redefine.c and schema.c ----
+
+void class_keep_untransformed_file(Class *type, Text bytes);
+// Whether a class can be given that shape, which is its own to change: its methods get the class's order.
+RedefinitionFault schema_adopt(const Class *type, Shape *shape);
 
 // ---- fingerprint.c ----
 

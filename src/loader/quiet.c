@@ -11,6 +11,7 @@ Class *load_from_image_quietly(Thread *thread, Text name, bool may_run_library) 
         Class *type = loaders[i] ? loader_find_loaded(loaders[i], name) : NULL;
         if (type) return type;
     }
+    if (class_file_hook) return NULL; // the agent would notice
     for (size_t i = 0; i < (may_run_library ? COUNT_OF(loaders) : 1); i++) {
         const Package *package = loaders[i] ? loader_find_package(loaders[i], package_name_of(name)) : NULL;
         if (!package || !module_is_named(package->module)) continue;
@@ -29,7 +30,7 @@ bool loader_gives_class(Loader *loader, const Class *type) {
 }
 
 bool resolve_class_quietly(Thread *thread, Class *from, int index, const Class *expected) {
-    const Class *type = pool_entry(from, index);
+    const Class *type = pool_entry(class_pool(from), index);
     if (type) return type == expected;
     Class *element = (Class *)class_element(expected);
     if (!loader_gives_class(from->loader, element) || !class_is_accessible(from, expected) ||
@@ -40,8 +41,9 @@ bool resolve_class_quietly(Thread *thread, Class *from, int index, const Class *
         loader_find_loaded(from->loader, element->name) != element &&
         loader_record(thread, from->loader, element) != element)
         return went_well(thread, NULL);
-    if (resolution_begin_outcome(thread, from, index, 0)) pool_publish(from, index, (Class *)expected);
-    type = resolution_end_outcome(thread, from, index, 0);
+    if (resolution_begin_outcome(thread, class_pool(from), index, 0))
+        pool_publish(class_pool(from), index, (Class *)expected);
+    type = resolution_end_outcome(thread, class_pool(from), index, 0);
     return went_well(thread, type) && type == expected;
 }
 
@@ -60,9 +62,11 @@ static bool has_nest_host_at_hand(Thread *thread, Class *type) {
 
 bool resolve_member_quietly(Thread *thread, Class *from, int index, Opcode opcode, Class *holder,
                             uint16_t access) {
-    if (opcode ? (void *)pool_call_link(from, index, opcode) : pool_entry(from, index)) return true;
+    if (opcode ? (void *)pool_call_link(class_pool(from), index, opcode)
+               : pool_entry(class_pool(from), index))
+        return true;
     MemberReference reference = shape_member_reference(from->shape, index);
-    Class *owner = pool_entry(from, reference.owner);
+    Class *owner = pool_entry(class_pool(from), reference.owner);
     if (access & ACC_PRIVATE && from != holder &&
         !(has_nest_host_at_hand(thread, from) && has_nest_host_at_hand(thread, holder)))
         return false;
@@ -70,7 +74,7 @@ bool resolve_member_quietly(Thread *thread, Class *from, int index, Opcode opcod
     if (!owner || !reference_is_unconstrained(from, holder, reference.descriptor) ||
         !(class_is_array(owner) || member_is_accessible(thread, from, owner, holder, access)))
         return went_well(thread, NULL);
-    if (opcode) return went_well(thread, resolve_call(thread, from, index, opcode));
+    if (opcode) return went_well(thread, resolve_call(thread, class_pool(from), index, opcode));
     Field *field = resolve_named_field(thread, from, owner, reference.name, reference.descriptor);
-    return went_well(thread, field) && pool_publish(from, index, field);
+    return went_well(thread, field) && pool_publish(class_pool(from), index, field);
 }

@@ -17,23 +17,24 @@ static Class *load_named(Thread *thread, Class *from, Text name) {
     return loader_require(thread, from->loader, name);
 }
 
-Class *resolve_class(Thread *thread, Class *from, int index) {
-    Class *type = pool_entry(from, index);
-    if (type || resolution_repeat_failure(thread, from, index, 0)) return type;
-    type = load_named(thread, from, shape_text(from->shape, index));
-    if (type && !class_is_accessible(from, type)) throw_inaccessible_class(thread, from, class_element(type));
-    if (resolution_begin_outcome(thread, from, index, 0)) pool_publish(from, index, type);
-    return resolution_end_outcome(thread, from, index, 0);
+Class *resolve_class(Thread *thread, Pool pool, int index) {
+    Class *type = pool_entry(pool, index);
+    if (type || resolution_repeat_failure(thread, pool, index, 0)) return type;
+    type = load_named(thread, pool.holder, shape_text(pool.shape, index));
+    if (type && !class_is_accessible(pool.holder, type))
+        throw_inaccessible_class(thread, pool.holder, class_element(type));
+    if (resolution_begin_outcome(thread, pool, index, 0)) pool_publish(pool, index, type);
+    return resolution_end_outcome(thread, pool, index, 0);
 }
 
-Ref *resolve_string(Thread *thread, Class *from, int index) {
-    Ref *winner = pool_entry(from, index);
+Ref *resolve_string(Thread *thread, Pool pool, int index) {
+    Ref *winner = pool_entry(pool, index);
     if (winner) return winner;
-    Object *string = string_intern_text(thread, shape_text(from->shape, index));
+    Object *string = string_intern_text(thread, shape_text(pool.shape, index));
     if (!string) return NULL;
-    Ref *slot = roots_add(&from->realm->roots, string);
-    winner = pool_publish(from, index, slot);
-    if (winner != slot) roots_remove(&from->realm->roots, slot);
+    Ref *slot = roots_add(&pool.holder->realm->roots, string);
+    winner = pool_publish(pool, index, slot);
+    if (winner != slot) roots_remove(&pool.holder->realm->roots, slot);
     return winner;
 }
 
@@ -96,13 +97,12 @@ static void throw_final_update(Thread *thread, const Field *field, const Method 
               TEXT_ARGUMENTS(field_name(field)), culprit);
 }
 
-static bool check_field_use(Thread *thread, const Field *field, const Method *user, int index,
+static bool check_field_use(Thread *thread, const Field *field, Pool pool, const Method *user, int index,
                             Opcode opcode) {
     bool wants_static = opcode == OP_getstatic || opcode == OP_putstatic;
     if (wants_static != ((field->access & ACC_STATIC) != 0)) {
         SCOPED_ARENA(arena);
-        const Class *owner =
-            pool_entry(user->holder, shape_member_reference(user->holder->shape, index).owner);
+        const Class *owner = pool_entry(pool, shape_member_reference(pool.shape, index).owner);
         throw_new(thread, KNOWN_IncompatibleClassChangeError, "Expected %s field %s.%.*s",
                   wants_static ? "static" : "non-static", class_external_name(&arena, owner),
                   TEXT_ARGUMENTS(field_name(field)));
@@ -113,15 +113,15 @@ static bool check_field_use(Thread *thread, const Field *field, const Method *us
     return false;
 }
 
-Field *resolve_field(Thread *thread, Method *user, int index, Opcode opcode) {
-    Class *from = user->holder;
-    Field *field = pool_entry(from, index);
+Field *resolve_field(Thread *thread, Pool pool, Method *user, int index, Opcode opcode) {
+    Field *field = pool_entry(pool, index);
     if (!field) {
-        MemberReference reference = shape_member_reference(from->shape, index);
-        Class *owner = resolve_class(thread, from, reference.owner);
-        field = owner ? resolve_named_field(thread, from, owner, reference.name, reference.descriptor) : NULL;
+        MemberReference reference = shape_member_reference(pool.shape, index);
+        Class *owner = resolve_class(thread, pool, reference.owner);
+        field = owner ? resolve_named_field(thread, pool.holder, owner, reference.name, reference.descriptor)
+                      : NULL;
         if (!field) return NULL;
-        pool_publish(from, index, field);
+        pool_publish(pool, index, field);
     }
-    return check_field_use(thread, field, user, index, opcode) ? field : NULL;
+    return check_field_use(thread, field, pool, user, index, opcode) ? field : NULL;
 }

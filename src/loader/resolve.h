@@ -4,13 +4,13 @@
 #include "loader/loader.h"
 #include "model/pool.h"
 
-// Each resolves a constant of `from`, checks access, and publishes it in the pool.
-Class *resolve_class(Thread *thread, Class *from, int index);
-Ref *resolve_string(Thread *thread, Class *from, int index);
+// Each resolves a constant, checks access, and publishes it in the pool.
+Class *resolve_class(Thread *thread, Pool pool, int index);
+Ref *resolve_string(Thread *thread, Pool pool, int index);
 // Also throws if `opcode` in `user` may not use the field in that way.
-Field *resolve_field(Thread *thread, Method *user, int index, Opcode opcode);
+Field *resolve_field(Thread *thread, Pool pool, Method *user, int index, Opcode opcode);
 // Not for signature-polymorphic methods: runtime/linking.h handles those.
-CallLink *resolve_call(Thread *thread, Class *from, int index, Opcode opcode);
+CallLink *resolve_call(Thread *thread, Pool pool, int index, Opcode opcode);
 
 // The same by name, for method handles and JNI. A NULL `from` checks neither access nor loader constraints.
 Field *resolve_named_field(Thread *thread, Class *from, Class *owner, Text name, Text descriptor);
@@ -44,9 +44,9 @@ void throw_abstract_method_error(Thread *thread, const Class *receiver, const Me
 //     make the result, or leave an exception pending
 //     if (resolution_begin_outcome(...)) publish the result, passing no safepoint
 //     return resolution_end_outcome(...);
-bool resolution_repeat_failure(Thread *thread, Class *from, int index, uintptr_t key); // true if it threw
-bool resolution_begin_outcome(Thread *thread, Class *from, int index, uintptr_t key);
-void *resolution_end_outcome(Thread *thread, Class *from, int index, uintptr_t key); // the pool's entry
+bool resolution_repeat_failure(Thread *thread, Pool pool, int index, uintptr_t key); // true if it threw
+bool resolution_begin_outcome(Thread *thread, Pool pool, int index, uintptr_t key);
+void *resolution_end_outcome(Thread *thread, Pool pool, int index, uintptr_t key); // the pool's entry
 
 // Throws only a VirtualMachineError: a class whose claim does not hold is its own host (JVMS 5.4.4).
 Class *class_nest_host(Thread *thread, Class *type);

@@ -165,23 +165,24 @@ static bool check_tag(Thread *thread, const CallRequest *call, ConstantTag tag) 
     return false;
 }
 
-CallLink *resolve_call(Thread *thread, Class *from, int index, Opcode opcode) {
-    CallLink *linked = pool_call_link(from, index, opcode), link;
+CallLink *resolve_call(Thread *thread, Pool pool, int index, Opcode opcode) {
+    CallLink *linked = pool_call_link(pool, index, opcode), link;
     if (linked) return linked;
-    MemberReference reference = shape_member_reference(from->shape, index);
-    Class *owner = resolve_class(thread, from, reference.owner);
-    CallRequest call = {from, owner, reference.name, reference.descriptor, opcode};
-    if (!owner || !check_tag(thread, &call, shape_tag(from->shape, index)) ||
-        !resolve_named_call(thread, from, owner, call.name, call.descriptor, opcode, &link))
+    MemberReference reference = shape_member_reference(pool.shape, index);
+    Class *owner = resolve_class(thread, pool, reference.owner);
+    CallRequest call = {pool.holder, owner, reference.name, reference.descriptor, opcode};
+    if (!owner || !check_tag(thread, &call, shape_tag(pool.shape, index)) ||
+        !resolve_named_call(thread, pool.holder, owner, call.name, call.descriptor, opcode, &link))
         return NULL;
     // The verifier lets any object pass for an interface, so even calls of Object's methods, of private
     // ones and of an interface's supertypes go through a selector, which checks the receiver.
     if (opcode == OP_invokeinterface && link.dispatch != DISPATCH_INTERFACE) {
         link.dispatch = DISPATCH_INTERFACE;
         link.selector = selector_for(owner, link.method);
-    } else if (opcode == OP_invokespecial && class_is_interface(from) && !link.method->is_initializer) {
+    } else if (opcode == OP_invokespecial && class_is_interface(pool.holder) &&
+               !link.method->is_initializer) {
         link.dispatch = DISPATCH_INTERFACE;
-        link.selector = special_selector_for(from, link.method);
+        link.selector = special_selector_for(pool.holder, link.method);
     }
-    return pool_publish_call(from, index, link);
+    return pool_publish_call(pool, index, link);
 }

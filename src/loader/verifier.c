@@ -137,12 +137,12 @@ static bool check_methods(TypeChecker *checker) {
 }
 
 // Finding out now makes a limit of the VM an error of linking, instead of one of some later call.
-static bool subroutines_fit(Thread *thread, const Class *type) {
-    if (!type->shape || type->shape->major_version >= JAVA(7)) return true;
+static bool subroutines_fit(Thread *thread, const Class *type, const Shape *shape) {
+    if (!shape || shape->major_version >= JAVA(7)) return true;
     for (const Method *method = type->methods; method < type->methods + type->method_count; method++) {
         SCOPED_ARENA(arena);
-        Bytecode bytecode = bytecode_of(type->shape, method->shape);
-        if (bytecode_inline_subroutines(&arena, type->shape, &bytecode)) continue;
+        Bytecode bytecode = bytecode_of(shape, &shape_methods(shape)[method - type->methods]);
+        if (bytecode_inline_subroutines(&arena, shape, &bytecode)) continue;
         throw_new(thread, KNOWN_VerifyError,
                   "Method '%s' exceeds 65535 bytes once its subroutines are inlined",
                   method_external_name(&arena, method));
@@ -152,8 +152,8 @@ static bool subroutines_fit(Thread *thread, const Class *type) {
 }
 
 // If both verifiers object, the second chooses the error and the first the message.
-static bool fail_over(Thread *thread, Class *type, const char *message) {
-    if (verify_by_inference(thread, type)) return true;
+static bool fail_over(Thread *thread, Class *type, const Shape *shape, const char *message) {
+    if (verify_by_inference(thread, type, shape)) return true;
     KnownClass error = exception_is(thread, KNOWN_VerifyError) ? KNOWN_VerifyError : KNOWN_ClassFormatError;
     if (exception_is(thread, error)) throw_new(thread, error, "%s", message);
     return false;
@@ -165,19 +165,19 @@ static bool is_exempt(const Class *type) {
     return !options.verify_local || type->is_hidden || !type->shape;
 }
 
-static bool check_class(Thread *thread, Class *type) {
-    if (type->shape->major_version < JAVA(6)) return verify_by_inference(thread, type);
+static bool check_class(Thread *thread, Class *type, const Shape *shape) {
+    if (shape->major_version < JAVA(6)) return verify_by_inference(thread, type, shape);
     TypeChecker checker = {
         .thread = thread,
         .type = type,
-        .shape = type->shape,
-        .steps_left = STEPS_FOR_ANY_CLASS + (int64_t)type->shape->file_size * STEPS_PER_BYTE,
-        .may_fail_over = type->shape->major_version == JAVA(6), // stack maps were optional then
+        .shape = shape,
+        .steps_left = STEPS_FOR_ANY_CLASS + (int64_t)shape->file_size * STEPS_PER_BYTE,
+        .may_fail_over = shape->major_version == JAVA(6), // stack maps were optional then
     };
     bool is_sound = replay_passes(&checker) || (!exception_pending(thread) && check_methods(&checker));
     if (is_sound) replay_keep(&checker);
     if (checker.message && checker.may_fail_over)
-        is_sound = fail_over(thread, type, checker.message);
+        is_sound = fail_over(thread, type, shape, checker.message);
     else if (checker.message)
         throw_new(thread, checker.error, "%s", checker.message);
     arena_release(&checker.method_arena);
@@ -186,9 +186,14 @@ static bool check_class(Thread *thread, Class *type) {
 }
 
 bool verify_class(Thread *thread, Class *type) {
-    if (is_exempt(type)) return subroutines_fit(thread, type);
+    if (is_exempt(type)) return subroutines_fit(thread, type, type->shape);
     EVENT(ClassWorkBegan, WORK_VERIFY, type->loader, type->name);
-    bool passes = check_class(thread, type) && subroutines_fit(thread, type);
+    bool passes = check_class(thread, type, type->shape) && subroutines_fit(thread, type, type->shape);
     EVENT(ClassWorkEnded, WORK_VERIFY, type, .failed = !passes);
     return passes;
+}
+
+bool verify_version(Thread *thread, Class *type, const Shape *shape) {
+    return (!options.verify_remote || check_class(thread, type, shape)) &&
+           subroutines_fit(thread, type, shape);
 }

@@ -6,6 +6,8 @@
 
 // True at once for a class that the options exempt.
 bool verify_class(Thread *thread, Class *type);
+// The same for a file that is to redefine the class, and is checked even if its first file was trusted.
+bool verify_version(Thread *thread, Class *type, const Shape *shape);
 
 // Set at start by the warm cache, if it is on. It keeps some bytes for each class that has passed.
 typedef struct {
@@ -16,4 +18,4 @@ typedef struct {
 extern VerificationKeeper verification_keeper;
 
 // For class files without stack maps (JVMS 4.10.2). Implemented in jdk/.
-bool verify_by_inference(Thread *thread, Class *type);
+bool verify_by_inference(Thread *thread, Class *type, const Shape *shape);

@@ -19,7 +19,8 @@ void replay_note_load(TypeChecker *checker, Type name, const Class *loaded) {
 }
 
 bool replay_passes(TypeChecker *checker) {
-    if (!verification_keeper.find || !checker->type->fingerprint) return false;
+    if (!verification_keeper.find || !checker->type->fingerprint || checker->shape != checker->type->shape)
+        return false;
     checker->is_recording = true;
     Text record = verification_keeper.find(&checker->class_arena, checker->type);
     const CheckerLoad *loads = (const CheckerLoad *)record.bytes;

@@ -15,6 +15,11 @@ void assumptions_expose_flags(Thread *thread, Class *holder);
 // After storing a CallSite's target.
 void assumptions_call_site_changed(Thread *thread, Object *site);
 
+// In a pause: invalidates all code that was compiled from a MethodBody in the set, whose hash is hash_word.
+// If there was any, call the second after the pause: on its return no thread runs that code.
+bool jit_invalidate_bodies(const Table *bodies, const char *reason);
+void jit_stop_invalid_code(Thread *thread);
+
 // Makes the activations of invalid code on a stopped thread deoptimize when they go on.
 // False if one cannot until the thread has run a little further.
 bool redirect_invalid_frames(Thread *thread);

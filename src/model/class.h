@@ -101,6 +101,8 @@ struct Class {
     // Narrow pointers to hash indexes of the members, made at the first search of a long list.
     _Atomic uint32_t field_index, method_index;
 
+    const struct ClassVersion *_Atomic version; // NULL unless it is redefined: see model/version.h
+
     // See loader/fingerprint.h.
     uint64_t fingerprint;
     uint32_t defined_at, initialized_at;

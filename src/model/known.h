@@ -60,6 +60,7 @@
     X(MemoryPoolImpl, "sun/management/MemoryPoolImpl") \
     X(MemoryManagerImpl, "sun/management/MemoryManagerImpl") \
     X(GarbageCollectorImpl, "sun/management/GarbageCollectorImpl") \
+    X(Modules, "jdk/internal/module/Modules") \
     X(ManagementAgent, "jdk/internal/agent/Agent") \
     X(GcInfo, "com/sun/management/GcInfo") \
     \
@@ -177,6 +178,7 @@
     X(Class, primitive, DECLARED) \
     X(Class, componentType, DECLARED) \
     X(Class, protectionDomain, DECLARED) \
+    X(Class, classRedefinedCount, DECLARED) \
     X(ClassLoader, vmLoader, KIND_INT) \
     X(ClassLoader, parent, DECLARED) \
     X(ClassLoader, name, DECLARED) \
@@ -297,6 +299,7 @@
     X(StackFrameInfo, name, DECLARED) \
     X(StackFrameInfo, type, DECLARED) \
     X(StackFrameInfo, bci, DECLARED) \
+    X(StackFrameInfo, vmBody, KIND_INT) \
     X(StackFrameInfo, vmBci, KIND_INT) /* differs from bci where subroutines were inlined */ \
     \
     X(ReflectMethod, clazz, DECLARED) \

@@ -8,9 +8,9 @@ static const void *keep(MetaArena *metaspace, const void *bytes, size_t size) {
     return size ? memcpy(metaspace_allocate(metaspace, size), bytes, size) : NULL;
 }
 
-static void inline_subroutines(const Method *method, Bytecode *bytecode) {
+static void inline_subroutines(const Method *method, const Shape *shape, Bytecode *bytecode) {
     SCOPED_ARENA(arena);
-    if (!bytecode_inline_subroutines(&arena, method->holder->shape, bytecode))
+    if (!bytecode_inline_subroutines(&arena, shape, bytecode))
         fatal("%s is too large without its subroutines", method_external_name(&arena, method));
     if (!bytecode->origins) return;
     MetaArena *metaspace = &method->holder->realm->metaspace;
@@ -19,25 +19,31 @@ static void inline_subroutines(const Method *method, Bytecode *bytecode) {
     bytecode->origins = keep(metaspace, bytecode->origins, bytecode->length * sizeof(uint16_t));
 }
 
-MethodBody *method_create_body(Method *method) {
+MethodBody *method_new_body(Method *method, const Shape *shape, const MemberShape *member,
+                            _Atomic uint32_t *pool) {
     const Class *holder = method->holder;
     Bytecode bytecode = {.max_locals = method->argument_slots};
-    if (method->shape->code) {
-        bytecode = bytecode_of(holder->shape, method->shape);
-        inline_subroutines(method, &bytecode);
+    if (member->code) {
+        bytecode = bytecode_of(shape, member);
+        inline_subroutines(method, shape, &bytecode);
     }
     MethodBody *body = metaspace_allocate(&holder->realm->metaspace, sizeof *body);
     *body = (MethodBody){
         .method = method,
-        .pool = holder->pool,
-        .shape = holder->shape,
+        .pool = pool,
+        .shape = shape,
         .bytecode = bytecode,
         .frame_size = interpreted_frame_size(&bytecode),
         .has_unbalanced_locks =
-            holder->must_be_verified && bytecode.code && !locks_are_balanced(holder->shape, &bytecode),
+            holder->must_be_verified && bytecode.code && !locks_are_balanced(shape, &bytecode),
         .call_countdown = method_first_call_countdown,
         .loop_countdown = method_first_loop_countdown,
     };
+    return body;
+}
+
+MethodBody *method_create_body(Method *method) {
+    MethodBody *body = method_new_body(method, method->holder->shape, method->shape, method->holder->pool);
     MethodBody *winner = NULL;
     return atomic_compare_exchange_strong(&method->body, &winner, body) ? body : winner;
 }

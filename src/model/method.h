@@ -20,7 +20,7 @@ typedef enum {
 
 typedef struct MethodBody {
     Method *method;
-    _Atomic uint32_t *pool; // the holder's
+    _Atomic uint32_t *pool; // see model/pool.h
     const Shape *shape;
     Bytecode bytecode;   // without subroutines; a native method has no code, and its arguments as locals
     uint32_t frame_size; // of its InterpretedFrame
@@ -63,6 +63,15 @@ static const CodeAddress method_first_entry = CODE_SPACE_START + 16;
 extern int32_t method_first_call_countdown, method_first_loop_countdown;
 
 MethodBody *method_create_body(Method *method);
+// A body from a file that redefines the method's class. The method does not get it yet.
+MethodBody *method_new_body(Method *method, const Shape *shape, const MemberShape *member,
+                            _Atomic uint32_t *pool);
+
+// Whether it comes from the file that defined its class, and whether calls no longer get it.
+static inline bool body_is_original(const MethodBody *body) {
+    return body->pool == body->method->holder->pool;
+}
+static inline bool body_is_obsolete(const MethodBody *body) { return body->method->body != body; }
 
 // Any thread; passes no safepoint. The holder must be linked.
 static inline MethodBody *method_body(Method *method) {

@@ -1,21 +1,21 @@
 #include "model/pool.h"
 
-void *pool_publish(Class *type, int index, void *resolved) {
+void *pool_publish(Pool pool, int index, void *resolved) {
     uint32_t winner = 0;
-    return atomic_compare_exchange_strong(&type->pool[index], &winner, narrow_pointer(resolved))
+    return atomic_compare_exchange_strong(&pool.entries[index], &winner, narrow_pointer(resolved))
                ? resolved
                : widen_pointer(winner);
 }
 
-CallLink *pool_publish_call(Class *type, int index, CallLink link) {
-    CallLink *copy = metaspace_allocate(&type->realm->metaspace, sizeof *copy);
+CallLink *pool_publish_call(Pool pool, int index, CallLink link) {
+    CallLink *copy = metaspace_allocate(&pool.holder->realm->metaspace, sizeof *copy);
     *copy = link;
     for (;;) {
-        uint32_t first = type->pool[index];
-        CallLink *winner = pool_call_link(type, index, link.key);
+        uint32_t first = pool.entries[index];
+        CallLink *winner = pool_call_link(pool, index, link.key);
         if (winner) return winner;
         copy->next = widen_pointer(first);
-        if (atomic_compare_exchange_strong(&type->pool[index], &first, narrow_pointer(copy))) return copy;
+        if (atomic_compare_exchange_strong(&pool.entries[index], &first, narrow_pointer(copy))) return copy;
     }
 }
 

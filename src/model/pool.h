@@ -12,6 +12,19 @@
 
 #include "model/dispatch.h"
 
+// A class has the pool of the file that defined it, and each redefinition of it another: see model/version.h.
+// An index means something only in the pool of the file that it was read from.
+typedef struct {
+    Class *holder;
+    const Shape *shape;
+    _Atomic uint32_t *entries;
+} Pool;
+
+static inline Pool class_pool(const Class *type) { return (Pool){(Class *)type, type->shape, type->pool}; }
+static inline Pool body_pool(const MethodBody *body) {
+    return (Pool){body->method->holder, body->shape, body->pool};
+}
+
 typedef enum {
     DISPATCH_STATIC,    // `method`, once its holder is initialized
     DISPATCH_DIRECT,    // `method`, after a null check: special, private and final calls
@@ -31,8 +44,8 @@ typedef struct CallLink {
     uint8_t padding[5];     // named, so that it is zero in the boot image
 } CallLink;
 
-static inline void *pool_entry(const Class *type, int index) {
-    return widen_pointer(atomic_load_explicit(&type->pool[index], memory_order_acquire));
+static inline void *pool_entry(Pool pool, int index) {
+    return widen_pointer(atomic_load_explicit(&pool.entries[index], memory_order_acquire));
 }
 
 static inline uintptr_t call_link_key(const uint8_t *instruction) {
@@ -40,15 +53,15 @@ static inline uintptr_t call_link_key(const uint8_t *instruction) {
 }
 
 // NULL until that instruction's call is linked.
-static inline CallLink *pool_call_link(const Class *type, int index, uintptr_t key) {
-    CallLink *link = pool_entry(type, index);
+static inline CallLink *pool_call_link(Pool pool, int index, uintptr_t key) {
+    CallLink *link = pool_entry(pool, index);
     while (link && link->key != key) link = link->next;
     return link;
 }
 
 // Each returns what the pool then holds: of racing threads, the first wins.
-void *pool_publish(Class *type, int index, void *resolved);
-CallLink *pool_publish_call(Class *type, int index, CallLink link);
+void *pool_publish(Pool pool, int index, void *resolved);
+CallLink *pool_publish_call(Pool pool, int index, CallLink link);
 
 // Whether code in `writer` may assign a final field (JVMS 6.5, putfield and putstatic).
 bool field_is_writable_by(const Field *field, const Method *writer);

@@ -98,7 +98,9 @@ static bool is_in_metaspace(const void *pointer) {
 
 static bool is_interpreted_frame(const char *sp) {
     const MethodBody *body = ((const InterpretedFrame *)sp)->body;
-    return is_in_metaspace(body) && is_in_metaspace(body->method) && body->method->body == body;
+    return is_in_metaspace(body) && is_in_metaspace(body->method) &&
+           (body->method->body == body ||
+            (is_in_metaspace(body->method->holder) && body->method->holder->version));
 }
 
 static bool is_frame(const Thread *thread, char *sp) {

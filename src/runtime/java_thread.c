@@ -157,6 +157,7 @@ bool java_thread_attach(Thread *thread, Handle group, const char *name, bool is_
     }
     KNOWN_FIELD(bool, field_holder(handle_get(object)), ThreadFieldHolder, daemon) = is_daemon;
     begin_life(thread);
+    EVENT(JavaThreadStarted, thread);
     return true;
 }
 
@@ -183,6 +184,7 @@ void java_thread_exit(Thread *thread) {
     upcall(thread, thread_method(TEXT("exit"), TEXT("()V")),
            (Value[]){value_object(java_thread_object(thread))});
     exception_take(thread);
+    EVENT(JavaThreadEnding, thread);
     monitors_release_all(thread);
 
     Handle object = {&thread->object};
@@ -195,6 +197,7 @@ void java_thread_exit(Thread *thread) {
 }
 
 static void run_java_thread(Thread *thread, UNUSED void *argument) {
+    EVENT(JavaThreadStarted, thread);
     Class *type = object_class(java_thread_object(thread));
     Method *run = select_method(thread, type, thread_method(TEXT("run"), TEXT("()V")));
     if (run) upcall(thread, run, (Value[]){value_object(java_thread_object(thread))});

@@ -15,6 +15,34 @@
 
 void *java_library;
 
+// Prefixes
+
+const char *const *_Atomic native_prefixes;
+
+// The name that its implementation knows the method by.
+static Text unwrapped_name(const Method *method) {
+    const char *const *prefixes = native_prefixes;
+    Text name = method_name(method);
+    if (LIKELY(!prefixes) || !(method->access & ACC_NATIVE)) return name;
+    size_t count = 0;
+    while (prefixes[count]) count++;
+    while (count-- > 0)
+        if (text_starts_with(name, text_of(prefixes[count])))
+            name = text_slice(name, strlen(prefixes[count]), name.length);
+    const Method *wrapper = class_find_method(method->holder, name, method_descriptor(method));
+    return wrapper && !(wrapper->access & ACC_NATIVE) ? name : method_name(method);
+}
+
+Method *native_behind_wrapper(Method *method) {
+    const Class *holder = method->holder;
+    if (!native_prefixes || method->access & ACC_NATIVE) return method;
+    for (Method *each = holder->methods; each < holder->methods + holder->method_count; each++)
+        if (each->access & ACC_NATIVE && text_equal(method_descriptor(each), method_descriptor(method)) &&
+            text_equal(unwrapped_name(each), method_name(method)))
+            return each;
+    return method;
+}
+
 // Built-ins
 
 typedef struct BuiltinGroup {
@@ -55,8 +83,9 @@ static BuiltinFunction *find_builtin(const Method *method) {
     Text declared = holder->is_hidden ? shape_text(holder->shape, holder->shape->this_class) : holder->name;
     uint32_t hash = holder->is_hidden ? text_hash(declared) : holder->hash;
     const BuiltinGroup *group = table_find(&builtin_groups, hash, group_is_for, &declared);
-    if (!group) return NULL;
-    Text name = method_name(method), descriptor = method_descriptor(method);
+    // An agent's code counts, but for Object's constructor.
+    if (!group || (method->body && !body_is_original(method->body) && !method->is_initializer)) return NULL;
+    Text name = unwrapped_name(method), descriptor = method_descriptor(method);
     for (; group; group = group->next)
         for (const Builtin *each = group->builtins; each < group->builtins + group->count; each++)
             if ((each->descriptor || method->access & ACC_NATIVE) &&
@@ -157,7 +186,7 @@ static void *bind_by_name(Thread *thread, MethodBody *body) {
     const Text descriptors[] = {{0}, method_descriptor(method)};
     for (size_t i = 0; i < COUNT_OF(descriptors); i++) {
         const char *name =
-            jni_function_name(&arena, method->holder->name, method_name(method), descriptors[i]);
+            jni_function_name(&arena, method->holder->name, unwrapped_name(method), descriptors[i]);
         void *function = name ? find_function(thread, method, name) : NULL;
         if (exception_pending(thread)) return NULL;
         if (!function) continue;

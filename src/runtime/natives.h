@@ -50,5 +50,11 @@ bool native_is_built_in(const Method *method);
 // JNI's RegisterNatives; a NULL function unbinds.
 void native_register(Method *method, void *function);
 
+// What agents put before the names of the native methods that they wrap, in the order in which they do.
+// NULL, or a list that ends with NULL and is never freed.
+extern const char *const *_Atomic native_prefixes;
+// The native method that such a wrapper stands for; or else the same method.
+Method *native_behind_wrapper(Method *method);
+
 // The JDK's libjava, loaded at start.
 extern void *java_library;

@@ -129,7 +129,7 @@ static const Method *resolved_by_caller(Thread *thread, const Method *selected) 
     if (!stack_next_method(&walk) || !walk.body->bytecode.code || walk.body->builtin) return selected;
     Instruction call = instruction_decode(walk.body->bytecode.code, walk.bci);
     if (call.opcode != OP_invokevirtual) return selected;
-    const CallLink *link = pool_call_link(walk.body->method->holder, call.operand, OP_invokevirtual);
+    const CallLink *link = pool_call_link(body_pool(walk.body), call.operand, OP_invokevirtual);
     return link && link->dispatch == DISPATCH_VIRTUAL ? link->method : selected;
 }
 

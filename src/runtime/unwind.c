@@ -14,10 +14,10 @@ static void take_exception_back(Thread *thread, Handle exception) {
     if (!exception_pending(thread)) thread->exception = *exception.slot;
 }
 
-static Class *resolve_catch_type(Thread *thread, Class *holder, int index) {
+static Class *resolve_catch_type(Thread *thread, Pool pool, int index) {
     HANDLE_SCOPE(thread);
     Handle exception = set_exception_aside(thread);
-    Class *type = resolve_class(thread, holder, index);
+    Class *type = resolve_class(thread, pool, index);
     take_exception_back(thread, exception);
     return type;
 }
@@ -33,9 +33,9 @@ static CodeAddress find_interpreted_handler(Thread *thread, InterpretedFrame *fr
         // A handler that throws to itself is a loop without a jump or a call.
         if ((char *)frame == thread->java_sp) safepoint_poll(thread);
         Class *caught = NULL;
-        if (handler.catch_type && !(caught = pool_entry(body->method->holder, handler.catch_type))) {
+        if (handler.catch_type && !(caught = pool_entry(body_pool(body), handler.catch_type))) {
             if ((char *)frame != thread->java_sp) return interpreter_unwind_entry;
-            caught = resolve_catch_type(thread, body->method->holder, handler.catch_type);
+            caught = resolve_catch_type(thread, body_pool(body), handler.catch_type);
             if (!caught) {
                 // As in HotSpot, the handler itself counts as having thrown the error.
                 frame->instruction = body->bytecode.code + handler.target;

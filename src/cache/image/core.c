@@ -97,24 +97,18 @@ static void resolve_operand(Thread *thread, Method *method, Instruction instruct
     Class *from = method->holder;
     int index = instruction.operand;
     ConstantTag tag = shape_tag(from->shape, index);
-    if (tag == CONSTANT_String) resolve_string(thread, from, index);
+    if (tag == CONSTANT_String) resolve_string(thread, class_pool(from), index);
     if (tag == CONSTANT_Class && is_at_hand(shape_text(from->shape, index)))
-        resolve_class(thread, from, index);
+        resolve_class(thread, class_pool(from), index);
     if (tag != CONSTANT_Fieldref && tag != CONSTANT_Methodref && tag != CONSTANT_InterfaceMethodref) return;
 
     MemberReference member = shape_member_reference(from->shape, index);
     if (!is_at_hand(shape_text(from->shape, member.owner))) return;
-    Class *owner = resolve_class(thread, from, member.owner);
+    Class *owner = resolve_class(thread, class_pool(from), member.owner);
     if (tag == CONSTANT_Fieldref)
-        resolve_field(thread, method, index, instruction.opcode);
+        resolve_field(thread, class_pool(from), method, index, instruction.opcode);
     else if (owner && !lookup_polymorphic_method(owner, member.name))
-        resolve_call(thread, from, index, instruction.opcode);
-}
-
-static bool names_constant(Opcode opcode) {
-    return opcode == OP_ldc_w || (opcode >= OP_getstatic && opcode <= OP_invokeinterface) ||
-           opcode == OP_new || opcode == OP_anewarray || opcode == OP_checkcast || opcode == OP_instanceof ||
-           opcode == OP_multianewarray;
+        resolve_call(thread, class_pool(from), index, instruction.opcode);
 }
 
 static void resolve_method(Thread *thread, Method *method) {
@@ -122,10 +116,11 @@ static void resolve_method(Thread *thread, Method *method) {
     Instruction instruction;
     for (int bci = 0; bci < bytecode.length; bci += instruction.length) {
         instruction = instruction_decode(bytecode.code, bci);
-        if (!names_constant(instruction.opcode)) continue;
+        if (!instruction_names_constant(instruction)) continue;
         resolve_operand(thread, method, instruction);
-        Class *component =
-            instruction.opcode == OP_anewarray ? pool_entry(method->holder, instruction.operand) : NULL;
+        Class *component = instruction.opcode == OP_anewarray
+                               ? pool_entry(class_pool(method->holder), instruction.operand)
+                               : NULL;
         if (component) class_array_of(thread, component);
         check(thread);
     }

@@ -146,7 +146,7 @@ JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *environment, jclass member) {
     VECTOR_PUSH(&arena, &members, host);
     Attribute list = class_nest_attribute(host, TEXT("NestMembers"));
     for (uint32_t position = 2; position < list.length; position += 2) {
-        Class *each = resolve_class(thread, host, read_u2(list.bytes + position));
+        Class *each = resolve_class(thread, class_pool(host), read_u2(list.bytes + position));
         if (each && class_nest_host(thread, each) == host) VECTOR_PUSH(&arena, &members, each);
         if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
         exception_take(thread);

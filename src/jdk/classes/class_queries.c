@@ -9,8 +9,8 @@
 
 enum { FIRST_SEALED_VERSION = 61, CURRENT_VERSION = 69 };
 
-static const uint8_t *class_attribute(const Class *type, Text name) {
-    return type->shape ? shape_attribute(type->shape, type->shape->attributes, name).bytes : NULL;
+static const uint8_t *class_attribute(Pool pool, Text name) {
+    return pool.shape ? shape_attribute(pool.shape, pool.shape->attributes, name).bytes : NULL;
 }
 
 static Object *initialize_name(Thread *thread, const Class *type) {
@@ -46,7 +46,7 @@ JNIEXPORT jboolean JVM_IsRecord(JNIEnv *environment, jclass type) {
 
 JNIEXPORT jint JVM_GetClassFileVersion(JNIEnv *environment, jclass type) {
     JNI_ENTER(environment);
-    const Shape *shape = jni_class(type)->shape;
+    const Shape *shape = class_present_pool(jni_class(type)).shape;
     return shape ? (jint)((uint32_t)shape->minor_version << 16 | shape->major_version) : CURRENT_VERSION;
 }
 
@@ -62,23 +62,22 @@ JNIEXPORT jobjectArray JVM_GetClassInterfaces(JNIEnv *environment, jclass mirror
 JNIEXPORT jstring JVM_GetClassSignature(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
     const Class *type = jni_class(mirror);
-    return type->shape ? jni_local(thread, reflection_signature(thread, type, type->shape->attributes))
-                       : NULL;
+    return type->shape ? jni_local(thread, reflection_signature(thread, class_attributes(type))) : NULL;
 }
 
-static jbyteArray attribute_bytes(JNIEnv *environment, jclass mirror, Text name) {
+static jbyteArray attribute_bytes(JNIEnv *environment, jclass mirror, AnnotationAttribute kind) {
     JNI_ENTER(environment);
     const Class *type = jni_class(mirror);
     if (!type->shape) return NULL;
-    return jni_local(thread, reflection_attribute_bytes(thread, type, type->shape->attributes, name));
+    return jni_local(thread, reflection_annotations(thread, class_attributes(type), kind));
 }
 
 JNIEXPORT jbyteArray JVM_GetClassAnnotations(JNIEnv *environment, jclass type) {
-    return attribute_bytes(environment, type, TEXT("RuntimeVisibleAnnotations"));
+    return attribute_bytes(environment, type, ANNOTATIONS);
 }
 
 JNIEXPORT jbyteArray JVM_GetClassTypeAnnotations(JNIEnv *environment, jclass type) {
-    return attribute_bytes(environment, type, TEXT("RuntimeVisibleTypeAnnotations"));
+    return attribute_bytes(environment, type, TYPE_ANNOTATIONS);
 }
 
 typedef VECTOR(Class *) ClassList;
@@ -88,11 +87,11 @@ JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *environment, jclass mi
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
     Class *type = jni_class(mirror);
-    const uint8_t *list = class_attribute(type, TEXT("PermittedSubclasses"));
+    const uint8_t *list = class_attribute(class_pool(type), TEXT("PermittedSubclasses"));
     if (!list || type->shape->major_version < FIRST_SEALED_VERSION) return NULL;
     ClassList permitted = {0};
     for (int number = 0; number < read_u2(list); number++) {
-        Class *subclass = resolve_class(thread, type, read_u2(list + 2 + 2 * number));
+        Class *subclass = resolve_class(thread, class_pool(type), read_u2(list + 2 + 2 * number));
         if (exception_is(thread, KNOWN_OutOfMemoryError) || exception_is(thread, KNOWN_StackOverflowError))
             return NULL;
         exception_take(thread);
@@ -116,14 +115,14 @@ static InnerClass inner_class_at(const uint8_t *list, int number) {
 }
 
 // Whether a Class constant of `from` is `type`. The names are compared first, so nothing else gets loaded.
-static bool constant_is(Thread *thread, Class *from, int index, const Class *type) {
+static bool constant_is(Thread *thread, Pool from, int index, const Class *type) {
     return index &&
-           text_equal(shape_text(from->shape, index), shape_text(type->shape, type->shape->this_class)) &&
+           text_equal(shape_text(from.shape, index), shape_text(type->shape, type->shape->this_class)) &&
            resolve_class(thread, from, index) == type;
 }
 
 // What the InnerClasses attribute of `from` says about `inner`.
-static InnerClass find_inner_class(Thread *thread, Class *from, const Class *inner) {
+static InnerClass find_inner_class(Thread *thread, Pool from, const Class *inner) {
     const uint8_t *list = class_attribute(from, TEXT("InnerClasses"));
     for (int number = 0; number < inner_class_count(list) && !exception_pending(thread); number++)
         if (constant_is(thread, from, inner_class_at(list, number).inner, inner))
@@ -132,25 +131,26 @@ static InnerClass find_inner_class(Thread *thread, Class *from, const Class *inn
 }
 
 // Throws unless `outer` agrees that `inner` is its member, or else a local or anonymous class.
-static bool check_nesting(Thread *thread, Class *outer, const Class *inner, bool is_member) {
+static bool check_nesting(Thread *thread, Pool outer, const Class *inner, bool is_member) {
     InnerClass entry = inner->shape ? find_inner_class(thread, outer, inner) : (InnerClass){0};
-    if (is_member ? constant_is(thread, outer, entry.outer, outer) : entry.inner && !entry.outer) return true;
+    if (is_member ? constant_is(thread, outer, entry.outer, outer.holder) : entry.inner && !entry.outer)
+        return true;
     SCOPED_ARENA(arena);
     if (!exception_pending(thread))
         throw_new(thread, KNOWN_IncompatibleClassChangeError, "%s and %s disagree on InnerClasses attribute",
-                  class_external_name(&arena, outer), class_external_name(&arena, inner));
+                  class_external_name(&arena, outer.holder), class_external_name(&arena, inner));
     return false;
 }
 
 JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
-    Class *outer = jni_class(mirror);
+    Pool outer = class_present_pool(jni_class(mirror));
     const uint8_t *list = class_attribute(outer, TEXT("InnerClasses"));
     ClassList members = {0};
     for (int number = 0; number < inner_class_count(list); number++) {
         InnerClass entry = inner_class_at(list, number);
-        if (entry.inner && constant_is(thread, outer, entry.outer, outer))
+        if (entry.inner && constant_is(thread, outer, entry.outer, outer.holder))
             VECTOR_PUSH(&arena, &members, resolve_class(thread, outer, entry.inner));
         if (exception_pending(thread)) return NULL;
     }
@@ -160,35 +160,36 @@ JNIEXPORT jobjectArray JVM_GetDeclaredClasses(JNIEnv *environment, jclass mirror
 JNIEXPORT jclass JVM_GetDeclaringClass(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
     Class *inner = jni_class(mirror);
-    InnerClass entry = find_inner_class(thread, inner, inner);
+    Pool pool = class_present_pool(inner);
+    InnerClass entry = find_inner_class(thread, pool, inner);
     if (!entry.inner) return NULL;
-    const uint8_t *enclosing = class_attribute(inner, TEXT("EnclosingMethod"));
+    const uint8_t *enclosing = class_attribute(pool, TEXT("EnclosingMethod"));
     int index = entry.outer ? entry.outer : enclosing ? read_u2(enclosing) : 0;
-    Class *outer = index ? resolve_class(thread, inner, index) : NULL;
-    bool agrees = outer && check_nesting(thread, outer, inner, entry.outer);
+    Class *outer = index ? resolve_class(thread, pool, index) : NULL;
+    bool agrees = outer && check_nesting(thread, class_present_pool(outer), inner, entry.outer);
     return agrees && entry.outer ? jni_local_class(thread, outer) : NULL;
 }
 
 JNIEXPORT jstring JVM_GetSimpleBinaryName(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
-    Class *type = jni_class(mirror);
-    int name = find_inner_class(thread, type, type).simple_name;
-    return name ? jni_local(thread, string_intern_text(thread, shape_utf8(type->shape, name))) : NULL;
+    Pool pool = class_present_pool(jni_class(mirror));
+    int name = find_inner_class(thread, pool, pool.holder).simple_name;
+    return name ? jni_local(thread, string_intern_text(thread, shape_utf8(pool.shape, name))) : NULL;
 }
 
 // The enclosing class, and the name and descriptor of the method if there is one.
 JNIEXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
-    Class *type = jni_class(mirror);
-    const uint8_t *enclosing = class_attribute(type, TEXT("EnclosingMethod"));
+    Pool pool = class_present_pool(jni_class(mirror));
+    const uint8_t *enclosing = class_attribute(pool, TEXT("EnclosingMethod"));
     if (!enclosing) return NULL;
     Handle info = reflection_allocate_array(thread, KNOWN_Object, 3);
     if (!info.slot ||
-        !fill_element(thread, info, 0, mirror_or_null(resolve_class(thread, type, read_u2(enclosing)))))
+        !fill_element(thread, info, 0, mirror_or_null(resolve_class(thread, pool, read_u2(enclosing)))))
         return NULL;
     int method = read_u2(enclosing + 2);
     for (int part = 0; method && part < 2; part++) {
-        Text text = shape_utf8(type->shape, read_u2(shape_constant(type->shape, method) + 2 * part));
+        Text text = shape_utf8(pool.shape, read_u2(shape_constant(pool.shape, method) + 2 * part));
         if (!fill_element(thread, info, 1 + part, string_new(thread, text))) return NULL;
     }
     return (jobjectArray)info.slot;

@@ -12,8 +12,13 @@
 typedef jboolean VerifyFunction(JNIEnv *, jclass, char *message, jint size, jint major_version);
 enum { VERDICT_UNSOUND, VERDICT_SOUND, VERDICT_OUT_OF_MEMORY, VERDICT_MALFORMED };
 
-// Holds the strings that libverify is given, until the verification that asked for them ends.
-static __thread Arena *strings;
+typedef struct {
+    const Class *type;
+    const Shape *shape; // which may be about to redefine it
+    Arena *strings;     // holds those that libverify is given
+} Verification;
+
+static __thread const Verification *verification;
 
 static VerifyFunction *find_verifier(void) {
     static VerifyFunction *_Atomic known;
@@ -23,7 +28,7 @@ static VerifyFunction *find_verifier(void) {
     return verify;
 }
 
-bool verify_by_inference(Thread *thread, Class *type) {
+bool verify_by_inference(Thread *thread, Class *type, const Shape *shape) {
     VerifyFunction *verify = find_verifier();
     if (!verify) {
         throw_new(thread, KNOWN_VerifyError, "Could not link verifier: %s", dlerror());
@@ -36,13 +41,13 @@ bool verify_by_inference(Thread *thread, Class *type) {
     jclass mirror = jni_local_class(thread, type);
     size_t size = type->name.length + KIB;
     char *message = arena_allocate(&arena, size);
-    Arena *outer = strings;
-    strings = &arena;
+    const Verification *outer = verification;
+    verification = &(Verification){type, shape, &arena};
     thread_become_safe(thread);
-    int verdict = verify(jni_environment(thread), mirror, message, (jint)size, type->shape->major_version);
+    int verdict = verify(jni_environment(thread), mirror, message, (jint)size, shape->major_version);
     thread_become_running(thread);
     local_frame_pop(thread);
-    strings = outer;
+    verification = outer;
     if (exception_pending(thread)) return false;
     if (verdict == VERDICT_OUT_OF_MEMORY)
         throw_out_of_memory(thread, "No memory to verify a class");
@@ -59,7 +64,8 @@ static Class *class_of(JNIEnv *environment, jclass mirror) {
 }
 
 static const Shape *shape_of(JNIEnv *environment, jclass mirror) {
-    return class_of(environment, mirror)->shape;
+    const Class *type = class_of(environment, mirror);
+    return type == verification->type ? verification->shape : type->shape;
 }
 
 static const Method *method_at(JNIEnv *environment, jclass mirror, jint number) {
@@ -67,11 +73,11 @@ static const Method *method_at(JNIEnv *environment, jclass mirror, jint number) 
 }
 
 static Bytecode code_at(JNIEnv *environment, jclass mirror, jint number) {
-    const Method *method = method_at(environment, mirror, number);
-    return bytecode_of(method->holder->shape, method->shape);
+    const Shape *shape = shape_of(environment, mirror);
+    return bytecode_of(shape, &shape_methods(shape)[number]);
 }
 
-static const char *lend(Text text) { return arena_copy_text(strings, text); }
+static const char *lend(Text text) { return arena_copy_text(verification->strings, text); }
 
 JNIEXPORT void JVM_ReleaseUTF(UNUSED const char *string) {}
 
@@ -161,8 +167,8 @@ JNIEXPORT void JVM_GetMethodIxExceptionTableEntry(JNIEnv *environment, jclass mi
 }
 
 static Attribute exceptions_at(JNIEnv *environment, jclass mirror, jint number) {
-    const Method *method = method_at(environment, mirror, number);
-    return shape_attribute(method->holder->shape, method->shape->attributes, TEXT("Exceptions"));
+    const Shape *shape = shape_of(environment, mirror);
+    return shape_attribute(shape, shape_methods(shape)[number].attributes, TEXT("Exceptions"));
 }
 
 JNIEXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *environment, jclass mirror, jint number) {
@@ -188,8 +194,9 @@ JNIEXPORT void JVM_GetClassCPTypes(JNIEnv *environment, jclass mirror, unsigned 
 }
 
 JNIEXPORT const char *JVM_GetCPClassNameUTF(JNIEnv *environment, jclass mirror, jint index) {
-    const Class *type = class_of(environment, mirror);
-    return index == type->shape->this_class ? type->name.bytes : lend(shape_text(type->shape, index));
+    const Shape *shape = shape_of(environment, mirror);
+    return index == shape->this_class ? JVM_GetClassNameUTF(environment, mirror)
+                                      : lend(shape_text(shape, index));
 }
 
 static MemberReference reference_at(JNIEnv *environment, jclass mirror, jint index) {

@@ -12,14 +12,14 @@
 #define MEMBER_TAGS (METHOD_TAGS | TAG(Fieldref))
 #define ANY_TAG (~0u)
 
-// The pool's class, if its constant at `index` has one of the tags.
-static Class *checked_pool(Thread *thread, jobject pool, jint index, uint32_t tags) {
-    Class *type = jni_class(pool);
-    if (index <= 0 || index >= type->shape->constant_count)
+// The shape that holds the constant, if that has one of the tags. Changes the index to suit it.
+static const Shape *checked_shape(Thread *thread, const Class *type, jint *index, uint32_t tags) {
+    const Shape *shape = reflection_constant(type, index);
+    if (!shape)
         throw_new(thread, KNOWN_IllegalArgumentException, "Constant pool index out of bounds");
-    else if (!(tags >> shape_tag(type->shape, index) & 1))
+    else if (!(tags >> shape_tag(shape, *index) & 1))
         throw_new(thread, KNOWN_IllegalArgumentException, "Wrong type at constant pool index");
-    return exception_pending(thread) ? NULL : type;
+    return exception_pending(thread) ? NULL : shape;
 }
 
 JNIEXPORT jobject JVM_GetClassConstantPool(JNIEnv *environment, jclass type) {
@@ -35,19 +35,19 @@ JNIEXPORT jint JVM_ConstantPoolGetSize(JNIEnv *environment, UNUSED jobject self,
     return jni_class(pool)->shape->constant_count;
 }
 
-// Each function from here on gets one constant, from `type` at `index`, or gives zero if it has thrown.
+// Each function from here on gets one constant, from `shape` of `type` at `index`, or gives zero if it has
+// thrown.
 #define GETTER(Result, name, tags, value)                                                              \
     JNIEXPORT Result JVM_ConstantPoolGet##name(JNIEnv *environment, UNUSED jobject self, jobject pool, \
                                                jint index) {                                           \
         JNI_ENTER(environment);                                                                        \
-        Class *type = checked_pool(thread, pool, index, tags);                                         \
-        return type ? (Result)(value) : (Result)0;                                                     \
+        Class *type = jni_class(pool);                                                                 \
+        const Shape *shape = checked_shape(thread, type, &index, tags);                                \
+        return shape ? (Result)(value) : (Result)0;                                                    \
     }
 #define OBJECT_GETTER(name, tags, value) GETTER(jobject, name, tags, jni_local(thread, value))
 
-static Value number(const Class *type, int index) {
-    return (Value){.bits = shape_number(type->shape, index)};
-}
+static Value number(const Shape *shape, int index) { return (Value){.bits = shape_number(shape, index)}; }
 
 // The first or second index that a constant holds.
 static int part(const Class *type, int index, int position) {
@@ -55,8 +55,8 @@ static int part(const Class *type, int index, int position) {
 }
 
 static Class *class_at(Thread *thread, Class *type, int index, bool load) {
-    if (load) return resolve_class(thread, type, index);
-    Class *resolved = pool_entry(type, index);
+    if (load) return resolve_class(thread, class_pool(type), index);
+    Class *resolved = pool_entry(class_pool(type), index);
     return resolved ? resolved : loader_find_loaded(type->loader, shape_text(type->shape, index));
 }
 
@@ -86,14 +86,14 @@ static Object *name_and_type_strings(Thread *thread, const Class *type, int inde
     return reflection_strings(thread, texts, COUNT_OF(texts));
 }
 
-GETTER(jbyte, TagAt, ANY_TAG, shape_tag(type->shape, index))
-GETTER(jint, IntAt, TAG(Integer), number(type, index).as_int)
-GETTER(jlong, LongAt, TAG(Long), number(type, index).as_long)
-GETTER(jfloat, FloatAt, TAG(Float), number(type, index).as_float)
-GETTER(jdouble, DoubleAt, TAG(Double), number(type, index).as_double)
+GETTER(jbyte, TagAt, ANY_TAG, shape_tag(shape, index))
+GETTER(jint, IntAt, TAG(Integer), number(shape, index).as_int)
+GETTER(jlong, LongAt, TAG(Long), number(shape, index).as_long)
+GETTER(jfloat, FloatAt, TAG(Float), number(shape, index).as_float)
+GETTER(jdouble, DoubleAt, TAG(Double), number(shape, index).as_double)
 GETTER(jint, ClassRefIndexAt, MEMBER_TAGS, part(type, index, 0))
 GETTER(jint, NameAndTypeRefIndexAt, MEMBER_TAGS | TAG(InvokeDynamic), part(type, index, 1))
-OBJECT_GETTER(UTF8At, TAG(Utf8), string_new(thread, shape_utf8(type->shape, index)))
+OBJECT_GETTER(UTF8At, TAG(Utf8), string_new(thread, shape_utf8(shape, index)))
 OBJECT_GETTER(StringAt, TAG(String), string_intern_text(thread, shape_text(type->shape, index)))
 OBJECT_GETTER(ClassAt, TAG(Class), mirror_or_null(class_at(thread, type, index, true)))
 OBJECT_GETTER(ClassAtIfLoaded, TAG(Class), mirror_or_null(class_at(thread, type, index, false)))

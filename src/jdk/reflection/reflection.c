@@ -14,9 +14,6 @@ enum {
                        ACC_ABSTRACT | ACC_STRICT,
 };
 
-#define ANNOTATIONS TEXT("RuntimeVisibleAnnotations")
-#define TYPE_ANNOTATIONS TEXT("RuntimeVisibleTypeAnnotations")
-
 // The fields that Method, Constructor and Field each declare for themselves.
 typedef struct {
     KnownClass type;
@@ -77,15 +74,10 @@ Object *reflection_strings(Thread *thread, const Text *texts, size_t count) {
     return handle_get(strings);
 }
 
-Object *reflection_attribute_bytes(Thread *thread, const Class *type, uint32_t attributes, Text name) {
-    Attribute attribute = shape_attribute(type->shape, attributes, name);
-    return attribute.bytes ? array_of_bytes(thread, attribute.bytes, attribute.length) : NULL;
-}
-
-Object *reflection_signature(Thread *thread, const Class *type, uint32_t attributes) {
-    Attribute attribute = shape_attribute(type->shape, attributes, TEXT("Signature"));
-    if (!attribute.bytes || type->shape->major_version < 49) return NULL;
-    return string_new(thread, shape_utf8(type->shape, read_u2(attribute.bytes)));
+Object *reflection_signature(Thread *thread, Attributes attributes) {
+    Attribute attribute = attributes_find(attributes, TEXT("Signature"));
+    if (!attribute.bytes || attributes.shape->major_version < 49) return NULL;
+    return string_new(thread, shape_utf8(attributes.shape, read_u2(attribute.bytes)));
 }
 
 static Object *type_mirror(Thread *thread, const Class *user, Text descriptor) {
@@ -111,35 +103,34 @@ static Object *parameter_types(Thread *thread, const Method *method) {
     return handle_get(types);
 }
 
-static Object *exception_types(Thread *thread, const Method *method) {
-    const Class *holder = method->holder;
-    const uint8_t *list = shape_attribute(holder->shape, method->shape->attributes, TEXT("Exceptions")).bytes;
+static Object *exception_types(Thread *thread, Attributes attributes) {
+    const Class *holder = attributes.holder;
+    const uint8_t *list = attributes_find(attributes, TEXT("Exceptions")).bytes;
     int32_t count = list ? read_u2(list) : 0;
     Handle types = class_array(thread, count);
     if (!types.slot) return NULL;
     for (int32_t index = 0; index < count; index++) {
-        Text name = shape_text(holder->shape, read_u2(list + 2 + 2 * index));
+        Text name = shape_text(attributes.shape, read_u2(list + 2 + 2 * index));
         if (!fill_element(thread, types, index, mirror_or_null(loader_require(thread, holder->loader, name))))
             return NULL;
     }
     return handle_get(types);
 }
 
-static bool fill_attribute(Thread *thread, Handle object, KnownField field, const Class *holder,
-                           uint32_t attributes, Text name) {
-    return fill_field(thread, object, field, reflection_attribute_bytes(thread, holder, attributes, name));
+static bool fill_attribute(Thread *thread, Handle object, KnownField field, Attributes attributes,
+                           AnnotationAttribute kind) {
+    return fill_field(thread, object, field, reflection_annotations(thread, attributes, kind));
 }
 
-static Handle new_member(Thread *thread, const MemberClass *kind, const Class *holder,
-                         const MemberShape *shape, ptrdiff_t slot, int modifiers) {
+static Handle new_member(Thread *thread, const MemberClass *kind, Attributes attributes, ptrdiff_t slot,
+                         int modifiers) {
     Handle member = reflection_allocate(thread, kind->type);
     if (!member.slot) return NULL_HANDLE;
     OBJECT_FIELD(int32_t, handle_get(member), known_offsets[kind->slot]) = (int32_t)slot;
-    OBJECT_FIELD(int32_t, handle_get(member), known_offsets[kind->modifiers]) = shape->access & modifiers;
-    bool filled = fill_field(thread, member, kind->holder, class_mirror(holder)) &&
-                  fill_field(thread, member, kind->signature,
-                             reflection_signature(thread, holder, shape->attributes)) &&
-                  fill_attribute(thread, member, kind->annotations, holder, shape->attributes, ANNOTATIONS);
+    OBJECT_FIELD(int32_t, handle_get(member), known_offsets[kind->modifiers]) = modifiers;
+    bool filled = fill_field(thread, member, kind->holder, class_mirror(attributes.holder)) &&
+                  fill_field(thread, member, kind->signature, reflection_signature(thread, attributes)) &&
+                  fill_attribute(thread, member, kind->annotations, attributes, ANNOTATIONS);
     return filled ? member : NULL_HANDLE;
 }
 
@@ -147,22 +138,21 @@ Object *reflection_new_method(Thread *thread, Method *method) {
     HANDLE_SCOPE(thread);
     const MemberClass *kind = method->is_initializer ? &constructor_class : &method_class;
     const Class *holder = method->holder;
-    uint32_t attributes = method->shape->attributes;
-    ptrdiff_t slot = method->shape - shape_methods(holder->shape);
-    Handle member = new_member(thread, kind, holder, method->shape, slot, METHOD_MODIFIERS);
-    bool filled = member.slot &&
-                  fill_field(thread, member, kind->parameter_types, parameter_types(thread, method)) &&
-                  fill_field(thread, member, kind->exception_types, exception_types(thread, method)) &&
-                  fill_attribute(thread, member, kind->parameter_annotations, holder, attributes,
-                                 TEXT("RuntimeVisibleParameterAnnotations"));
+    Attributes attributes = method_attributes(method);
+    Handle member = new_member(thread, kind, attributes, method_position(method),
+                               method->shape->access & METHOD_MODIFIERS);
+    bool filled =
+        member.slot && fill_field(thread, member, kind->parameter_types, parameter_types(thread, method)) &&
+        fill_field(thread, member, kind->exception_types, exception_types(thread, attributes)) &&
+        fill_attribute(thread, member, kind->parameter_annotations, attributes, PARAMETER_ANNOTATIONS);
     if (filled && kind == &method_class) {
         Text result = descriptor_result(method_descriptor(method));
         filled =
             fill_field(thread, member, FIELD_ReflectMethod_returnType, type_mirror(thread, holder, result)) &&
             fill_field(thread, member, FIELD_ReflectMethod_name,
                        string_intern_text(thread, method_name(method))) &&
-            fill_attribute(thread, member, FIELD_ReflectMethod_annotationDefault, holder, attributes,
-                           TEXT("AnnotationDefault"));
+            fill_attribute(thread, member, FIELD_ReflectMethod_annotationDefault, attributes,
+                           ANNOTATION_DEFAULT);
     }
     return filled ? handle_get(member) : NULL;
 }
@@ -170,8 +160,8 @@ Object *reflection_new_method(Thread *thread, Method *method) {
 Object *reflection_new_field(Thread *thread, Field *field) {
     HANDLE_SCOPE(thread);
     const Class *holder = field->holder;
-    Handle member =
-        new_member(thread, &field_class, holder, field->shape, field - holder->fields, FIELD_MODIFIERS);
+    Handle member = new_member(thread, &field_class, field_attributes(field), field - holder->fields,
+                               field->shape->access & FIELD_MODIFIERS);
     if (!member.slot ||
         !fill_field(thread, member, FIELD_ReflectField_name, string_intern_text(thread, field_name(field))) ||
         !fill_field(thread, member, FIELD_ReflectField_type,
@@ -244,15 +234,13 @@ JNIEXPORT jobjectArray JVM_GetClassDeclaredFields(JNIEnv *environment, jclass ty
 JNIEXPORT jbyteArray JVM_GetFieldTypeAnnotations(JNIEnv *environment, jobject object) {
     JNI_ENTER(environment);
     const Field *field = reflection_field(jni_object(object));
-    return jni_local(thread, reflection_attribute_bytes(thread, field->holder, field->shape->attributes,
-                                                        TYPE_ANNOTATIONS));
+    return jni_local(thread, reflection_annotations(thread, field_attributes(field), TYPE_ANNOTATIONS));
 }
 
 JNIEXPORT jbyteArray JVM_GetMethodTypeAnnotations(JNIEnv *environment, jobject object) {
     JNI_ENTER(environment);
     const Method *method = reflection_method(jni_object(object));
-    return jni_local(thread, reflection_attribute_bytes(thread, method->holder, method->shape->attributes,
-                                                        TYPE_ANNOTATIONS));
+    return jni_local(thread, reflection_annotations(thread, method_attributes(method), TYPE_ANNOTATIONS));
 }
 
 // Parameters (JVMS 4.7.24). The parser leaves their names unchecked: a bad one matters only here.
@@ -278,12 +266,13 @@ static Object *new_parameter(Thread *thread, const Shape *shape, const uint8_t *
 JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *environment, jobject executable) {
     JNI_ENTER(environment);
     const Method *method = reflection_method(jni_object(executable));
-    const Shape *shape = method->holder->shape;
-    const uint8_t *list = shape_attribute(shape, method->shape->attributes, TEXT("MethodParameters")).bytes;
+    Attributes attributes = method_attributes(method);
+    const uint8_t *list = attributes_find(attributes, TEXT("MethodParameters")).bytes;
     if (!list) return NULL;
     Handle parameters = reflection_allocate_array(thread, KNOWN_Parameter, list[0]);
     for (int index = 0; parameters.slot && index < list[0]; index++) {
-        Object *parameter = new_parameter(thread, shape, list + 1 + 4 * index, jni_handle(executable), index);
+        Object *parameter =
+            new_parameter(thread, attributes.shape, list + 1 + 4 * index, jni_handle(executable), index);
         if (!fill_element(thread, parameters, index, parameter)) return NULL;
     }
     return (jobjectArray)parameters.slot;
@@ -299,16 +288,17 @@ static Object *component_accessor(Thread *thread, const Class *record, Text name
 }
 
 // Unlike those of members, it is interned in HotSpot.
-static Object *component_signature(Thread *thread, const Class *record, uint32_t attributes) {
-    Object *signature = reflection_signature(thread, record, attributes);
+static Object *component_signature(Thread *thread, Attributes attributes) {
+    Object *signature = reflection_signature(thread, attributes);
     return signature ? string_intern(thread, handle_new(thread, signature)) : NULL;
 }
 
-static Object *new_record_component(Thread *thread, const Class *record, const uint8_t *entry) {
+static Object *new_record_component(Thread *thread, Attributes attributes, const uint8_t *entry) {
     HANDLE_SCOPE(thread);
-    Text name = shape_utf8(record->shape, read_u2(entry));
-    Text descriptor = shape_utf8(record->shape, read_u2(entry + 2));
-    uint32_t attributes = (uint32_t)(entry + 4 - shape_file(record->shape));
+    const Class *record = attributes.holder;
+    Text name = shape_utf8(attributes.shape, read_u2(entry));
+    Text descriptor = shape_utf8(attributes.shape, read_u2(entry + 2));
+    attributes.position = (uint32_t)(entry + 4 - shape_file(attributes.shape));
     Handle component = reflection_allocate(thread, KNOWN_RecordComponent);
     bool filled =
         component.slot && fill_field(thread, component, FIELD_RecordComponent_clazz, class_mirror(record)) &&
@@ -317,29 +307,23 @@ static Object *new_record_component(Thread *thread, const Class *record, const u
         fill_field(thread, component, FIELD_RecordComponent_accessor,
                    component_accessor(thread, record, name, descriptor)) &&
         fill_field(thread, component, FIELD_RecordComponent_signature,
-                   component_signature(thread, record, attributes)) &&
-        fill_attribute(thread, component, FIELD_RecordComponent_annotations, record, attributes,
-                       ANNOTATIONS) &&
-        fill_attribute(thread, component, FIELD_RecordComponent_typeAnnotations, record, attributes,
+                   component_signature(thread, attributes)) &&
+        fill_attribute(thread, component, FIELD_RecordComponent_annotations, attributes, ANNOTATIONS) &&
+        fill_attribute(thread, component, FIELD_RecordComponent_typeAnnotations, attributes,
                        TYPE_ANNOTATIONS);
     return filled ? handle_get(component) : NULL;
-}
-
-static const uint8_t *skip_attributes(const uint8_t *list) {
-    const uint8_t *next = list + 2;
-    for (int left = read_u2(list); left > 0; left--) next += 6 + read_u4(next + 2);
-    return next;
 }
 
 JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *environment, jclass mirror) {
     JNI_ENTER(environment);
     const Class *record = jni_class(mirror);
     if (!record->is_record) return NULL;
-    const uint8_t *list = shape_attribute(record->shape, record->shape->attributes, TEXT("Record")).bytes;
+    Attributes attributes = class_attributes(record);
+    const uint8_t *list = attributes_find(attributes, TEXT("Record")).bytes;
     Handle components = reflection_allocate_array(thread, KNOWN_RecordComponent, read_u2(list));
     const uint8_t *entry = list + 2;
-    for (int index = 0; components.slot && index < read_u2(list); index++, entry = skip_attributes(entry + 4))
-        if (!fill_element(thread, components, index, new_record_component(thread, record, entry)))
+    for (int index = 0; components.slot && index < read_u2(list); index++, entry = attributes_end(entry + 4))
+        if (!fill_element(thread, components, index, new_record_component(thread, attributes, entry)))
             return NULL;
     return (jobjectArray)components.slot;
 }

@@ -48,6 +48,7 @@ static bool fill_frame(Thread *thread, const StackWalk *walk, jint mode, jobject
     if (!(mode & CLASS_INFO_ONLY)) {
         KNOWN_FIELD(int32_t, frame, StackFrameInfo, bci) = origins ? origins[walk->bci] : walk->bci;
         KNOWN_FIELD(int32_t, frame, StackFrameInfo, vmBci) = walk->bci;
+        KNOWN_FIELD(uint32_t, frame, StackFrameInfo, vmBody) = narrow_pointer(walk->body);
     }
     return true;
 }
@@ -113,6 +114,6 @@ JNIEXPORT void JVM_ExpandStackFrameInfo(JNIEnv *environment, jobject frame) {
 JNIEXPORT void JVM_InitStackTraceElement(JNIEnv *environment, jobject element, jobject frame) {
     JNI_ENTER(environment);
     trace_describe_frame(thread, jni_handle(element),
-                         (TraceFrame){narrow_pointer(method_body(frame_method(frame))),
+                         (TraceFrame){KNOWN_FIELD(uint32_t, jni_object(frame), StackFrameInfo, vmBody),
                                       KNOWN_FIELD(int32_t, jni_object(frame), StackFrameInfo, vmBci)});
 }

@@ -335,7 +335,7 @@ static void add_possible_appendix(Builder *builder, Call *call, Node *link) {
 static Edge *call_unlinked(Builder *builder, Instruction instruction) {
     Node *link = link_at_run_time(builder);
     if (!link) return NULL;
-    const Shape *shape = builder->frame->holder->shape;
+    const Shape *shape = builder->frame->body->shape;
     MemberReference member = shape_member_reference(shape, instruction.operand);
     bool has_receiver = instruction.opcode != OP_invokestatic && instruction.opcode != OP_invokedynamic;
     Call call = take_arguments(builder, descriptor_parameter_slots(member.descriptor) + has_receiver);

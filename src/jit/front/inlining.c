@@ -96,6 +96,7 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
         return refuse("never executed");
     if (method->holder->loader == boot_loader && native_is_built_in(method)) return refuse("built in");
     if (method_body(method)->has_unbalanced_locks) return refuse("unbalanced locks");
+    if (builder->compilation->portable && !body_is_original(method->body)) return refuse("redefined");
     if (is_forced)
         return recursion < 2 || method->hints & HINT_LAMBDA_FORM ? accept("force inline")
                                                                  : refuse("recursive inlining is too deep");

@@ -124,7 +124,7 @@ Node *link_at_run_time(Builder *builder) {
 }
 
 static Node *pool_constant(Builder *builder, int index) {
-    const void *entry = query_pool(builder->compilation, builder->frame->holder, index);
+    const void *entry = query_pool(builder->compilation, body_pool(builder->frame->body), index);
     return entry ? pointer_constant(builder, entry) : link_at_run_time(builder);
 }
 
@@ -189,7 +189,7 @@ void parse_field_access(Builder *builder, Instruction instruction) {
     Frame *frame = builder->frame;
     bool is_static = instruction.opcode <= OP_putstatic,
          writes = instruction.opcode == OP_putstatic || instruction.opcode == OP_putfield;
-    const Field *field = query_pool(builder->compilation, frame->holder, instruction.operand);
+    const Field *field = query_pool(builder->compilation, body_pool(frame->body), instruction.operand);
     // Linking the instruction is what throws for a use that the field does not allow.
     if (field && (is_static != !!(field->access & ACC_STATIC) ||
                   (writes && field->access & ACC_FINAL && !field_is_writable_by(field, frame->body->method))))
@@ -201,10 +201,9 @@ void parse_field_access(Builder *builder, Instruction instruction) {
     if (field)
         address = (Address){.offset = (int32_t)field->offset, .kind = field->kind};
     else
-        address =
-            (Address){.index = load_immutable(builder, KIND_INT, link, offsetof(Field, offset)),
-                      .kind = descriptor_kind(
-                          shape_member_reference(frame->holder->shape, instruction.operand).descriptor)};
+        address = (Address){.index = load_immutable(builder, KIND_INT, link, offsetof(Field, offset)),
+                            .kind = descriptor_kind(
+                                shape_member_reference(frame->body->shape, instruction.operand).descriptor)};
     if (is_static) {
         Node *holder = field ? pointer_constant(builder, field->holder)
                              : load_immutable(builder, KIND_INT, link, offsetof(Field, holder));
@@ -342,7 +341,7 @@ static void parse_type_test(Builder *builder, Opcode opcode, int index) {
     Frame *frame = builder->frame;
     Node *object = frame->slots[frame->top - 1], *result = NULL;
     Edge *results = NULL;
-    if (!query_pool(builder->compilation, frame->holder, index)) {
+    if (!query_pool(builder->compilation, body_pool(frame->body), index)) {
         // Testing null resolves nothing (JVMS 6.5).
         Edge *non_null = branch(builder, test_of(IS_EQUAL, object, builder->null), 0.5F);
         leave_to(builder, &results, opcode == OP_checkcast ? object : builder->zero);
@@ -403,7 +402,7 @@ void parse_constant(Builder *builder, int index) {
                                            [CONSTANT_Long] = KIND_LONG,
                                            [CONSTANT_Double] = KIND_DOUBLE};
     Frame *frame = builder->frame;
-    const Shape *shape = frame->holder->shape;
+    const Shape *shape = frame->body->shape;
     ConstantTag tag = shape_tag(shape, index);
     if (tag <= CONSTANT_Double) {
         push(frame, constant(builder, number_kinds[tag], (int64_t)shape_number(shape, index)));
@@ -411,7 +410,7 @@ void parse_constant(Builder *builder, int index) {
     }
     Kind kind = tag == CONSTANT_Dynamic ? descriptor_kind(shape_member_reference(shape, index).descriptor)
                                         : KIND_REFERENCE;
-    if (kind != KIND_REFERENCE && !query_pool(builder->compilation, frame->holder, index)) {
+    if (kind != KIND_REFERENCE && !query_pool(builder->compilation, body_pool(frame->body), index)) {
         deoptimize_here(builder, REASON_UNLINKED);
         return;
     }

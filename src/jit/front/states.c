@@ -113,8 +113,9 @@ void route_exceptions(Builder *builder, Node *call) {
 
 // NULL if it is not resolved yet.
 static Class *caught_class(Builder *builder, ExceptionHandler handler) {
-    return handler.catch_type ? query_pool(builder->compilation, builder->frame->holder, handler.catch_type)
-                              : known_classes[KNOWN_Object];
+    return handler.catch_type
+               ? query_pool(builder->compilation, body_pool(builder->frame->body), handler.catch_type)
+               : known_classes[KNOWN_Object];
 }
 
 static bool starts_by_dropping_its_operand(Builder *builder, int bci) {

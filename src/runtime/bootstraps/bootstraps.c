@@ -8,7 +8,7 @@
 uint16_t site_take(Site *site, ConstantTag tag) {
     if (!site_has_arguments(site)) return 0;
     uint16_t index = read_u2(site->bootstrap.arguments);
-    if (shape_tag(site->caller->shape, index) != tag) return 0;
+    if (shape_tag(site->pool.shape, index) != tag) return 0;
     site->bootstrap.arguments += 2;
     site->bootstrap.argument_count--;
     return index;
@@ -16,18 +16,18 @@ uint16_t site_take(Site *site, ConstantTag tag) {
 
 Class *site_take_class(Site *site) {
     uint16_t index = site_take(site, CONSTANT_Class);
-    return index ? resolve_class(site->thread, site->caller, index) : NULL;
+    return index ? resolve_class(site->thread, site->pool, index) : NULL;
 }
 
 bool site_take_int(Site *site, int32_t *value) {
     uint16_t index = site_take(site, CONSTANT_Integer);
-    if (index) *value = (int32_t)shape_number(site->caller->shape, index);
+    if (index) *value = (int32_t)shape_number(site->pool.shape, index);
     return index != 0;
 }
 
 Text site_take_string(Site *site) {
     uint16_t index = site_take(site, CONSTANT_String);
-    return index ? shape_text(site->caller->shape, index) : (Text){0};
+    return index ? shape_text(site->pool.shape, index) : (Text){0};
 }
 
 bool site_signature(Site *site, Text descriptor, Signature *signature) {
@@ -83,7 +83,7 @@ static const struct {
 
 // Only the JDK's own loaders may define classes in java.*, so the name identifies the method.
 static Adapter link_standard(Site *site, Text descriptor) {
-    const Shape *shape = site->caller->shape;
+    const Shape *shape = site->pool.shape;
     MethodHandleConstant handle = shape_method_handle(shape, site->bootstrap.method_handle);
     if (handle.kind != REF_invokeStatic || shape_tag(shape, handle.member) != CONSTANT_Methodref)
         return DECLINED;
@@ -97,17 +97,19 @@ static Adapter link_standard(Site *site, Text descriptor) {
     return DECLINED;
 }
 
-Adapter bootstraps_link(Thread *thread, Class *caller, int index) {
+Adapter bootstraps_link(Thread *thread, Pool pool, int index) {
+    Class *caller = pool.holder;
     enum { NAME_LIMIT = UINT16_MAX / 2 }; // leaves room for a generated class's suffix
     if (!options.link_standard_bootstraps || caller->is_hidden || caller->name.length > NAME_LIMIT)
         return DECLINED;
     SCOPED_ARENA(arena);
-    MemberReference member = shape_member_reference(caller->shape, index);
+    MemberReference member = shape_member_reference(pool.shape, index);
     Site site = {.thread = thread,
                  .arena = &arena,
                  .caller = caller,
+                 .pool = pool,
                  .name = member.name,
-                 .bootstrap = shape_bootstrap_method(caller->shape, member.owner)};
+                 .bootstrap = shape_bootstrap_method(pool.shape, member.owner)};
     Adapter adapter = link_standard(&site, member.descriptor);
     if (!exception_pending(thread)) return adapter;
     if (exception_is(thread, KNOWN_LinkageError)) exception_take(thread);

@@ -157,7 +157,7 @@ Class *writer_define(Thread *thread, ClassWriter *writer, Class *neighbour, bool
     Class *type = loader_define(thread, &definition);
     if (!type || !class_initialize(thread, type)) return NULL;
     for (uint32_t i = 0; i < writer->resolved.count; i++)
-        pool_publish(type, writer->resolved.items[i].index, writer->resolved.items[i].type);
+        pool_publish(class_pool(type), writer->resolved.items[i].index, writer->resolved.items[i].type);
     for (int i = 0; i < type->method_count; i++) type->methods[i].hints |= hints;
     return type;
 }

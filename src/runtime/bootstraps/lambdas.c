@@ -35,7 +35,7 @@ typedef struct {
 
 static bool take_signature(Site *site, Signature *signature) {
     uint16_t index = site_take(site, CONSTANT_MethodType);
-    return index && site_signature(site, shape_text(site->caller->shape, index), signature);
+    return index && site_signature(site, shape_text(site->pool.shape, index), signature);
 }
 
 static bool take_method(Lambda *lambda) {
@@ -81,18 +81,18 @@ static Opcode opcode_for(ReferenceKind kind, const Class *owner) {
 }
 
 static bool take_implementation(Site *site, Implementation *implementation) {
-    const Shape *shape = site->caller->shape;
+    const Shape *shape = site->pool.shape;
     uint16_t index = site_take(site, CONSTANT_MethodHandle);
     MethodHandleConstant handle = index ? shape_method_handle(shape, index) : (MethodHandleConstant){0};
     if (handle.kind < REF_invokeVirtual) return false;
     MemberReference member = shape_member_reference(shape, handle.member);
-    Class *owner = resolve_class(site->thread, site->caller, member.owner);
+    Class *owner = resolve_class(site->thread, site->pool, member.owner);
     Signature type;
     if (!owner || class_is_array(owner) || !site_signature(site, member.descriptor, &type) ||
         lookup_polymorphic_method(owner, member.name))
         return false;
     Opcode opcode = opcode_for(handle.kind, owner);
-    CallLink *link = resolve_call(site->thread, site->caller, handle.member, opcode);
+    CallLink *link = resolve_call(site->thread, site->pool, handle.member, opcode);
     if (!link) return false;
     *implementation = (Implementation){handle.kind, opcode, owner, member, link->method, type};
     if (handle.kind == REF_newInvokeSpecial) implementation->type.result = owner;

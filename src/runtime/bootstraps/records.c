@@ -22,7 +22,7 @@ typedef struct {
 
 static bool take_component(Record *record) {
     Site *site = record->site;
-    const Shape *shape = site->caller->shape;
+    const Shape *shape = site->pool.shape;
     uint16_t index = site_take(site, CONSTANT_MethodHandle);
     if (!index || shape_method_handle(shape, index).kind != REF_getField) return false;
     MemberReference member = shape_member_reference(shape, shape_method_handle(shape, index).member);

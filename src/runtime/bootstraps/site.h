@@ -17,6 +17,7 @@ typedef struct {
     Thread *thread;
     Arena *arena;
     Class *caller;
+    Pool pool;
     Text name;
     Signature type;
     BootstrapMethod bootstrap; // with the static arguments that have not been taken
