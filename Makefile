@@ -6,6 +6,7 @@
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
 # make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS; "make fuzz-findings" replays the seeds and what it has found
+# make install  installs under PREFIX, and "make uninstall" undoes that; "make dist" packs a tarball and a Debian package
 # make clean
 #
 # JDK=HOME names the stock JDK 25. VARIANT=debug (assertions) and VARIANT=sanitize (assertions,
@@ -21,12 +22,13 @@ endif
 .PHONY: all fuzz fuzz-findings run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench clean
 all:
 
-ifneq ($(MAKECMDGOALS),clean)
+ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
 override JDK := $(shell scripts/find-jdk "$(JDK)")
 $(if $(JDK),,$(error Carafe needs a JDK 25))
 export JDK
 endif
 
+VERSION := $(shell sed -n 's/^#define CARAFE_VERSION "\(.*\)"/\1/p' src/base/version.h)
 VARIANT = release
 FLAGS_release = -O2 -DNDEBUG
 FLAGS_debug = -O1
@@ -54,11 +56,11 @@ UNIT_TESTS := $(patsubst tests/%.c,$(BUILD)/%,$(wildcard tests/unit/$(UNIT)_test
 UNIT_SUPPORT := $(patsubst %.c,$(BUILD)/objects/%.o,$(filter-out %_test.c,$(wildcard tests/unit/*.c)))
 
 # $(call setting,NAME,TEXT) is a file that changes when the text does, for targets to depend on.
-setting = $(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
-	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file)
+setting = $(if $(JDK),$(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$file || \
+	{ mkdir -p $(BUILD)/settings; echo '$2' >$$file; }; echo $$file))
 
 # Debian packages, by what needs them.
-PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev zlib1g-dev openssl libgmp10
+PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev zlib1g-dev openssl libgmp10 help2man
 PACKAGES_test = libcmocka-dev python3 maven
 PACKAGES_page = $(if $(shell command -v npm),,nodejs npm)
 PACKAGES_browser = chromium fonts-inter fonts-jetbrains-mono
@@ -75,14 +77,20 @@ all: $(BOOT_IMAGE) $(BUILD)/jdk/bin/carafe
 
 # The JDK's own layer of the warm cache: see docs/warm-cache.md. Only speed depends on it.
 JDK_CACHE := $(BUILD)/jdk/lib/server/warm.cache
+RENEWAL := $(BUILD)/jdk/lib/carafe
+RENEWAL_SCRIPTS = $(addprefix scripts/,find-jdk make-home renew-home warm-home WarmUp.java)
+SAMPLES = $(wildcard examples/*.java bench/kernels/*.java bench/kernels/cases/*.java)
 all: $(if $(filter release,$(VARIANT)),$(JDK_CACHE))
 
-$(JDK_CACHE): $(BOOT_IMAGE) scripts/WarmUp.java
+$(JDK_CACHE): $(BOOT_IMAGE) $(RENEWAL)
 	@echo "warm $@"
-	$Qrm -rf $@ $(BUILD)/warm-up
-	$Qenv -i $(BUILD)/jdk/bin/java -XX:WarmCacheDir=$(BUILD)/warm-up -XX:-WarmCacheInBackground scripts/WarmUp.java \
-		$(BUILD)/warm-up $(wildcard examples/*.java bench/kernels/*.java bench/kernels/cases/*.java)
-	$Qmv $(BUILD)/warm-up/*.cache $@
+	$Qscripts/warm-home $(BUILD)/jdk
+
+# What "carafe renew" needs to make both again, once this checkout is gone.
+$(RENEWAL): $(RENEWAL_SCRIPTS) $(SAMPLES)
+	$Qrm -rf $@
+	$Qinstall -D -m 644 -t $@/samples $(SAMPLES)
+	$Qcp $(RENEWAL_SCRIPTS) $@
 
 $(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
 	@echo "image $@"
@@ -90,7 +98,7 @@ $(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
 
 $(BUILD)/objects/src/cache/image/core.o: $(wildcard src/cache/image/*.txt)
 
-$(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum <$(JDK)/release))
+$(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum $(wildcard $(JDK)/release) </dev/null))
 	$Qscripts/make-home $(JDK) $(BUILD)/jdk $(SANITIZER_$(VARIANT))
 
 $(VM): $(OBJECTS) src/api/libjvm.map $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
@@ -99,7 +107,7 @@ $(VM): $(OBJECTS) src/api/libjvm.map $(call setting,link,$(OBJECTS) $(LINK_FLAGS
 	$Qscripts/link $(CC) -shared -Wl,-soname,libjvm.so,-z,defs,-z,nodelete,--build-id,-Bsymbolic,-O1 -o $@ \
 		-Wl,--version-script=src/api/libjvm.map $(OBJECTS) $(LINK_FLAGS)
 
-# The command shares a few of the VM's files. Laying out the home anew removes it.
+# The command shares a few of the VM's files.
 SHARED_WITH_TOOL = $(addprefix base/,arena common container os table text) cache/folder cache/store
 $(BUILD)/jdk/bin/carafe: $(TOOL_OBJECTS) $(SHARED_WITH_TOOL:%=$(BUILD)/objects/src/%.o) $(BUILD)/jdk/bin/java
 	$Qscripts/link $(CC) -o $@ $(filter %.o,$^) $(LINK_FLAGS)
@@ -145,6 +153,8 @@ $(PAGE_MODULES)/.tools-installed: $(PAGE_MODULES)/.libraries-installed | $(PAGE)
 $(PAGE): inspector/bundle.ts $(shell find inspector/src -type f) $(PAGE_MODULES)/.libraries-installed $(BUILD)/jdk/bin/java
 	@echo "bundle $@"
 	$Q$(ESBUILD) $< --format=esm | (cd inspector && node --input-type=module - ../$@)
+
+include packaging/install.mk
 
 # Tests.
 

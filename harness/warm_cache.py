@@ -13,7 +13,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import traceback
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
@@ -502,23 +501,13 @@ TESTS = [
 
 
 def main() -> int:
-    parser = jdk.argument_parser(__doc__)
-    parser.add_argument("only", metavar="WORD", nargs="*", default=[], help="part of a test's name")
-    arguments = jdk.parse_arguments(parser)
-    tests = [test for test in TESTS if any(word in test.__name__ for word in arguments.only or [""])]
-    failed = 0
+    arguments = jdk.parse_test_arguments(__doc__)
     os.umask(0o022)
     with tempfile.TemporaryDirectory(dir=jdk.scratch("warm-cache")) as folder:
         program = Program(arguments.vm_home, Path(folder))
-        for test in tests:
-            try:
-                with jdk.no_leftovers():
-                    test(Room(program, Path(folder, test.__name__)))
-                print(f"ok   {test.__name__}", flush=True)
-            except (AssertionError, OSError, ValueError, subprocess.SubprocessError):
-                failed += 1
-                print(f"FAIL {test.__name__}\n{traceback.format_exc()}", flush=True)
-    return jdk.conclude(len(tests) - failed, failed)
+        return jdk.run_tests(
+            TESTS, arguments.only, lambda test: test(Room(program, Path(folder, test.__name__)))
+        )
 
 
 if __name__ == "__main__":

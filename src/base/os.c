@@ -3,11 +3,13 @@
 #include "base/container.h"
 #include "base/options.h"
 
+#include <fcntl.h>
 #include <link.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
@@ -92,4 +94,18 @@ void os_set_stack_size(pthread_attr_t *attributes, size_t size) {
     size_t thread_locals = 0;
     dl_iterate_phdr(add_thread_locals, &thread_locals);
     pthread_attr_setstacksize(attributes, size + thread_locals / (4 * KIB) * (4 * KIB));
+}
+
+const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size) {
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return NULL;
+    struct stat status;
+    uint8_t *bytes = NULL;
+    if (fstat(file, &status) == 0 && status.st_size <= INT32_MAX) {
+        *size = (size_t)status.st_size;
+        bytes = arena_allocate_raw(arena, *size);
+        if (read(file, bytes, *size) != status.st_size) bytes = NULL;
+    }
+    close(file);
+    return bytes;
 }

@@ -1,7 +1,7 @@
 // Clocks, the machine's size, and sleeping on a word.
 #pragma once
 
-#include "base/common.h"
+#include "base/arena.h"
 
 #include <pthread.h>
 
@@ -30,3 +30,5 @@ void *os_reallocate(void *memory, size_t size);
 
 // For a thread that is to have that much for its frames.
 void os_set_stack_size(pthread_attr_t *attributes, size_t size);
+
+const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); // NULL on any failure

@@ -81,6 +81,22 @@ static void bind_natives(void) {
     if (!java_library) fail(dlerror());
 }
 
+// The boot image knows its JDK. Without one, the JDK may have been removed or replaced since the home was
+// made.
+static void check_jdk(void) {
+    SCOPED_ARENA(arena);
+    size_t size;
+    const char *home = options.java_home;
+    const void *release = read_whole_file(&arena, arena_format(&arena, "%s/release", home), &size);
+    const char *version =
+        release ? strstr(arena_copy_text(&arena, (Text){release, size}), "JAVA_VERSION=\"25") : NULL;
+    if (!version || access(arena_format(&arena, "%s/lib/modules", home), R_OK) != 0)
+        fail(arena_format(&arena,
+                          "The JDK that %s was made over is gone, or is no JDK 25 any more.\n"
+                          "Install a JDK 25, and run: %s/bin/carafe renew ITS/HOME",
+                          home, home));
+}
+
 // The image's classes count as loaded from the start, so a transformer would never be shown them.
 static void choose_boot_image(bool has_transformers) {
     if (options.sharing == SHARING_OFF || has_transformers) return;
@@ -96,6 +112,7 @@ static Thread *start_machinery(void) {
     if (!address_map_reserve())
         fail("The addresses between 1.25 and 2 GiB, which the VM needs, are not free");
     choose_boot_image(options.agents.count && options.sharing != SHARING_DUMP && agents_load());
+    if (!boot_image_is_used()) check_jdk();
     if (!code_space_initialize()) fail("Could not reserve the code space");
     event_log_initialize();
     if (!heap_initialize()) abandon_start();

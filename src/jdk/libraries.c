@@ -7,10 +7,16 @@
 
 #include <dlfcn.h>
 #include <fenv.h>
+#include <libgen.h>
+#include <limits.h>
+#include <stdlib.h>
 
+// From beside the real lib/modules: the home's copy of libjava does not follow the JDK's updates.
 void *library_open_from_jdk(const char *name) {
     SCOPED_ARENA(arena);
-    return dlopen(arena_format(&arena, "%s/lib/lib%s.so", options.java_home, name), RTLD_LAZY);
+    char modules[PATH_MAX];
+    if (!realpath(arena_format(&arena, "%s/lib/modules", options.java_home), modules)) return NULL;
+    return dlopen(arena_format(&arena, "%s/lib%s.so", dirname(modules), name), RTLD_LAZY);
 }
 
 JNIEXPORT void *JVM_LoadZipLibrary(void) { return library_open_from_jdk("zip"); }

@@ -5,7 +5,6 @@
 #include "loader/private.h"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -90,20 +89,6 @@ static const uint8_t *read_from_jar(Arena *arena, void *jar, const char *name, s
     uint8_t *bytes = arena_allocate_raw(arena, *size);
     return zip.read_entry(jar, entry, bytes, arena_allocate_raw(arena, (size_t)name_length + 1)) ? bytes
                                                                                                  : NULL;
-}
-
-const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return NULL;
-    struct stat status;
-    uint8_t *bytes = NULL;
-    if (fstat(file, &status) == 0 && status.st_size <= INT32_MAX) {
-        *size = (size_t)status.st_size;
-        bytes = arena_allocate_raw(arena, *size);
-        if (read(file, bytes, *size) != status.st_size) bytes = NULL;
-    }
-    close(file);
-    return bytes;
 }
 
 static bool serves(const PathEntry *entry, const char *module) {

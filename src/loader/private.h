@@ -68,7 +68,6 @@ Class *loader_record(Thread *thread, Loader *loader, Class *type);
 // Fills in where the boot loader's class of that name is. Files that are not in the image go to `arena`.
 bool boot_path_find(Arena *arena, Text name, ClassDefinition *definition);
 bool boot_path_has_patches(const Module *module);
-const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); // NULL on any failure
 
 // ---- builtin.c ----
 

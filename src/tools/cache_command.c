@@ -1,15 +1,44 @@
-#include "tools/cache_command.h"
-
+// carafe cache: looking at the warm cache's folder, and tidying it.
+#include "cache/folder.h"
 #include "cache/store.h"
+#include "tools/command.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
 #define PROGRESS_MICROSECONDS 50000
+
+typedef struct {
+    Arena *arena;
+    Folder folder;       // open, or missing
+    const char *program; // part of a name; NULL for all
+} CacheRequest;
+
+// Exits if the words or the folder are wrong.
+static const CacheRequest *read_request(Arena *arena, char **words, bool takes_program) {
+    CacheRequest *request = ARENA_NEW(arena, CacheRequest, 1);
+    const char *path = NULL;
+    for (; *words; words++) {
+        if (strcmp(*words, "--dir") == 0) {
+            if (!(path = *++words)) exit(refuse("a folder must follow ", "--dir"));
+        } else if (takes_program && !request->program && **words != '-') {
+            request->program = *words;
+        } else {
+            exit(refuse("unexpected argument: ", *words));
+        }
+    }
+    request->arena = arena;
+    request->folder = folder_open(arena, path, "/proc/self/exe");
+    if (request->folder.descriptor >= 0 || request->folder.is_missing) return request;
+    fprintf(stderr, "carafe: %s is not used: %s\n", request->folder.path ? request->folder.path : "the cache",
+            request->folder.trouble);
+    exit(1);
+}
 
 static bool has_suffix(const CacheFile *file, const char *suffix) {
     return strcmp(file->suffix, suffix) == 0;
@@ -38,7 +67,7 @@ static int find_nothing(const CacheRequest *request) {
     return 1;
 }
 
-int cache_list(const CacheRequest *request) {
+static int list(const CacheRequest *request) {
     CacheFiles files = folder_list(&request->folder, request->arena);
     size_t size = 0;
     printf("%-16s %8s %8s  %s\n", "Last used", "MiB", "Records", "Program");
@@ -56,7 +85,10 @@ int cache_list(const CacheRequest *request) {
     return 0;
 }
 
-int cache_why(const CacheRequest *request) {
+int cache_list(Arena *arena, char **words) { return list(read_request(arena, words, false)); }
+
+int cache_why(Arena *arena, char **words) {
+    const CacheRequest *request = read_request(arena, words, true);
     CacheFiles files = folder_list(&request->folder, request->arena);
     for (uint32_t i = 0; i < files.count; i++) {
         if (!has_suffix(&files.items[i], REPORT_SUFFIX) || !is_wanted(request, &files.items[i])) continue;
@@ -92,7 +124,8 @@ static bool await_builder(const CacheRequest *request, const CacheFile *draft) {
            store.st_ino == status.st_ino;
 }
 
-int cache_build(const CacheRequest *request) {
+int cache_build(Arena *arena, char **words) {
+    const CacheRequest *request = read_request(arena, words, false);
     CacheFiles files = folder_list(&request->folder, request->arena);
     int status = 0;
     for (uint32_t i = 0; i < files.count; i++) {
@@ -101,11 +134,12 @@ int cache_build(const CacheRequest *request) {
         unlinkat(request->folder.descriptor, files.items[i].name.text, 0);
         status = 1;
     }
-    cache_list(request);
+    list(request);
     return status;
 }
 
-int cache_clear(const CacheRequest *request) {
+int cache_clear(Arena *arena, char **words) {
+    const CacheRequest *request = read_request(arena, words, true);
     CacheFiles files = folder_list(&request->folder, request->arena), wanted = {0};
     for (uint32_t i = 0; i < files.count; i++)
         if (is_wanted(request, &files.items[i])) VECTOR_PUSH(request->arena, &wanted, files.items[i]);

@@ -1,58 +1,63 @@
 // The carafe command. It is a program of its own, and no part of the VM.
-#include "tools/cache_command.h"
+#include "base/version.h"
+#include "tools/command.h"
 
 #include <stdio.h>
 
-static const char usage[] =
-    "Usage: carafe cache COMMAND [--dir FOLDER]\n"
-    "\n"
-    "  list             the programs in the warm cache, the most recently used first\n"
-    "  why [PROGRAM]    what stayed cold in the last run, and why\n"
-    "  build            wait until all that the last runs have learned is stored\n"
-    "  clear [PROGRAM]  remove everything, or one program\n"
-    "\n"
-    "PROGRAM is any part of a name that 'list' shows. FOLDER is what -XX:WarmCacheDir was given.\n";
-
+// The manual page and the shell's completion are made from what --help prints.
+// clang-format off
 static const struct {
-    const char *name;
-    int (*run)(const CacheRequest *request);
-    bool takes_program;
-} commands[] = {{"list", cache_list, false},
-                {"why", cache_why, true},
-                {"build", cache_build, false},
-                {"clear", cache_clear, true}};
+    const char *name, *arguments, *purpose;
+    int (*run)(Arena *arena, char **words);
+} commands[] = {
+    {"home",        "",          "print the folder to use as JAVA_HOME",                          home_print},
+    {"renew",       "[JDK]",     "fit this home to its JDK after an update, or to another JDK 25", home_renew},
+    {"cache list",  "",          "list the warm cache's programs, the most recently used first",  cache_list},
+    {"cache why",   "[PROGRAM]", "say what stayed cold in the last run, and why",                 cache_why},
+    {"cache build", "",          "wait until all that the last runs have learned is stored",      cache_build},
+    {"cache clear", "[PROGRAM]", "remove everything from the warm cache, or one program",         cache_clear},
+};
+// clang-format on
 
-static int refuse(const char *problem, const char *word) {
-    fprintf(stderr, "carafe: %s%s\n\n%s", problem, word, usage);
+static const char options_text[] =
+    "Options:\n"
+    "  --dir FOLDER            for the cache: what -XX:WarmCacheDir was given\n"
+    "  -h, --help              print this text\n"
+    "  --version               print the version\n"
+    "\n"
+    "PROGRAM is any part of a name that 'cache list' shows.\n";
+
+static void print_usage(FILE *out) {
+    enum { COLUMN = 22 };
+    fputs("Usage: carafe COMMAND [OPTION]... [ARGUMENT]...\n\nCommands:\n", out);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        fprintf(out, "  %s %-*s  %s\n", commands[i].name, COLUMN - 1 - (int)strlen(commands[i].name),
+                commands[i].arguments, commands[i].purpose);
+    fprintf(out, "\n%s", options_text);
+}
+
+int refuse(const char *problem, const char *word) {
+    fprintf(stderr, "carafe: %s%s\n\n", problem, word);
+    print_usage(stderr);
     return 2;
 }
 
+static bool asks_for_help(const char *word) {
+    return word && (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0);
+}
+
 int main(int count, char **words) {
-    for (int i = 1; i < count; i++)
-        if (strcmp(words[i], "--help") == 0 || strcmp(words[i], "-h") == 0) return fputs(usage, stdout) < 0;
-    if (count > 1 && strcmp(words[1], "cache") != 0) return refuse("unknown command: ", words[1]);
-    if (count < 3) return refuse("a command is missing", "");
-    size_t chosen = 0;
-    while (strcmp(commands[chosen].name, words[2]) != 0)
-        if (++chosen == COUNT_OF(commands)) return refuse("unknown command: ", words[2]);
+    if (count < 2) return refuse("a command is missing", "");
+    if (strcmp(words[1], "--version") == 0) return puts("Carafe " CARAFE_VERSION) < 0;
     SCOPED_ARENA(arena);
-    CacheRequest request = {.arena = &arena};
-    const char *path = NULL;
-    for (int i = 3; i < count; i++) {
-        if (strcmp(words[i], "--dir") == 0) {
-            if (++i == count) return refuse("a folder must follow ", "--dir");
-            path = words[i];
-        } else if (commands[chosen].takes_program && !request.program && words[i][0] != '-') {
-            request.program = words[i];
-        } else {
-            return refuse("unexpected argument: ", words[i]);
-        }
+    int length = count > 2 && strcmp(words[1], "cache") == 0 ? 2 : 1;
+    const char *name = length == 2 ? arena_format(&arena, "%s %s", words[1], words[2]) : words[1];
+    // Further on, it may be meant for a Java program.
+    if (asks_for_help(words[length]) || asks_for_help(words[length + 1])) {
+        print_usage(stdout);
+        return 0;
     }
-    request.folder = folder_open(&arena, path, "/proc/self/exe");
-    if (request.folder.descriptor < 0 && !request.folder.is_missing) {
-        fprintf(stderr, "carafe: %s is not used: %s\n",
-                request.folder.path ? request.folder.path : "the cache", request.folder.trouble);
-        return 1;
-    }
-    return commands[chosen].run(&request);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(commands[i].name, name) == 0) return commands[i].run(&arena, words + 1 + length);
+    return refuse("unknown command: ", name);
 }

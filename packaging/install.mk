@@ -1,0 +1,40 @@
+# Installing and packing: see docs/install.md. The shell takes paths from the environment, so they may hold any character.
+
+PREFIX = /usr/local
+DIST = $(BUILD)/dist
+export PREFIX DESTDIR DIST
+INSTALLED = "$$DESTDIR$$PREFIX"
+MAINTAINER = $(shell git log -1 --format='%an <%ae>' 2>/dev/null || echo Carafe)
+TARBALL = "$$DIST"/carafe-$(VERSION)-linux-x64.tar.gz
+DEBIAN_PACKAGE = "$$DIST"/carafe_$(VERSION)_amd64.deb
+
+.PHONY: install uninstall dist tarball debian-package
+
+all: $(BUILD)/carafe.1
+
+$(BUILD)/carafe.1: $(BUILD)/jdk/bin/carafe packaging/manual.txt
+	$Qhelp2man --no-info --version-string=$(VERSION) --source=Carafe --include=packaging/manual.txt --output=$@ $<
+
+install: all
+	$Qscripts/install-home $(BUILD) $(INSTALLED)/lib/carafe $(INSTALLED)
+	@echo "Installed. Use it with: export JAVA_HOME=\"$$PREFIX/lib/carafe\""
+
+uninstall:
+	$Qrm -rf $(addprefix $(INSTALLED)/,lib/carafe bin/carafe share/man/man1/carafe.1 share/bash-completion/completions/carafe)
+
+dist: tarball debian-package
+
+tarball: all
+	$Qscripts/install-home $(BUILD) "$$DIST"/carafe-$(VERSION) "$$DIST"/carafe-$(VERSION) whole
+	$Qtar --owner=0 --group=0 --remove-files -czf $(TARBALL) -C "$$DIST" carafe-$(VERSION)
+	@echo $(TARBALL)
+
+# IDEs look for JDKs in /usr/lib/jvm.
+debian-package: all
+	$Qrm -rf "$$DIST"/root
+	$Qscripts/install-home $(BUILD) "$$DIST"/root/usr/lib/jvm/carafe "$$DIST"/root/usr whole
+	$Qinstall -d "$$DIST"/root/DEBIAN
+	$Qsed 's/@VERSION@/$(VERSION)/; s|@MAINTAINER@|$(MAINTAINER)|' packaging/control >"$$DIST"/root/DEBIAN/control
+	$Qdpkg-deb --root-owner-group -Zgzip -z6 --build "$$DIST"/root $(DEBIAN_PACKAGE) >/dev/null
+	$Qrm -rf "$$DIST"/root
+	@echo $(DEBIAN_PACKAGE)
