@@ -113,11 +113,17 @@ static void print_state(const State *top, FILE *out) {
 }
 
 static void print_steps(const char *when, VectorSteps steps, FILE *out) {
-    static const char *const names[] = {
-        [LANES_BROADCAST] = "broadcast", [LANES_SEQUENCE] = "sequence", [LANES_COPY] = "copy",
-        [LANES_EXPORT] = "export",       [LANES_LOAD] = "load",         [LANES_STORE] = "store",
-        [LANES_CONVERT] = "convert",     [LANES_MINIMUM] = "minimum",   [LANES_MAXIMUM] = "maximum",
-        [LANES_BLEND] = "blend"};
+    static const char *const names[] = {[LANES_BROADCAST] = "broadcast",
+                                        [LANES_SEQUENCE] = "sequence",
+                                        [LANES_COPY] = "copy",
+                                        [LANES_EXPORT] = "export",
+                                        [LANES_LOAD] = "load",
+                                        [LANES_STORE] = "store",
+                                        [LANES_CONVERT] = "convert",
+                                        [LANES_MINIMUM] = "minimum",
+                                        [LANES_MAXIMUM] = "maximum",
+                                        [LANES_BLEND] = "blend",
+                                        [LANES_MULTIPLY_HALVES] = "multiply_halves"};
     for (const VectorStep *step = steps.items; step < steps.items + steps.count; step++) {
         fprintf(out, "      %s ", when);
         bool has_result = step->what != LANES_STORE && step->what != LANES_EXPORT && step->what != LANES_COPY;

@@ -1,8 +1,8 @@
-// The body of a vectorized loop: what an IR_VECTOR_LOOP does in each step of its counter.
+// The body of a vectorized loop: what an IR_VECTOR_LOOP does for each few iterations, which it counts from 0.
 //
-// The node's inputs are the first counter, the last one at which a whole step fits, both longs, and raw
-// pointers; its value is the counter at which it stopped. It stops early when the thread's attention is asked
-// for, and the ordinary loop does the rest. Scalars go in, and partial results out, through Thread.arguments.
+// The node's inputs are the last iteration at which a whole vector may start, a long, and raw pointers; its
+// value is how many it has done. It stops early when the thread's attention is asked for, and the ordinary
+// loop does the rest. Scalars go in, and partial results out, through Thread.arguments.
 #pragma once
 
 #include "jit/ir.h"
@@ -13,13 +13,14 @@
 
 typedef enum {
     LANES_BROADCAST, // of the scalar at `offset` in the Thread
-    LANES_SEQUENCE,  // 0, 1, 2 ...
+    LANES_SEQUENCE,  // 0, 1, 2 ... times `offset`
     LANES_COPY,
-    LANES_EXPORT,  // to `offset` in the Thread
-    LANES_LOAD,    // of `from` elements, at pointer + counter * their size + offset
-    LANES_STORE,   // likewise; the lanes fit the elements
-    LANES_COMPUTE, // `operation`, in each lane
-    LANES_CONVERT, // from `from` lanes
+    LANES_EXPORT,          // to `offset` in the Thread
+    LANES_LOAD,            // of `from` elements, at pointer + iteration * their size + offset
+    LANES_STORE,           // likewise; the lanes fit the elements
+    LANES_COMPUTE,         // `operation`, in each lane
+    LANES_CONVERT,         // from `from` lanes
+    LANES_MULTIPLY_HALVES, // the low ones of longs, unsigned
     LANES_MINIMUM,
     LANES_MAXIMUM,
     LANES_COMPARE, // all ones where `comparison` holds; for integers that is IS_EQUAL or IS_GREATER

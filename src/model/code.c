@@ -6,8 +6,8 @@
 
 #include <sys/mman.h>
 
-#define CODE_SPACE_SIZE (METASPACE_START - CODE_SPACE_START)
-#define GRANULE RANGE_GRANULE
+#define GRANULE CODE_GRANULE
+static_assert(GRANULE == RANGE_GRANULE);
 // Kept back from compiled methods, for stubs.
 #define PERMANENT_RESERVE (4 * MIB)
 // Pages that were written count as resident once in each mapping, so the writable one lets go of them.
@@ -15,10 +15,11 @@
 
 Code *leased_code;
 uint32_t code_invalidations;
+_Atomic uint32_t *code_owners;
+_Atomic uint16_t code_site_guesses[SITE_GUESS_COUNT];
 
 static Mutex lock;
 static uint8_t *writable;
-static _Atomic uint32_t *owners; // a narrow Code pointer for each granule
 static Range space = {.size = CODE_SPACE_SIZE};
 static size_t compiled_bytes, recently_written;
 static _Atomic size_t optional_bytes;
@@ -27,10 +28,10 @@ static RootSet keepers = {.is_weak = true};
 
 bool code_space_initialize(void) {
     int flags = MAP_ANONYMOUS | MAP_NORESERVE;
-    owners = mmap(NULL, CODE_SPACE_SIZE / GRANULE * sizeof *owners, PROT_READ | PROT_WRITE,
-                  flags | MAP_PRIVATE, -1, 0);
+    code_owners = mmap(NULL, CODE_SPACE_SIZE / GRANULE * sizeof *code_owners, PROT_READ | PROT_WRITE,
+                       flags | MAP_PRIVATE, -1, 0);
     writable = mmap(NULL, CODE_SPACE_SIZE, PROT_READ | PROT_WRITE, flags | MAP_SHARED, -1, 0);
-    if (owners == MAP_FAILED || writable == MAP_FAILED) return false;
+    if (code_owners == MAP_FAILED || writable == MAP_FAILED) return false;
     // Remapping no bytes of a shared mapping makes a second view of it.
     void *executable = mremap(writable, 0, CODE_SPACE_SIZE, MREMAP_MAYMOVE | MREMAP_FIXED, CODE_SPACE_START);
     return executable != MAP_FAILED && mprotect(executable, CODE_SPACE_SIZE, PROT_READ | PROT_EXEC) == 0;
@@ -43,7 +44,7 @@ static size_t room_for(uint32_t size) { return align_up(size + 1, GRANULE); }
 
 static void set_owner(size_t offset, size_t room, const Code *code) {
     for (size_t granule = offset / GRANULE; granule < (offset + room) / GRANULE; granule++)
-        atomic_store_explicit(&owners[granule], narrow_pointer(code), memory_order_release);
+        atomic_store_explicit(&code_owners[granule], narrow_pointer(code), memory_order_release);
 }
 
 static void write_code(Code *code, size_t offset, const uint8_t *instructions, uint32_t size) {
@@ -138,39 +139,22 @@ CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_
     return code->start;
 }
 
-const Code *code_find(CodeAddress pc) {
-    size_t offset = pc - CODE_SPACE_START;
-    if (offset >= CODE_SPACE_SIZE || !owners) return NULL;
-    return widen_pointer(atomic_load_explicit(&owners[offset / GRANULE], memory_order_acquire));
-}
-
-// The same sites are asked for again and again, at each switch of a virtual thread above all. A guess is
-// checked before it is used, so it may be stale or another's.
-const CodeSite *code_site_at(const Code *code, CodeAddress pc) {
-    static _Atomic uint16_t guesses[1024];
-    _Atomic uint16_t *guess = &guesses[pc % COUNT_OF(guesses)];
-    uint32_t offset = (uint32_t)(pc - code->start), index = atomic_load_explicit(guess, memory_order_relaxed);
+const CodeSite *code_search_site(const Code *code, CodeAddress pc) {
+    uint32_t offset = (uint32_t)(pc - code->start);
     const CodeSite *site = code->sites;
-    if (index < code->site_count && site[index].offset == offset) return &site[index];
     if (code->site_count == 0) return NULL;
     for (uint32_t count = code->site_count; count > 1; count -= count / 2)
         if (site[count / 2].offset <= offset) site += count / 2;
-    atomic_store_explicit(guess, (uint16_t)(site - code->sites), memory_order_relaxed);
+    atomic_store_explicit(&code_site_guesses[pc % SITE_GUESS_COUNT], (uint16_t)(site - code->sites),
+                          memory_order_relaxed);
     return site->offset == offset ? site : NULL;
 }
 
 const Code *code_after(const Code *code) {
     size_t offset = code ? code->start - CODE_SPACE_START + room_for(code->size) : 0;
-    while (offset < space.top && !owners[offset / GRANULE]) offset += GRANULE;
+    while (offset < space.top && !code_owners[offset / GRANULE]) offset += GRANULE;
     return code_find(CODE_SPACE_START + offset);
 }
 
 size_t code_space_used(void) { return space.used; }
 size_t code_compiled_bytes(void) { return compiled_bytes; }
-
-void code_visit_references(const Code *code, const CodeSite *site, char *sp, RefVisitor *visit,
-                           void *context) {
-    const uint8_t *cursor = code->details + site->details;
-    for (uint32_t word; (word = details_read(&cursor)) != 0;)
-        visit((Ref *)details_location(sp, word), context);
-}

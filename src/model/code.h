@@ -94,8 +94,28 @@ bool code_may_be_frozen(const Code *code);
 CodeAddress code_install_permanent(CodeKind kind, const char *name, const uint8_t *instructions,
                                    uint32_t size);
 
-const Code *code_find(CodeAddress pc);                          // NULL outside generated code
-const CodeSite *code_site_at(const Code *code, CodeAddress pc); // NULL if there is none
+// Every walk of a stack and every switch of a virtual thread asks these two for each frame.
+#define CODE_SPACE_SIZE (METASPACE_START - CODE_SPACE_START)
+#define CODE_GRANULE 64
+#define SITE_GUESS_COUNT 1024
+extern _Atomic uint32_t *code_owners;        // a narrow Code pointer for each granule
+extern _Atomic uint16_t code_site_guesses[]; // checked before use, so they may be stale or another's
+const CodeSite *code_search_site(const Code *code, CodeAddress pc);
+
+// NULL outside generated code.
+static inline const Code *code_find(CodeAddress pc) {
+    size_t offset = pc - CODE_SPACE_START;
+    if (offset >= CODE_SPACE_SIZE || !code_owners) return NULL;
+    return widen_pointer(atomic_load_explicit(&code_owners[offset / CODE_GRANULE], memory_order_acquire));
+}
+
+// NULL if there is none.
+static inline const CodeSite *code_site_at(const Code *code, CodeAddress pc) {
+    uint32_t guess = atomic_load_explicit(&code_site_guesses[pc % SITE_GUESS_COUNT], memory_order_relaxed);
+    bool is_right = guess < code->site_count && code->sites[guess].offset == pc - code->start;
+    return LIKELY(is_right) ? &code->sites[guess] : code_search_site(code, pc);
+}
+
 // In order of address, starting from NULL and ending with it. Only in a pause.
 const Code *code_after(const Code *code);
 size_t code_space_used(void);
@@ -119,8 +139,12 @@ static inline Value *details_location(char *sp, uint32_t location) {
 }
 
 // Visits the references in a compiled frame, and in the registers that a stub saved below it.
-void code_visit_references(const Code *code, const CodeSite *site, char *sp, RefVisitor *visit,
-                           void *context);
+static inline void code_visit_references(const Code *code, const CodeSite *site, char *sp, RefVisitor *visit,
+                                         void *context) {
+    const uint8_t *cursor = code->details + site->details;
+    for (uint32_t word; (word = details_read(&cursor)) != 0;)
+        visit((Ref *)details_location(sp, word), context);
+}
 
 // A frame of invalidated code has its return address redirected to an address that cannot be executed.
 // Returning there faults, and the handler calls STUB_DEOPTIMIZE. The frame needs no room to remember more.

@@ -41,20 +41,19 @@ Pinning continuation_pinning(const Thread *thread, const ContinuationEntry *last
 
 // ---- Freezing
 
-// The frames that go into one chunk. Slots are read only once the chunk is allocated.
+// The frames that go into one chunk. Their references are read only once the chunk is allocated.
 typedef struct {
-    Thread *thread;
-    Arena *arena;
     char *start, *end;
     uint32_t below;
-    VECTOR(Ref *) slots;
+    Arena *arena;
+    VECTOR(uint32_t) offsets; // of the references, from `start`
     Handle kept[CHUNK_FRAMES];
     uint32_t kept_count;
 } Slice;
 
-static void note_slot(Ref *slot, void *context) {
+static inline void note_slot(Ref *slot, void *context) {
     Slice *slice = context;
-    VECTOR_PUSH(slice->arena, &slice->slots, slot);
+    VECTOR_PUSH(slice->arena, &slice->offsets, (uint32_t)((char *)slot - slice->start));
 }
 
 static __attribute__((cold)) Object *create_keeper(Thread *thread, Code *code) {
@@ -69,73 +68,92 @@ static __attribute__((cold)) Object *create_keeper(Thread *thread, Code *code) {
 }
 
 // No pause looks at frozen frames, so a chunk holds objects that stand for their code and their classes.
-static bool keep_frame_alive(Slice *slice, const StackWalk *walk) {
-    Object *kept = NULL;
-    if (walk->site) {
-        if (walk->code->keeper) kept = heap_load_weak(walk->code->keeper);
-        if (!kept && !(kept = create_keeper(slice->thread, (Code *)walk->code))) return false;
-    } else if (walk->body->method->holder->realm->is_mortal) {
-        kept = heap_load_weak(walk->body->method->holder->realm->anchor);
-    }
-    if (kept) slice->kept[slice->kept_count++] = handle_new(slice->thread, kept);
-    return true;
+// These two return the caller's frame, or NULL if the heap is full.
+static inline char *gather_compiled_frame(Thread *thread, Slice *slice, char *sp, const Code *code) {
+    code_visit_references(code, code_site_at(code, code_original(*frame_return_slot(sp))), sp, note_slot,
+                          slice);
+    Object *keeper = code->keeper ? heap_load_weak(code->keeper) : NULL;
+    if (UNLIKELY(!keeper) && !(keeper = create_keeper(thread, (Code *)code))) return NULL;
+    slice->kept[slice->kept_count++] = handle_new(thread, keeper);
+    return sp + code->frame_size + sizeof(CodeAddress);
 }
 
-static bool is_at_entry(const Thread *thread, const StackWalk *walk) {
-    return walk->next_sp == (char *)thread->continuation;
+static __attribute__((noinline)) char *gather_interpreted_frame(Thread *thread, Slice *slice, char *sp) {
+    StackWalk walk = {.next_sp = sp};
+    stack_next_frame(&walk);
+    stack_visit_frame(&walk, note_slot, slice);
+    const Realm *realm = walk.body->method->holder->realm;
+    if (realm->is_mortal)
+        slice->kept[slice->kept_count++] = handle_new(thread, heap_load_weak(realm->anchor));
+    return walk.next_sp;
 }
 
 // What is still interpreted below compiled frames has not run for a while, and had better stay frozen.
-static bool is_at_cold_frame(const StackWalk *walk) {
-    return walk->site && code_find(code_original(*frame_return_slot(walk->next_sp)))->kind != CODE_COMPILED;
+static inline bool gather(Thread *thread, Slice *slice, char *sp, int frame_limit, bool ends_at_cold_frame) {
+    slice->start = sp - slice->below;
+    slice->offsets.count = slice->kept_count = 0;
+    bool was_compiled = false;
+    for (; frame_limit > 0 && sp != (char *)thread->continuation; frame_limit--) {
+        const Code *code = code_find(code_original(*frame_return_slot(sp)));
+        bool is_compiled = code->kind == CODE_COMPILED;
+        if (was_compiled && !is_compiled && ends_at_cold_frame) break;
+        sp = is_compiled ? gather_compiled_frame(thread, slice, sp, code)
+                         : gather_interpreted_frame(thread, slice, sp);
+        if (!sp) return false;
+        was_compiled = is_compiled;
+    }
+    slice->end = sp;
+    return true;
 }
 
-static bool gather(Slice *slice, StackWalk *walk, int frame_limit, bool ends_at_cold_frame) {
-    slice->start = walk->next_sp - slice->below;
-    for (int count = 0; count < frame_limit && !is_at_entry(slice->thread, walk); count++) {
-        stack_next_frame(walk);
-        stack_visit_frame(walk, note_slot, slice);
-        if (!keep_frame_alive(slice, walk)) return false;
-        if (ends_at_cold_frame && is_at_cold_frame(walk)) break;
-    }
-    slice->end = walk->next_sp;
-    return true;
+static size_t words_for_frames(const Slice *slice) {
+    return (size_t)(slice->end - slice->start) / 8 + (slice->offsets.count + 1) / 2;
+}
+
+static bool is_long_enough(const Object *array, size_t length) {
+    return array && (size_t)array_length(array) >= length;
 }
 
 static bool provide_array(Thread *thread, Handle chunk, size_t offset, Kind kind, size_t length) {
     const Object *present = object_get_reference(handle_get(chunk), offset);
-    if (LIKELY(present && (size_t)array_length(present) >= length)) return true;
+    if (is_long_enough(present, length)) return true;
     // An array that has proved too small is likely to be used again, and gets room to grow.
     Object *array = array_new(thread, array_classes[kind], (int32_t)(present ? length + length / 2 : length));
     if (array) object_set_reference(handle_get(chunk), offset, array);
     return array != NULL;
 }
 
-// `chunk` is an empty one, or null for a new one.
-static bool store(const Slice *slice, Handle chunk) {
-    Thread *thread = slice->thread;
+static __attribute__((noinline)) bool provide_chunk(Thread *thread, const Slice *slice, Handle chunk) {
     if (!handle_get(chunk)) handle_set(chunk, object_new(thread, known_classes[KNOWN_StackChunk]));
-    uint32_t bytes = (uint32_t)(slice->end - slice->start), count = slice->slots.count;
-    if (!handle_get(chunk) ||
-        !provide_array(thread, chunk, OFFSET_OF(StackChunk, vmFrames), KIND_LONG,
-                       bytes / 8 + (count + 1) / 2) ||
-        !provide_array(thread, chunk, OFFSET_OF(StackChunk, vmReferences), KIND_REFERENCE,
-                       count + slice->kept_count))
-        return false;
+    return handle_get(chunk) &&
+           provide_array(thread, chunk, OFFSET_OF(StackChunk, vmFrames), KIND_LONG,
+                         words_for_frames(slice)) &&
+           provide_array(thread, chunk, OFFSET_OF(StackChunk, vmReferences), KIND_REFERENCE,
+                         slice->offsets.count + slice->kept_count);
+}
 
+// `chunk` is an empty one, or null for a new one.
+static inline bool store(Thread *thread, const Slice *slice, Handle chunk) {
+    uint32_t bytes = (uint32_t)(slice->end - slice->start), count = slice->offsets.count,
+             kept_count = slice->kept_count;
     Object *object = handle_get(chunk);
-    uint32_t *offsets = mempcpy(chunk_frames(object), slice->start, bytes);
+    bool has_room = object &&
+                    is_long_enough(KNOWN_REFERENCE(object, StackChunk, vmFrames), words_for_frames(slice)) &&
+                    is_long_enough(KNOWN_REFERENCE(object, StackChunk, vmReferences), count + kept_count);
+    if (UNLIKELY(!has_room) && !provide_chunk(thread, slice, chunk)) return false;
+
+    object = handle_get(chunk);
+    const char *start = slice->start;
+    const uint32_t *gathered = slice->offsets.items;
+    uint32_t *offsets = mempcpy(chunk_frames(object), start, bytes);
     Ref *references = chunk_references(object);
-    for (uint32_t i = 0; i < count; i++) {
-        offsets[i] = (uint32_t)((char *)slice->slots.items[i] - slice->start);
-        references[i] = *slice->slots.items[i];
-    }
-    for (uint32_t i = 0; i < slice->kept_count; i++) references[count + i] = *slice->kept[i].slot;
-    heap_note_filled(references, count + slice->kept_count);
+    for (uint32_t i = 0; i < count; i++) references[i] = *(const Ref *)(start + (offsets[i] = gathered[i]));
+    for (uint32_t i = 0; i < kept_count; i++) references[count + i] = *slice->kept[i].slot;
+    heap_note_filled(references, count + kept_count);
     CHUNK_BYTES(object) = bytes;
     CHUNK_REFERENCE_COUNT(object) = count;
     KNOWN_FIELD(uint16_t, object, StackChunk, vmBelow) = (uint16_t)slice->below;
-    KNOWN_FIELD(uint16_t, object, StackChunk, vmKeptCount) = (uint16_t)slice->kept_count;
+    KNOWN_FIELD(uint16_t, object, StackChunk, vmKeptCount) = (uint16_t)kept_count;
     KNOWN_FIELD(uint32_t, object, StackChunk, vmInvalidations) = code_invalidations;
 
     uint32_t *largest =
@@ -144,15 +162,15 @@ static bool store(const Slice *slice, Handle chunk) {
     return true;
 }
 
-// Puts the rest of the walk into new chunks, in front of `older`.
-static bool freeze_older_frames(Thread *thread, Arena *arena, StackWalk *walk, Handle older) {
+// Puts the frames from `sp` on into new chunks, in front of `older`.
+static __attribute__((noinline)) bool freeze_older_frames(Thread *thread, Arena *arena, char *sp,
+                                                          Handle older) {
     Handle first = handle_new(thread, NULL), last = handle_new(thread, NULL);
-    Slice slice = {.thread = thread, .arena = arena, .below = sizeof(CodeAddress)};
-    while (!is_at_entry(thread, walk)) {
+    Slice slice = {.arena = arena, .below = sizeof(CodeAddress)};
+    for (; sp != (char *)thread->continuation; sp = slice.end) {
         HANDLE_SCOPE(thread);
         Handle chunk = handle_new(thread, NULL);
-        slice.slots.count = slice.kept_count = 0;
-        if (!gather(&slice, walk, CHUNK_FRAMES, false) || !store(&slice, chunk)) return false;
+        if (!gather(thread, &slice, sp, CHUNK_FRAMES, false) || !store(thread, &slice, chunk)) return false;
         if (handle_get(last))
             SET_KNOWN_REFERENCE(handle_get(last), StackChunk, parent, handle_get(chunk));
         else
@@ -166,21 +184,20 @@ static bool freeze_older_frames(Thread *thread, Arena *arena, StackWalk *walk, H
 
 // The youngest frames are stored last, since they go into the tail, which the continuation can already see.
 static bool freeze(Thread *thread, Arena *arena, char *sp, ThawAction action) {
-    Ref *slots[USUAL_REFERENCE_COUNT];
+    uint32_t offsets[USUAL_REFERENCE_COUNT];
     Slice youngest;
-    youngest.thread = thread;
     youngest.arena = arena;
     youngest.below =
         action == THAW_IN_STUB ? -saved_register_offset(NO_REGISTER - 1) : (int32_t)sizeof(CodeAddress);
-    youngest.slots = (typeof(youngest.slots)){slots, 0, COUNT_OF(slots)};
-    youngest.kept_count = 0;
-    StackWalk walk = {.next_sp = sp};
+    youngest.offsets = (typeof(youngest.offsets)){offsets, 0, COUNT_OF(offsets)};
     Handle continuation = {&thread->continuation->continuation};
     Handle tail = handle_new(thread, KNOWN_REFERENCE(handle_get(continuation), Continuation, tail));
-    if (!gather(&youngest, &walk, YOUNGEST_CHUNK_FRAMES, handle_get(tail) != NULL)) return false;
+    if (!gather(thread, &youngest, sp, YOUNGEST_CHUNK_FRAMES, handle_get(tail) != NULL)) return false;
     Handle older = handle_new(thread, continuation_first_chunk(handle_get(continuation)));
-    if (!is_at_entry(thread, &walk) && !freeze_older_frames(thread, arena, &walk, older)) return false;
-    if (!store(&youngest, tail)) return false;
+    if (youngest.end != (char *)thread->continuation &&
+        !freeze_older_frames(thread, arena, youngest.end, older))
+        return false;
+    if (!store(thread, &youngest, tail)) return false;
     if (KNOWN_REFERENCE(handle_get(tail), StackChunk, parent) != handle_get(older))
         SET_KNOWN_REFERENCE(handle_get(tail), StackChunk, parent, handle_get(older));
     if (KNOWN_REFERENCE(handle_get(continuation), Continuation, tail) != handle_get(tail))

@@ -22,7 +22,7 @@
     X(VPMOVSXDQ, 1, 2, 0x25, 0) X(VPMOVZXDQ, 1, 2, 0x35, 0) \
     X(VCVTDQ2PS, 0, 1, 0x5B, 0) X(VCVTDQ2PD, 2, 1, 0xE6, 0) X(VCVTPS2PD, 0, 1, 0x5A, 0) X(VCVTPD2PS, 1, 1, 0x5A, 0) \
     X(VPACKUSDW, 1, 2, 0x2B, 0) X(VPACKUSWB, 1, 1, 0x67, 0) X(VPSHUFD, 1, 1, 0x70, 0) X(VPERMQ, 1, 3, 0x00, 1) \
-    X(VEXTRACTI128, 1, 3, 0x39, 0)
+    X(VEXTRACTI128, 1, 3, 0x39, 0) X(VPMULUDQ, 1, 1, 0xF4, 0)
 // clang-format on
 
 typedef enum {

@@ -119,6 +119,15 @@ static float taken_probability(const Builder *builder, int target_bci) {
     return taken < other ? rarer : 1 - rarer;
 }
 
+// Whether this is the jump past the body of an `if` that has no `else`, and that body has run every time.
+static bool has_never_skipped(const Builder *builder, int target_bci) {
+    const Frame *frame = builder->frame;
+    int64_t here = profile_count(frame, frame->bci);
+    return builder->compilation->gear == GEAR_FULL && here >= PRUNING_EVIDENCE &&
+           target_bci > frame->next_bci && profile_count(frame, frame->next_bci) == here &&
+           profile_count(frame, target_bci) == here;
+}
+
 // A loop's own test stays a branch even if the loop has never ended, so that the loop is known to be counted.
 static void assume_branch(Builder *builder, Test test, int unreached_bci) {
     const Frame *frame = builder->frame;
@@ -140,6 +149,13 @@ void parse_branch(Builder *builder, Test test, int target_bci) {
         simplify_test(builder, &test) == MAYBE) {
         assume_branch(builder, probability == 1 ? test : negated(test), rare_bci);
         jump_to(builder, probability == 1 ? target_bci : frame->next_bci);
+        return;
+    }
+    // No count shows that this jump was taken. That is trusted in the library's plumbing, whose tests for
+    // absent parts would otherwise split every loop that it is inlined into.
+    if (frame->body->method->hints & HINT_FORCE_INLINE && has_never_skipped(builder, target_bci) &&
+        may_prune(builder) && !frame->flow_block->is_loop_header && simplify_test(builder, &test) == MAYBE) {
+        if (check(builder, negated(test), REASON_UNREACHED)) jump_to(builder, frame->next_bci);
         return;
     }
     // The exit of a loop is rare for each iteration, but runs as often as the loop is entered.

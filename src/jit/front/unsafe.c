@@ -55,10 +55,20 @@ bool is_unsafe_access(const Method *method) {
            decode_access(method, &access);
 }
 
+// Buffers and segments lie in arrays or in native memory, and are reached through @Scoped methods.
+static bool is_in_scoped_method(const Builder *builder) {
+    const Frame *frame = builder->frame;
+    while (frame->caller && frame->holder == builder->frame->holder &&
+           !(frame->body->method->hints & HINT_SCOPED))
+        frame = frame->caller;
+    return frame->body->method->hints & HINT_SCOPED;
+}
+
 // A null base makes the offset an address, and so does the address mode.
 static Address address_of(Builder *builder, Node *base, Node *offset, Access access) {
     const Class *type = type_of(builder, base).type;
-    bool spares_fields = !access.is_ordered && (base == builder->null || (type && class_is_array(type)));
+    bool spares_fields = !access.is_ordered && (base == builder->null || (type && class_is_array(type)) ||
+                                                is_in_scoped_method(builder));
     if (access.kind != KIND_REFERENCE && !(type && class_is_array(type)) && !is_non_null(builder, base))
         builder->raw_accesses++;
     Address address = {.base = base,

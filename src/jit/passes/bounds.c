@@ -1,9 +1,11 @@
 // Bounds checks in counted loops. An index that is linear in the iteration is within bounds throughout if it
-// is at both ends, and that is checked once, before the loop, in 64 bits where nothing overflows.
+// is at both ends, and that is checked once, before the loop, in 64 bits where nothing overflows. Likewise an
+// address that grows by a multiple of its alignment is aligned throughout if it is at first.
 #include "jit/passes/loops.h"
 
-#define EXPRESSION_DEPTH 4
+#define EXPRESSION_DEPTH 5
 #define CONSTANT_LIMIT (1 << 30)
+#define LONG_FACTOR_BITS 14
 // In a shorter loop, the checks cost less where they are.
 #define LEAST_TRIP_COUNT 4
 
@@ -13,20 +15,22 @@ static bool counts_along(const Counting *counting, const Node *value) {
            (counting->stride == 1 || counting->stride == -1);
 }
 
-// With at most one product, and no long but small constants, so that the value fits in a long.
+// With at most one product since the last conversion, so that the value fits in a long.
 static bool is_linear(const Counting *counting, const Node *value, int depth, bool may_multiply) {
     if (value == counting->counter || (may_multiply && counts_along(counting, value))) return true;
-    if (value->operation == IR_CONVERT)
-        return value->inputs[0] == counting->counter && !kind_is_floating(value->kind);
+    if (is_invariant(counting->loop, value) || kind_is_floating(value->kind)) return false;
+    if (value->operation == IR_CONVERT) return is_linear(counting, value->inputs[0], depth, true);
     if (depth == 0 || value->input_count != 2 || !(operation_flags[value->operation] & IR_PURE)) return false;
     int varying = is_invariant(counting->loop, value->inputs[0]);
     const Node *other = value->inputs[!varying];
-    bool is_small = node_is_constant(other)
-                        ? other->number > -CONSTANT_LIMIT && other->number < CONSTANT_LIMIT
-                        : other->kind == KIND_INT;
+    bool is_long_factor = value->operation == IR_MUL && value->kind == KIND_LONG;
+    int64_t limit = is_long_factor ? 1 << LONG_FACTOR_BITS : CONSTANT_LIMIT;
+    bool is_small =
+        node_is_constant(other) ? other->number > -limit && other->number < limit : !is_long_factor;
     if (!is_invariant(counting->loop, other) || !is_small) return false;
-    bool multiplies = value->operation == IR_MUL || (value->operation == IR_SHL && varying == 0 &&
-                                                     node_is_constant(other) && (uint64_t)other->number < 16);
+    bool multiplies = value->operation == IR_MUL ||
+                      (value->operation == IR_SHL && varying == 0 && node_is_constant(other) &&
+                       (uint64_t)other->number < (value->kind == KIND_LONG ? LONG_FACTOR_BITS : 16));
     if (multiplies)
         return may_multiply && is_linear(counting, value->inputs[varying], MINIMUM(depth - 1, 1), false);
     return (value->operation == IR_ADD || value->operation == IR_SUB) &&
@@ -35,8 +39,15 @@ static bool is_linear(const Counting *counting, const Node *value, int depth, bo
 
 static Node *evaluate(Counting *counting, Node *value, int end) {
     Loop *loop = counting->loop;
-    if (is_invariant(loop, value)) return widen_before_loop(loop, value);
-    if (value == counting->counter || value->operation == IR_CONVERT) return counting->ends[end];
+    if (value == counting->counter) return counting->ends[end];
+    if (is_invariant(loop, value))
+        return value->kind == KIND_INT || node_is_constant(value) ? widen_before_loop(loop, value)
+                                                                  : require_small(loop, KIND_LONG, value);
+    if (value->operation == IR_CONVERT) {
+        Node *converted = evaluate(counting, value->inputs[0], end);
+        bool is_int = value->inputs[0] == counting->counter && value->kind == KIND_LONG;
+        return is_int ? converted : require_small(loop, KIND_INT, converted);
+    }
     if (value->operation == IR_PHI) {
         Node *progress = compute_before_loop(loop, IR_SUB, counting->ends[end], counting->ends[0]),
              *factor = long_constant(loop, stride_of(loop, value) * counting->stride);
@@ -62,10 +73,11 @@ static void check_ends(Counting *counting, Node *index, Comparison comparison, N
     Loop *loop = counting->loop;
     if (!counting->ends[0]) find_ends(counting);
     int slope = slope_of(loop, index);
+    int64_t highest = index->kind == KIND_INT ? INT32_MAX : INT64_MAX;
     bool is_floor = comparison == IS_GREATER || comparison == IS_GREATER_EQUAL;
     Node *given = widen_before_loop(loop, bound),
-         *floor = is_floor ? given : long_constant(loop, comparison == IS_BELOW ? 0 : INT32_MIN),
-         *ceiling = is_floor ? long_constant(loop, INT32_MAX) : given;
+         *floor = is_floor ? given : long_constant(loop, comparison == IS_BELOW ? 0 : -highest - 1),
+         *ceiling = is_floor ? long_constant(loop, highest) : given;
     for (int end = 0; end < 2; end++) {
         Node *value = evaluate(counting, index, end);
         if (slope == 0 || (slope > 0) == (end == 0))
@@ -84,8 +96,20 @@ static bool is_implied(const Counting *counting, const Node *index, Comparison c
     return index == counting->counter && bound == counting->limit && comparison == counting->comparison;
 }
 
+static bool check_first_alignment(Loop *loop, const Node *guard) {
+    Node *address = guard->inputs[0], *mask = guard->inputs[1];
+    int64_t step = step_of(loop, address);
+    if (!node_is_constant(mask) || step == NO_STEP || step == 0 ||
+        (uint64_t)mask->number >= (uint64_t)(step & -step))
+        return false;
+    require_before_loop(loop, IS_DISJOINT, first_value(loop, address), mask);
+    return true;
+}
+
 static bool remove_check(Counting *counting, const Node *guard) {
     Loop *loop = counting->loop;
+    if (guard->operation == IR_GUARD && guard->comparison == IS_DISJOINT)
+        return check_first_alignment(loop, guard);
     if (guard->operation != IR_GUARD || guard->comparison < IS_LESS || guard->comparison > IS_BELOW ||
         guard->flags & NODE_EXPLICIT || kind_is_floating(guard->inputs[0]->kind))
         return false;

@@ -2,6 +2,7 @@
 #include "jit/passes/loops.h"
 
 #define STRIDE_LIMIT 4096
+#define STEP_DEPTH 6
 
 static bool adds_small_constant(const Node *node) {
     return node->operation == IR_ADD && node_is_constant(node->inputs[1]) &&
@@ -19,6 +20,39 @@ int64_t stride_of(const Loop *loop, const Node *value) {
         stride = next->inputs[1]->number;
     }
     return stride;
+}
+
+static int64_t step_within(const Loop *loop, const Node *value, int depth) {
+    if (is_invariant(loop, value)) return 0;
+    if (value->operation == IR_PHI) return stride_of(loop, value) ?: NO_STEP;
+    if (depth == 0 || !(operation_flags[value->operation] & IR_PURE) || kind_is_floating(value->kind))
+        return NO_STEP;
+    const Node *right = value->inputs[value->input_count - 1];
+    int64_t step = step_within(loop, value->inputs[0], depth - 1), other = 0;
+    if (value->operation == IR_ADD || value->operation == IR_SUB) other = step_within(loop, right, depth - 1);
+    if (step == NO_STEP || other == NO_STEP || kind_is_floating(right->kind)) return NO_STEP;
+    bool scales = node_is_constant(right) && (uint64_t)right->number <= STRIDE_LIMIT;
+    switch (value->operation) {
+    case IR_CONVERT: return step;
+    case IR_ADD: step += other; break;
+    case IR_SUB: step -= other; break;
+    case IR_MUL: step = scales ? step * right->number : NO_STEP; break;
+    case IR_SHL: step = scales && right->number < 16 ? step * (1 << right->number) : NO_STEP; break;
+    default: return NO_STEP;
+    }
+    return step >= -STRIDE_LIMIT && step <= STRIDE_LIMIT ? step : NO_STEP;
+}
+
+int64_t step_of(const Loop *loop, const Node *value) { return step_within(loop, value, STEP_DEPTH); }
+
+Node *first_value(Loop *loop, Node *value) {
+    if (is_invariant(loop, value)) return value;
+    if (value->operation == IR_PHI) return value->inputs[0];
+    Node *left = first_value(loop, value->inputs[0]);
+    Node *first = compute_before_loop(loop, value->operation, left,
+                                      value->input_count > 1 ? first_value(loop, value->inputs[1]) : NULL);
+    first->kind = value->kind;
+    return first;
 }
 
 // Whether the block ends with a test of anything against an invariant, which each iteration must pass.
@@ -52,11 +86,14 @@ static Node *add_constant(Loop *loop, Node *value, int64_t constant) {
     return compute_before_loop(loop, IR_ADD, widen_before_loop(loop, value), long_constant(loop, constant));
 }
 
-static Node *require_int(Loop *loop, Node *value) {
-    require_before_loop(loop, IS_GREATER_EQUAL, value, long_constant(loop, INT32_MIN));
-    require_before_loop(loop, IS_LESS_EQUAL, value, long_constant(loop, INT32_MAX));
+Node *require_small(Loop *loop, Kind kind, Node *value) {
+    int64_t limit = kind == KIND_INT ? INT32_MAX : COUNTING_LONG_LIMIT;
+    require_before_loop(loop, IS_GREATER_EQUAL, value, long_constant(loop, -limit - 1));
+    require_before_loop(loop, IS_LESS_EQUAL, value, long_constant(loop, limit));
     return value;
 }
+
+static Node *require_int(Loop *loop, Node *value) { return require_small(loop, KIND_INT, value); }
 
 void make_counted(Loop *loop) {
     Counting counting;
@@ -90,11 +127,11 @@ void find_ends(Counting *counting) {
     Loop *loop = counting->loop;
     int64_t stride = counting->stride, direction = stride > 0 ? 1 : -1;
     bool is_strict = counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
-    // A long counter is taken to be as small as an int, so that nothing overflows in 64 bits.
-    Node *first = require_int(loop, widen_before_loop(loop, counting->counter->inputs[0])),
-         *last = add_constant(loop, require_int(loop, widen_before_loop(loop, counting->limit)),
+    Kind kind = counting->counter->kind;
+    Node *first = require_small(loop, kind, widen_before_loop(loop, counting->counter->inputs[0])),
+         *last = add_constant(loop, require_small(loop, kind, widen_before_loop(loop, counting->limit)),
                               is_strict ? -direction : 0);
-    if (!is_strict || stride != direction)
+    if (kind == KIND_INT && (!is_strict || stride != direction))
         require_before_loop(loop, stride > 0 ? IS_LESS_EQUAL : IS_GREATER_EQUAL, last,
                             long_constant(loop, (stride > 0 ? INT32_MAX : INT32_MIN) - stride));
     if (stride != direction) {

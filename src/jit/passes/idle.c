@@ -4,7 +4,7 @@
 #define LEAST_TRIP_COUNT 8
 
 // What each iteration adds to the phi, or NULL.
-static Node *step_of(const Loop *loop, const Node *phi) {
+static Node *addend_of(const Loop *loop, const Node *phi) {
     const Node *next = phi->inputs[1];
     if (next->operation != IR_ADD || kind_is_floating(phi->kind)) return NULL;
     int side = next->inputs[1] == phi;
@@ -19,7 +19,7 @@ static bool only_adds(const Loop *loop) {
             if (!(operation_flags[node->operation] & IR_PURE)) return false;
     }
     for (const Node *phi = loop->header->phis; phi; phi = phi->next)
-        if (!step_of(loop, phi)) return false;
+        if (!addend_of(loop, phi)) return false;
     return true;
 }
 
@@ -36,7 +36,7 @@ static bool skip_iterations(Loop *loop) {
          *none = long_constant(loop, 0);
     count = select_before_loop(loop, IS_GREATER, (Node *[]){count, none, count, none});
     for (Node *phi = loop->header->phis; phi; phi = phi->next) {
-        Node *gain = compute_before_loop(loop, IR_MUL, count, widen_before_loop(loop, step_of(loop, phi))),
+        Node *gain = compute_before_loop(loop, IR_MUL, count, widen_before_loop(loop, addend_of(loop, phi))),
              *sum = compute_before_loop(loop, IR_ADD, widen_before_loop(loop, phi->inputs[0]), gain);
         phi->inputs[0] = phi->kind == KIND_INT ? narrow_before_loop(loop, sum) : sum;
     }

@@ -140,21 +140,34 @@ static int translate_unary(Vectorizer *vectorizer, Node *node) {
     }
 }
 
+static int translate_counter(Vectorizer *vectorizer, const Node *phi) {
+    VectorSteps *before = &vectorizer->program->before;
+    int32_t stride = (int32_t)stride_of(vectorizer->loop, phi);
+    if (stride == 0 || vectorizer->narrow_kind) return NO_LANES;
+    int start = broadcast(vectorizer, phi->inputs[0]);
+    int sequence = add_step(vectorizer, before,
+                            (VectorStep){.what = LANES_SEQUENCE, .kind = phi->kind, .offset = stride}, 0);
+    return add_step(vectorizer, before,
+                    (VectorStep){.what = LANES_COMPUTE,
+                                 .operation = IR_ADD,
+                                 .kind = phi->kind,
+                                 .inputs = {(int16_t)start, (int16_t)sequence}},
+                    2);
+}
+
+// The processor multiplies only halves of longs.
+static int multiply_longs(Vectorizer *vectorizer, int left, int right) {
+    VectorStep halves = {.what = LANES_MULTIPLY_HALVES, .kind = KIND_LONG};
+    int first = step_on(vectorizer, halves, shift_by(vectorizer, IR_USHR, KIND_LONG, left, 32), right);
+    int second = step_on(vectorizer, halves, left, shift_by(vectorizer, IR_USHR, KIND_LONG, right, 32));
+    int high = shift_by(vectorizer, IR_SHL, KIND_LONG,
+                        compute_lanes(vectorizer, IR_ADD, KIND_LONG, first, second), 32);
+    return compute_lanes(vectorizer, IR_ADD, KIND_LONG, high, step_on(vectorizer, halves, left, right));
+}
+
 static int translate(Vectorizer *vectorizer, Node *node) {
     if (is_invariant(vectorizer->loop, node)) return broadcast(vectorizer, node);
-    if (node == vectorizer->counter) {
-        VectorSteps *before = &vectorizer->program->before;
-        int start = broadcast(vectorizer, node->inputs[0]),
-            sequence =
-                add_step(vectorizer, before, (VectorStep){.what = LANES_SEQUENCE, .kind = KIND_INT}, 0);
-        return vectorizer->counter_lanes =
-                   add_step(vectorizer, before,
-                            (VectorStep){.what = LANES_COMPUTE,
-                                         .operation = IR_ADD,
-                                         .kind = KIND_INT,
-                                         .inputs = {(int16_t)start, (int16_t)sequence}},
-                            2);
-    }
+    if (node->operation == IR_PHI) return translate_counter(vectorizer, node);
     if (!(operation_flags[node->operation] & IR_PURE)) return NO_LANES;
     if (node->input_count == 1) return translate_unary(vectorizer, node);
     if (node->operation >= IR_SHL && node->operation <= IR_ROTATE_LEFT)
@@ -163,7 +176,7 @@ static int translate(Vectorizer *vectorizer, Node *node) {
     for (int i = 0; i < node->input_count; i++) inputs[i] = lanes_of(vectorizer, node->inputs[i]);
     switch (node->operation) {
     case IR_MUL:
-        return node->kind == KIND_LONG ? NO_LANES
+        return node->kind == KIND_LONG ? multiply_longs(vectorizer, inputs[0], inputs[1])
                                        : compute_lanes(vectorizer, IR_MUL, node->kind, inputs[0], inputs[1]);
     case IR_DIV:
         return kind_is_floating(node->kind)

@@ -71,9 +71,20 @@ typedef struct {
 
 // What each iteration adds to a phi of the header; 0 if that is not one small constant.
 int64_t stride_of(const Loop *loop, const Node *value);
+// The same for any int or long that is made of such phis and invariants; 0 too for an invariant. A sum that
+// is widened grows by this only until it wraps around.
+#define NO_STEP INT64_MIN
+int64_t step_of(const Loop *loop, const Node *value);
+// What a value with a step is in the first iteration, computed in the preheader.
+Node *first_value(Loop *loop, Node *value);
 // Whether the branch that ends `block` is such a loop's test.
 bool find_counting(Loop *loop, const Block *block, Counting *counting);
 // Turns `counter != limit` and `counter + constant < limit` in the header into such a test, behind guards.
 void make_counted(Loop *loop);
 // Sets `ends`, and guards against a counter that would wrap around.
 void find_ends(Counting *counting);
+
+// Longs that count are taken to be below this, either way, so that arithmetic on their ends cannot overflow.
+#define COUNTING_LONG_LIMIT (INT64_C(1) << 47)
+// Guards that a long fits an int, or is below that limit, by the kind. Returns it.
+Node *require_small(Loop *loop, Kind kind, Node *value);

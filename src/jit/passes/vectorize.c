@@ -1,8 +1,8 @@
 // Puts a vector loop before each simple counted loop, which then does only the last few iterations.
 //
-// A simple loop counts up by one, has no check or branch left in it, touches arrays at the counter plus
-// something invariant, and carries nothing else round but integer sums, bitwise folds, minima and maxima.
-// Floating-point sums are left alone: their order matters.
+// A simple loop counts up by a power of two, has no check or branch left in it, goes through arrays and
+// native memory one element at a time, and carries nothing round but counters, integer sums, bitwise folds,
+// minima and maxima. Floating-point sums are left alone: their order matters.
 #include "jit/passes/vectorize.h"
 
 #define MINIMUM_TRIP_COUNT 12
@@ -13,11 +13,11 @@
 // Where the partial results go, after the scalars that came in.
 #define FIRST_RESULT_SLOT 64
 
-// The index is counter + variable + constant.
 typedef struct {
     const Node *node;
-    Node *variable; // or NULL
-    int64_t constant;
+    const Node *variable; // the index without its constant
+    int64_t constant;     // in bytes, with the node's own
+    int pointer;
 } Access;
 
 typedef struct {
@@ -29,47 +29,72 @@ typedef struct {
 typedef struct {
     Vectorizer vectorizer;
     Counting counting;
-    Access accesses[ACCESS_LIMIT], pointers[VECTOR_POINTER_LIMIT];
+    Access accesses[ACCESS_LIMIT];
+    const Access *pointers[VECTOR_POINTER_LIMIT]; // the first access through each, whose index it includes
+    Node *addresses[VECTOR_POINTER_LIMIT];
     Reduction reductions[REDUCTION_LIMIT];
     int access_count, pointer_count, reduction_count;
 } Plan;
 
-static bool split_index(const Plan *plan, const Node *index, Access *access) {
-    const Loop *loop = plan->counting.loop;
-    while (index != plan->counting.counter) {
-        if (index->operation != IR_ADD || is_invariant(loop, index)) return false;
-        int side = is_invariant(loop, index->inputs[0]);
-        Node *other = index->inputs[!side];
-        if (node_is_constant(other))
-            access->constant += other->number;
-        else if (access->variable || !is_invariant(loop, other))
-            return false;
-        else
-            access->variable = other;
-        index = index->inputs[side];
-    }
-    return access->constant > -OFFSET_LIMIT && access->constant < OFFSET_LIMIT;
+static int size_of(const Node *access) { return kind_info[access->access].bytes; }
+
+static bool is_access(const Node *node) { return node->operation == IR_LOAD || node->operation == IR_STORE; }
+
+// Calls for nothing in a vector loop, which passes no safepoint.
+static bool is_idle(const Node *node) {
+    return node->operation == IR_POLL || node->operation == IR_KEEP_ALIVE;
+}
+
+static bool widens_sum(const Loop *loop, const Node *value) {
+    return value->operation == IR_CONVERT && value->kind == KIND_LONG && !is_invariant(loop, value);
+}
+
+// Then it is cheap to tell when one of them will wrap around.
+static bool widens_only_rising_sums(const Loop *loop, const Node *value) {
+    if (is_invariant(loop, value) || value->operation == IR_PHI) return true;
+    int64_t step = step_of(loop, value);
+    if (widens_sum(loop, value) && (step <= 0 || step & (step - 1))) return false;
+    return widens_only_rising_sums(loop, value->inputs[0]) &&
+           (value->input_count == 1 || widens_only_rising_sums(loop, value->inputs[1]));
+}
+
+static bool reaches_next_element(const Loop *loop, const Node *node) {
+    int64_t step = step_of(loop, node->inputs[1]);
+    return (node->alias < ALIAS_FIRST_FIELD || node->alias == ALIAS_ARRAYS) &&
+           node->access != KIND_REFERENCE && is_invariant(loop, node->inputs[0]) && step > 0 &&
+           step << node->shift == size_of(node) && widens_only_rising_sums(loop, node->inputs[1]);
+}
+
+static bool may_share_pointer(const Access *first, const Access *second) {
+    return first->node->inputs[0] == second->node->inputs[0] && first->variable == second->variable &&
+           first->node->shift == second->node->shift;
+}
+
+static int64_t distance_from_pointer(const Plan *plan, const Access *access) {
+    const Access *first = plan->pointers[access->pointer];
+    return access->constant - (first->constant - first->node->number);
 }
 
 static bool add_access(Plan *plan, const Node *node, VectorStep *step) {
-    Access access = {.node = node};
-    bool is_element = node->alias < ALIAS_FIRST_FIELD && node->access != KIND_REFERENCE &&
-                      kind_info[node->alias + KIND_BOOLEAN].bytes == kind_info[node->access].bytes;
-    if (!is_element || plan->access_count == ACCESS_LIMIT ||
-        !is_invariant(plan->counting.loop, node->inputs[0]) || !split_index(plan, node->inputs[1], &access))
-        return false;
-    plan->accesses[plan->access_count++] = access;
-    int pointer = 0;
-    while (pointer < plan->pointer_count && (plan->pointers[pointer].node->inputs[0] != node->inputs[0] ||
-                                             plan->pointers[pointer].variable != access.variable))
-        pointer++;
-    if (pointer == VECTOR_POINTER_LIMIT) return false;
-    if (pointer == plan->pointer_count) plan->pointers[plan->pointer_count++] = access;
+    if (plan->access_count == ACCESS_LIMIT || !reaches_next_element(plan->counting.loop, node)) return false;
+    Access *access = &plan->accesses[plan->access_count++];
+    const Node *index = node->inputs[1];
+    *access = (Access){.node = node, .variable = index, .constant = node->number};
+    if (index->operation == IR_ADD && node_is_constant(index->inputs[1]) &&
+        index->inputs[1]->number > -OFFSET_LIMIT && index->inputs[1]->number < OFFSET_LIMIT) {
+        access->variable = index->inputs[0];
+        access->constant += index->inputs[1]->number * (1 << node->shift);
+    }
+    while (access->pointer < plan->pointer_count &&
+           !may_share_pointer(plan->pointers[access->pointer], access))
+        access->pointer++;
+    if (access->pointer == VECTOR_POINTER_LIMIT) return false;
+    if (access->pointer == plan->pointer_count) plan->pointers[plan->pointer_count++] = access;
     *step = (VectorStep){.what = node->operation == IR_LOAD ? LANES_LOAD : LANES_STORE,
                          .kind = lane_kind(&plan->vectorizer, kind_on_stack(node->access)),
                          .from = node->access,
-                         .pointer = (uint8_t)pointer,
-                         .offset = (int32_t)(node->number + access.constant * (1 << node->shift))};
+                         .pointer = (uint8_t)access->pointer,
+                         .offset = (int32_t)distance_from_pointer(plan, access)};
     return true;
 }
 
@@ -168,98 +193,162 @@ static bool translate_reduction(Plan *plan, Node *phi) {
 
 // The low bits of these results depend only on the low bits of their inputs.
 static bool keeps_low_bits_apart(const Node *node, int size) {
-    if (node->operation == IR_LOAD || node->operation == IR_STORE)
-        return kind_info[node->access].bytes == size;
+    if (is_access(node)) return size_of(node) == size;
     if (node->operation == IR_NARROW) return kind_info[node->access].bytes >= size;
     return node->kind == KIND_INT &&
            (node->operation <= IR_SUB || (node->operation >= IR_AND && node->operation <= IR_XOR) ||
             node->operation == IR_NEG);
 }
 
-// As many lanes as fit for the widest value. False if the loop does more than compute, load and store.
+// As many lanes as fit for the widest value that is no mere part of an address. False if the loop does more
+// than compute, load and store.
 static bool choose_lanes(Plan *plan, bool may_be_narrow) {
     const Loop *loop = plan->counting.loop;
+    const Node *nodes[NODE_LIMIT];
     int widest = 4, count = 0;
-    bool is_narrow[] = {[1] = may_be_narrow, [2] = may_be_narrow};
     for (uint32_t i = 0; i < loop->body.count; i++) {
         for (const Node *node = loop->body.blocks[i]->first; node; node = node->next) {
-            if (node->operation == IR_POLL) continue;
-            bool is_access = node->operation == IR_LOAD || node->operation == IR_STORE;
-            if (++count > NODE_LIMIT || !(is_access ? i > 0 : operation_flags[node->operation] & IR_PURE))
+            if (is_idle(node)) continue;
+            if (count == NODE_LIMIT ||
+                !(is_access(node) ? i > 0 : operation_flags[node->operation] & IR_PURE))
                 return false;
-            if (kind_is_wide(node->kind)) widest = 8;
-            for (int j = 0; j < node->input_count; j++)
-                if (kind_is_wide(node->inputs[j]->kind)) widest = 8;
-            for (int size = 1; size <= 2; size++) is_narrow[size] &= keeps_low_bits_apart(node, size);
+            nodes[count++] = node;
         }
+    }
+    uint64_t *is_needed = ARENA_NEW(&loop->graph->scratch, uint64_t, bit_words(loop->graph->node_count));
+    for (const Node *phi = loop->header->phis; phi; phi = phi->next) {
+        if (stride_of(loop, phi)) continue;
+        bit_set(is_needed, phi->inputs[1]->id);
+        may_be_narrow = false;
+    }
+    bool is_narrow[] = {[1] = may_be_narrow, [2] = may_be_narrow};
+    while (count-- > 0) {
+        const Node *node = nodes[count];
+        if (!is_access(node) && !bit_test(is_needed, node->id)) continue;
+        if (kind_is_wide(node->kind)) widest = 8;
+        for (int i = is_access(node) ? 2 : 0; i < node->input_count; i++) {
+            bit_set(is_needed, node->inputs[i]->id);
+            if (kind_is_wide(node->inputs[i]->kind)) widest = 8;
+        }
+        for (int size = 1; size <= 2; size++) is_narrow[size] &= keeps_low_bits_apart(node, size);
     }
     plan->vectorizer.narrow_kind = is_narrow[1] ? KIND_BYTE : is_narrow[2] ? KIND_SHORT : KIND_NONE;
     plan->vectorizer.program->lane_count = VECTOR_BYTES / (is_narrow[1] ? 1 : is_narrow[2] ? 2 : widest);
     return true;
 }
 
+// Those that have been needed as values.
+static bool advance_counters(Vectorizer *vectorizer) {
+    for (uint32_t i = 0; i < vectorizer->translations.count; i++) {
+        Translation counter = vectorizer->translations.items[i];
+        int64_t step = stride_of(vectorizer->loop, counter.node) * vectorizer->program->lane_count;
+        if (step == 0) continue;
+        Kind kind = counter.node->kind;
+        int next = compute_lanes(vectorizer, IR_ADD, kind, counter.lanes,
+                                 broadcast(vectorizer, node_constant(vectorizer->loop->graph, kind, step)));
+        VectorStep copy = {
+            .what = LANES_COPY, .kind = kind, .inputs = {(int16_t)next, (int16_t)counter.lanes}};
+        if (add_step(vectorizer, &vectorizer->program->body, copy, 2) == NO_LANES) return false;
+    }
+    return true;
+}
+
 static bool translate_loop(Plan *plan, bool may_be_narrow) {
     Loop *loop = plan->counting.loop;
     Vectorizer *vectorizer = &plan->vectorizer;
-    *vectorizer = (Vectorizer){.loop = loop,
-                               .counter = plan->counting.counter,
-                               .program = ARENA_NEW(loop->graph->arena, VectorProgram, 1),
-                               .counter_lanes = NO_LANES};
+    *vectorizer = (Vectorizer){.loop = loop, .program = ARENA_NEW(loop->graph->arena, VectorProgram, 1)};
     plan->access_count = plan->pointer_count = plan->reduction_count = 0;
-    if (!choose_lanes(plan, may_be_narrow && !loop->header->phis->next)) return false;
+    if (!choose_lanes(plan, may_be_narrow)) return false;
     for (uint32_t i = 1; i < loop->body.count; i++)
         for (Node *node = loop->body.blocks[i]->first; node; node = node->next)
-            if (!(operation_flags[node->operation] & IR_PURE) && !translate_access(plan, node)) return false;
+            if (is_access(node) && !translate_access(plan, node)) return false;
     for (Node *phi = loop->header->phis; phi; phi = phi->next)
-        if (phi != vectorizer->counter && !translate_reduction(plan, phi)) return false;
-    if (vectorizer->counter_lanes != NO_LANES) {
-        if (vectorizer->narrow_kind) return false;
-        int step =
-            broadcast(vectorizer, node_constant(loop->graph, KIND_INT, vectorizer->program->lane_count));
-        int next = compute_lanes(vectorizer, IR_ADD, KIND_INT, vectorizer->counter_lanes, step);
-        if (add_step(vectorizer, &vectorizer->program->body,
-                     (VectorStep){.what = LANES_COPY,
-                                  .kind = KIND_INT,
-                                  .inputs = {(int16_t)next, (int16_t)vectorizer->counter_lanes}},
-                     2) == NO_LANES)
-            return false;
-    }
-    return plan->access_count + plan->reduction_count > 0 && assign_vector_registers(vectorizer);
+        if (!stride_of(loop, phi) && !translate_reduction(plan, phi)) return false;
+    return plan->access_count + plan->reduction_count > 0 && advance_counters(vectorizer) &&
+           assign_vector_registers(vectorizer);
 }
 
-static Node *offset_of(Loop *loop, const Access *access) {
-    Node *constant = long_constant(loop, access->constant);
-    return access->variable
-               ? compute_before_loop(loop, IR_ADD, widen_before_loop(loop, access->variable), constant)
-               : constant;
+// ---- How far the vector loop goes
+
+static Node *add_before_loop(Loop *loop, Node *value, int64_t constant) {
+    return constant ? compute_before_loop(loop, IR_ADD, value, long_constant(loop, constant)) : value;
+}
+
+static Node *shift_before_loop(Loop *loop, Operation operation, Node *value, int count) {
+    return count ? compute_before_loop(loop, operation, value, node_constant(loop->graph, KIND_INT, count))
+                 : value;
+}
+
+// How many iterations a rising value is below `end` in. If that is none, the result is zero or negative.
+static Node *count_below(Loop *loop, Node *value, Node *end) {
+    int64_t step = step_of(loop, value);
+    Node *span = compute_before_loop(loop, IR_SUB, end, widen_before_loop(loop, first_value(loop, value)));
+    return shift_before_loop(loop, IR_SHR, add_before_loop(loop, span, step - 1),
+                             __builtin_ctzll((uint64_t)step));
+}
+
+// A limit that is included may be left to the old loop.
+static Node *count_iterations(const Counting *counting) {
+    Loop *loop = counting->loop;
+    Node *count = count_below(loop, counting->counter, widen_before_loop(loop, counting->limit));
+    if (counting->counter->kind == KIND_INT) return count;
+    return select_before_loop(
+        loop, IS_LESS,
+        (Node *[]){counting->counter->inputs[0], counting->limit, count, long_constant(loop, 0)});
+}
+
+// An address stops rising evenly where an int in it wraps around. The counter cannot do that in time.
+static Node *stop_before_wrapping(const Counting *counting, Node *value, Node *count) {
+    Loop *loop = counting->loop;
+    if (is_invariant(loop, value) || value->operation == IR_PHI) return count;
+    if (widens_sum(loop, value) && value->inputs[0] != counting->counter) {
+        Node *room = count_below(loop, value->inputs[0], long_constant(loop, INT32_MAX));
+        count = select_before_loop(loop, IS_LESS, (Node *[]){room, count, room, count});
+    }
+    for (int i = 0; i < value->input_count; i++)
+        count = stop_before_wrapping(counting, value->inputs[i], count);
+    return count;
 }
 
 // Lanes run each access for several iterations before the next one starts. That reorders two accesses of one
-// array if the later one is ahead by less than a vector; then the vector loop gets no work.
-static Node *limit_for_overlaps(Plan *plan, Node *last) {
+// size if the later one is ahead by less than a vector, and two others if they meet at all. Then the vector
+// loop gets no work.
+static Node *stop_if_reordered(const Plan *plan, const Access *early, const Access *late, Node *count) {
     Loop *loop = plan->counting.loop;
-    Node *none = long_constant(loop, INT64_MIN),
-         *reach = long_constant(loop, plan->vectorizer.program->lane_count - 1);
-    for (int i = 0; i < plan->access_count; i++) {
-        for (int j = i + 1; j < plan->access_count; j++) {
-            const Access *early = &plan->accesses[i], *late = &plan->accesses[j];
-            if (early->node->alias != late->node->alias ||
-                (early->node->operation == IR_LOAD && late->node->operation == IR_LOAD))
-                continue;
-            if (early->variable == late->variable &&
-                (uint64_t)(late->constant - early->constant - 1) >= (uint64_t)reach->number)
-                continue;
-            Node *lead = compute_before_loop(loop, IR_SUB, offset_of(loop, late), offset_of(loop, early));
-            Node *if_same = select_before_loop(
-                loop, IS_BELOW,
-                (Node *[]){compute_before_loop(loop, IR_ADD, lead, long_constant(loop, -1)), reach, none,
-                           last});
-            last = select_before_loop(
-                loop, IS_EQUAL, (Node *[]){early->node->inputs[0], late->node->inputs[0], if_same, last});
-        }
+    int early_size = size_of(early->node), late_size = size_of(late->node);
+    int64_t lead = distance_from_pointer(plan, late) - distance_from_pointer(plan, early),
+            reach = (int64_t)early_size * plan->vectorizer.program->lane_count;
+    if (early->pointer == late->pointer) return lead > 0 && lead < reach ? long_constant(loop, 0) : count;
+    Node *gap = add_before_loop(
+        loop,
+        compute_before_loop(loop, IR_SUB, plan->addresses[late->pointer], plan->addresses[early->pointer]),
+        lead - 1);
+    Node *danger = long_constant(loop, reach - 1);
+    if (early_size != late_size) {
+        gap = compute_before_loop(loop, IR_ADD, gap,
+                                  compute_before_loop(loop, IR_MUL, count, long_constant(loop, late_size)));
+        danger = compute_before_loop(loop, IR_MUL, count, long_constant(loop, early_size + late_size));
     }
-    return last;
+    return select_before_loop(loop, IS_BELOW, (Node *[]){gap, danger, long_constant(loop, 0), count});
 }
+
+static bool may_conflict(const Node *first, const Node *second) {
+    return (first->operation == IR_STORE || second->operation == IR_STORE) &&
+           aliases_overlapping(first->alias) & aliases_overlapping(second->alias);
+}
+
+static Node *count_safe_iterations(const Plan *plan) {
+    Node *count = count_iterations(&plan->counting);
+    for (int i = 0; i < plan->pointer_count; i++)
+        count = stop_before_wrapping(&plan->counting, plan->pointers[i]->node->inputs[1], count);
+    for (int i = 0; i < plan->access_count; i++)
+        for (int j = i + 1; j < plan->access_count; j++)
+            if (may_conflict(plan->accesses[i].node, plan->accesses[j].node))
+                count = stop_if_reordered(plan, &plan->accesses[i], &plan->accesses[j], count);
+    return count;
+}
+
+// ---- Wiring it up
 
 static Node *access_thread(Loop *loop, Kind kind, int32_t offset, Node *stored) {
     Node *node =
@@ -275,12 +364,20 @@ static Node *access_thread(Loop *loop, Kind kind, int32_t offset, Node *stored) 
 }
 
 // No safepoint lies between this and its use.
-static Node *raw_pointer(Loop *loop, const Access *access) {
-    Node *address = compute_before_loop(loop, IR_DECODE, access->node->inputs[0], NULL);
-    if (!access->variable) return address;
-    return compute_before_loop(loop, IR_ADD, address,
-                               compute_before_loop(loop, IR_SHL, widen_before_loop(loop, access->variable),
-                                                   long_constant(loop, access->node->shift)));
+static Node *first_address(Loop *loop, const Node *access) {
+    Node *offset = shift_before_loop(
+        loop, IR_SHL, widen_before_loop(loop, first_value(loop, access->inputs[1])), access->shift);
+    if (node_is_number(access->inputs[0], 0)) return offset;
+    return compute_before_loop(loop, IR_ADD, compute_before_loop(loop, IR_DECODE, access->inputs[0], NULL),
+                               offset);
+}
+
+static void skip_iterations(Loop *loop, Node *counter, Node *count) {
+    int64_t stride = stride_of(loop, counter);
+    if (stride != 1) count = compute_before_loop(loop, IR_MUL, count, long_constant(loop, stride));
+    if (counter->kind == KIND_INT) count = narrow_before_loop(loop, count);
+    counter->inputs[0] = compute_before_loop(loop, IR_ADD, counter->inputs[0], count);
+    counter->inputs[0]->kind = counter->kind;
 }
 
 static void combine_lanes(Plan *plan, int number) {
@@ -310,16 +407,14 @@ static void insert_vector_loop(Plan *plan) {
     for (uint32_t i = 0; i < vectorizer->scalars.count; i++)
         access_thread(loop, vectorizer->scalars.items[i]->kind, argument_offset(i),
                       vectorizer->scalars.items[i]);
-    int64_t margin = (plan->counting.comparison == IS_LESS_EQUAL) - vectorizer->program->lane_count;
-    Node *node = node_new(loop->graph, IR_VECTOR_LOOP, KIND_LONG, 2 + plan->pointer_count);
+    Node *node = node_new(loop->graph, IR_VECTOR_LOOP, KIND_LONG, 1 + plan->pointer_count);
     node->program = vectorizer->program;
-    node->inputs[0] = widen_before_loop(loop, vectorizer->counter->inputs[0]);
-    node->inputs[1] = limit_for_overlaps(
-        plan, compute_before_loop(loop, IR_ADD, widen_before_loop(loop, plan->counting.limit),
-                                  long_constant(loop, margin)));
-    for (int i = 0; i < plan->pointer_count; i++) node->inputs[2 + i] = raw_pointer(loop, &plan->pointers[i]);
+    for (int i = 0; i < plan->pointer_count; i++)
+        node->inputs[1 + i] = plan->addresses[i] = first_address(loop, plan->pointers[i]->node);
+    node->inputs[0] = add_before_loop(loop, count_safe_iterations(plan), -vectorizer->program->lane_count);
     block_append(loop->preheader, node);
-    vectorizer->counter->inputs[0] = narrow_before_loop(loop, node);
+    for (Node *phi = loop->header->phis; phi; phi = phi->next)
+        if (stride_of(loop, phi)) skip_iterations(loop, phi, node);
     // Half a vector is left, on average.
     float share =
         (float)vectorizer->program->lane_count / 2 * loop->preheader->frequency / loop->header->frequency;
@@ -332,8 +427,8 @@ static bool vectorize_loop(Loop *loop) {
     if (loop->header->predecessors.count != 2 || !repeats(loop, MINIMUM_TRIP_COUNT)) return false;
     for (uint32_t i = 1; i < loop->body.count; i++)
         if (loop->body.blocks[i]->end->operation != IR_JUMP) return false;
-    if (!find_counting(loop, loop->header, &plan.counting) || plan.counting.stride != 1 ||
-        plan.counting.counter->kind != KIND_INT)
+    if (!find_counting(loop, loop->header, &plan.counting) || plan.counting.stride < 0 ||
+        plan.counting.stride & (plan.counting.stride - 1))
         return false;
     if (!translate_loop(&plan, true) && !translate_loop(&plan, false)) return false;
     insert_vector_loop(&plan);

@@ -13,11 +13,9 @@ typedef struct {
 
 typedef struct {
     Loop *loop;
-    Node *counter;
     VectorProgram *program;
     Kind narrow_kind; // if the loop only moves low bits about, ints are lanes of this Kind; else KIND_NONE
     int value_count;  // values are numbered as they are made, and get registers at the end
-    int counter_lanes;
     VECTOR(Translation) translations;
     NodeVector scalars; // to be stored in Thread.arguments, in this order
 } Vectorizer;
@@ -28,7 +26,7 @@ int broadcast(Vectorizer *vectorizer, Node *scalar);
 Kind lane_kind(const Vectorizer *vectorizer, Kind kind);
 void remember_lanes(Vectorizer *vectorizer, const Node *node, int lanes);
 
-// A value that depends on nothing but invariants, the counter and loads that were remembered.
+// A value that depends on nothing but invariants, counters and loads that were remembered.
 int lanes_of(Vectorizer *vectorizer, Node *value);
 int compute_lanes(Vectorizer *vectorizer, Operation operation, Kind kind, int left, int right);
 // A SELECT or TEST, given the lanes of its test's operands and of its two outcomes.

@@ -136,9 +136,11 @@ static void emit_store(const VectorLoop *loop, const VectorStep *step) {
             size, value, NO_REGISTER, element(loop, step));
 }
 
-static Operand sequence(const VectorLoop *loop) {
-    int32_t *numbers = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
-    for (int i = 0; i < loop->lane_count; i++) numbers[i] = i;
+static Operand sequence(const VectorLoop *loop, const VectorStep *step) {
+    char *numbers = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
+    size_t size = kind_info[step->kind].bytes;
+    for (int64_t i = 0; i < loop->lane_count; i++)
+        memcpy(numbers + i * size, &(int64_t){i * step->offset}, size);
     return at_address(numbers);
 }
 
@@ -153,7 +155,7 @@ static void emit_step(const VectorLoop *loop, const VectorStep *step) {
         asm_avx(code, broadcasts[kind_info[step->kind].bytes], size, result, NO_REGISTER,
                 at(THREAD_REGISTER, step->offset));
         break;
-    case LANES_SEQUENCE: asm_avx(code, VMOVDQU_LOAD, size, result, NO_REGISTER, sequence(loop)); break;
+    case LANES_SEQUENCE: asm_avx(code, VMOVDQU_LOAD, size, result, NO_REGISTER, sequence(loop, step)); break;
     case LANES_COPY:
         asm_avx(code, VMOVDQU_LOAD, size, vector(step->inputs[1]), NO_REGISTER, input(step, 0));
         break;
@@ -164,6 +166,7 @@ static void emit_step(const VectorLoop *loop, const VectorStep *step) {
     case LANES_STORE: emit_store(loop, step); break;
     case LANES_COMPUTE: emit_compute(loop, step); break;
     case LANES_CONVERT: emit_convert(loop, step); break;
+    case LANES_MULTIPLY_HALVES: asm_avx(code, VPMULUDQ, size, result, first, input(step, 1)); break;
     case LANES_MINIMUM: asm_avx(code, VPMINSD, size, result, first, input(step, 1)); break;
     case LANES_MAXIMUM: asm_avx(code, VPMAXSD, size, result, first, input(step, 1)); break;
     case LANES_COMPARE: emit_compare(loop, step); break;
@@ -184,9 +187,9 @@ void emit_vector_loop(Emitter *emitter, Node *node) {
     VectorLoop loop = {.emitter = emitter, .lane_count = program->lane_count};
     save_survivors(emitter, FLOAT_REGISTERS);
     forget_registers(emitter, FLOAT_REGISTERS);
-    for (int i = 2; i < node->input_count; i++) loop.pointers[i - 2] = use_register(emitter, node->inputs[i]);
-    load_value(emitter, SCRATCH, node->inputs[1]);
-    load_value(emitter, loop.counter = result_apart(emitter, node), node->inputs[0]);
+    for (int i = 1; i < node->input_count; i++) loop.pointers[i - 1] = use_register(emitter, node->inputs[i]);
+    load_value(emitter, SCRATCH, node->inputs[0]);
+    asm_load_immediate(code, loop.counter = result_apart(emitter, node), 0);
 
     Label again = {0}, test = {0}, done = {0};
     emit_steps(&loop, &program->before);

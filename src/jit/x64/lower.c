@@ -101,6 +101,27 @@ static bool is_used_once(const Node *load, const uint8_t *counts) {
     return load->operation == IR_LOAD && counts[load->id] == 1;
 }
 
+// Native memory has no base, so the sum that is its address can give the address mode one, and a scale.
+static void fold_native_addresses(const Block *block, const uint8_t *counts) {
+    for (Node *node = block->first; node; node = node->next) {
+        if (!is_access(node) || !node_is_number(node->inputs[0], 0) || node->access == KIND_REFERENCE)
+            continue;
+        const Node *sum = node->inputs[1];
+        if (sum->operation != IR_ADD || sum->kind != KIND_LONG || node->shift || counts[sum->id] > 1 ||
+            node_floats(sum->inputs[0]) || node_floats(sum->inputs[1]))
+            continue;
+        int side = sum->inputs[0]->operation != IR_SHL;
+        Node *index = sum->inputs[side];
+        if (index->operation == IR_SHL && node_is_constant(index->inputs[1]) &&
+            (uint64_t)index->inputs[1]->number <= 3) {
+            node->shift = (uint8_t)index->inputs[1]->number;
+            index = index->inputs[0];
+        }
+        node->inputs[0] = sum->inputs[!side];
+        node->inputs[1] = index;
+    }
+}
+
 static void fold_widening(const Block *block, const uint8_t *counts) {
     for (Node *node = block->first; node; node = node->next) {
         if (node->input_count == 0 || !is_used_once(node->inputs[0], counts)) continue;
@@ -156,6 +177,7 @@ void lower_graph(Compilation *compilation) {
         const uint8_t *counts = count_uses(graph);
         for (uint32_t i = 0; i < graph->blocks.count; i++) {
             fold_index_constants(blocks[i]);
+            fold_native_addresses(blocks[i], counts);
             fold_widening(blocks[i], counts);
         }
         graph_clean_up(graph);

@@ -26,12 +26,14 @@ static void emit_measure_room(Assembler *code, Register continuation) {
     asm_alu(code, ALU_SUB, BITS_64, RAX, in_register(SCRATCH));
 }
 
-// With a return address on top of the stack.
+// With a return address on top of the stack. The processor's guess for a `ret` would be the other side's
+// latest call, so this jumps.
 static void emit_return_or_throw(Assembler *code) {
     Label throws = {0};
     asm_alu_immediate(code, ALU_CMP, BITS_32, THREAD_FIELD(exception), 0);
     asm_jump_nearby(code, IF_NOT_EQUAL, &throws);
-    asm_plain(code, PLAIN_RET);
+    asm_pop(code, in_register(SCRATCH));
+    asm_jump_indirect(code, in_register(SCRATCH));
     asm_bind(code, &throws);
     asm_jump_indirect(code, at_address(stub_slot(STUB_RETHROW)));
 }

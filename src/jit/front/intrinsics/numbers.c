@@ -40,16 +40,28 @@ static void build_unsigned_comparison(Builder *builder, Call *call, UNUSED int p
                   test_value(builder, test_of(IS_BELOW, left, right))));
 }
 
-// The high half of the product must be the sign of the low one.
+// The high half of the product must be the sign of the low one. With a constant factor, as for the offset of
+// an element in a segment, that is a range, which folding or a loop's bounds may settle.
 static void build_exact_product(Builder *builder, Call *call, UNUSED int parameter) {
-    Node *left = call->arguments[0], *right = second_argument(call),
-         *product = binary(builder, IR_MUL, left, right);
+    int side = node_is_constant(call->arguments[0]);
+    Node *const operands[] = {call->arguments[0], second_argument(call)};
+    Node *left = operands[side], *right = operands[!side], *product = binary(builder, IR_MUL, left, right);
     Edge *unusual = NULL;
-    if (usually(builder,
-                test_of(IS_EQUAL, binary(builder, IR_MUL_HIGH, left, right),
-                        binary(builder, IR_SHR, product, int_constant(builder, 63))),
-                &unusual))
-        finish(builder, call, product);
+    bool fits;
+    if (node_is_constant(right) && right->number > 0)
+        fits =
+            usually(builder,
+                    test_of(IS_LESS_EQUAL, left, constant(builder, KIND_LONG, INT64_MAX / right->number)),
+                    &unusual) &&
+            usually(builder,
+                    test_of(IS_GREATER_EQUAL, left, constant(builder, KIND_LONG, INT64_MIN / right->number)),
+                    &unusual);
+    else
+        fits = usually(builder,
+                       test_of(IS_EQUAL, binary(builder, IR_MUL_HIGH, left, right),
+                               binary(builder, IR_SHR, product, int_constant(builder, 63))),
+                       &unusual);
+    if (fits) finish(builder, call, product);
     join(builder, unusual, NULL);
 }
 
