@@ -98,7 +98,8 @@ static int32_t move_buffered_results(Assembler *code, const NativeCall *call, Op
 typedef struct {
     Assembler *code;
     const NativeCall *call;
-    int32_t below; // how far the stack pointer is below the frame
+    int32_t below;     // how far the stack pointer is below the frame
+    uint32_t unstored; // a bit for each slot that is of no use, or whose value goes from register to register
     Label poll, polled, bind, bound, lock, locked, stop, leave, finish, finished, unlock, unlocked, rethrow;
 } Downcall;
 
@@ -106,8 +107,33 @@ static Operand slot_operand(const Downcall *down, int slot) {
     return at(RSP, down->below + (int32_t)offsetof(InterpretedFrame, slots) + 8 * slot);
 }
 
+// JNI's arguments move up by two places, and a foreign call's down. In this order few are overwritten on the
+// way.
+static const NativeArgument *argument_in_turn(const NativeCall *call, uint32_t turn) {
+    return &call->arguments.items[call->is_jni ? call->arguments.count - 1 - turn : turn];
+}
+
+// Stubs keep all registers, so only references must be in the frame.
+static uint32_t find_unstored_slots(const NativeCall *call) {
+    uint32_t unstored = 0, overwritten = 1U << FUNCTION;
+    for (uint32_t turn = 0; turn < call->arguments.count && !call->is_synchronized && !call->is_checked;
+         turn++) {
+        const NativeArgument *each = argument_in_turn(call, turn);
+        if (each->passing == PASS_VALUE && each->place.kind <= PLACE_FUNCTION &&
+            each->slot < ARGUMENT_REGISTER_COUNT && !(overwritten >> argument_registers[each->slot] & 1))
+            unstored |= (kind_info[each->kind].slots == 2 ? 3U : 1U) << each->slot;
+        if (each->place.kind == PLACE_REGISTER) overwritten |= 1U << each->place.number;
+    }
+    return unstored;
+}
+
+static bool is_stored(const Downcall *down, int slot) {
+    return slot >= ARGUMENT_REGISTER_COUNT || !(down->unstored >> slot & 1);
+}
+
 static void emit_store_arguments(const Downcall *down) {
     for (int slot = 0; slot < down->call->slot_count; slot++) {
+        if (!is_stored(down, slot)) continue;
         if (slot >= ARGUMENT_REGISTER_COUNT)
             asm_load(down->code, BITS_64, RAX, THREAD_FIELD(arguments[slot]));
         asm_store(down->code, BITS_64, slot_operand(down, slot),
@@ -119,7 +145,12 @@ static void emit_load_argument(const Downcall *down, Register to, const NativeAr
     Assembler *code = down->code;
     Operand slot = slot_operand(down, argument->slot);
     switch (argument->passing) {
-    case PASS_VALUE: emit_load_word(code, to, slot); break;
+    case PASS_VALUE:
+        if (is_stored(down, argument->slot))
+            emit_load_word(code, to, slot);
+        else
+            asm_move(code, BITS_64, to, argument_registers[argument->slot]);
+        break;
     case PASS_HANDLE:
         asm_load_address(code, BITS_64, to, slot);
         asm_alu_immediate(code, ALU_CMP, BITS_32, slot, 0);
@@ -141,8 +172,8 @@ static void emit_load_argument(const Downcall *down, Register to, const NativeAr
 }
 
 static void emit_load_arguments(const Downcall *down) {
-    for (uint32_t i = 0; i < down->call->arguments.count; i++) {
-        const NativeArgument *each = &down->call->arguments.items[i];
+    for (uint32_t turn = 0; turn < down->call->arguments.count; turn++) {
+        const NativeArgument *each = argument_in_turn(down->call, turn);
         if (each->place.kind == PLACE_REGISTER) emit_load_argument(down, each->place.number, each);
         if (each->place.kind == PLACE_FUNCTION) emit_load_argument(down, FUNCTION, each);
         if (each->place.kind != PLACE_STACK) continue;
@@ -321,7 +352,7 @@ static void emit_slow_paths(Downcall *down) {
 }
 
 void emit_downcall(Assembler *code, const NativeCall *call) {
-    Downcall down = {.code = code, .call = call};
+    Downcall down = {.code = code, .call = call, .unstored = find_unstored_slots(call)};
     int32_t frame_size =
         (int32_t)interpreted_frame_size(&(Bytecode){.max_locals = (uint16_t)call->slot_count});
     asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), frame_size);
