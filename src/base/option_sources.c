@@ -4,13 +4,15 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 // Splits at white space, in place. Quotes keep spaces in a word; in files, # starts a comment.
 static bool split_words(Arguments *words, char *text, OptionOrigin origin, const char *source) {
     while (*text) {
         if (isspace((unsigned char)*text)) {
             text++;
         } else if (*text == '#' && origin == ORIGIN_FILE) {
-            text = strchrnul(text, '\n');
+            text += strcspn(text, "\r\n");
         } else {
             VECTOR_PUSH(&option_arena, words, (Argument){text, origin});
             char *end = text, quote = 0;
@@ -28,20 +30,23 @@ static bool split_words(Arguments *words, char *text, OptionOrigin origin, const
     return true;
 }
 
+bool options_read_text(FILE *file, const char *path, char **text) {
+    char *content = NULL;
+    ssize_t length = getdelim(&content, &(size_t){0}, '\0', file);
+    bool failed = ferror(file), is_text = length <= 0 || content[length - 1] != '\0';
+    fclose(file);
+    *text = arena_copy_text(&option_arena, (Text){content, (size_t)MAXIMUM(length, 0)});
+    free(content);
+    if (after_prefix(*text, BYTE_ORDER_MARK)) *text += strlen(BYTE_ORDER_MARK);
+    if (failed) return option_refuse(stderr, "Could not read '%s'", path);
+    return is_text || option_refuse(stderr, "The file '%s' has a zero byte; save it as UTF-8.", path);
+}
+
 static bool read_words(Arguments *words, const char *path, const char *failure) {
     FILE *file = fopen(path, "re");
     if (!file) return option_refuse(stderr, "%s", failure);
-    char *content = NULL;
-    size_t capacity = 0;
-    ssize_t length = getdelim(&content, &capacity, '\0', file);
-    bool failed = ferror(file), is_text = length <= 0 || content[length - 1] != '\0';
-    fclose(file);
-    char *text = arena_copy_text(&option_arena, (Text){content, (size_t)MAXIMUM(length, 0)});
-    free(content);
-    if (failed) return option_refuse(stderr, "%s", failure);
-    if (!is_text)
-        return option_refuse(stderr, "The options file '%s' has a zero byte; save it as UTF-8.", path);
-    return split_words(words, text, ORIGIN_FILE, path);
+    char *text;
+    return options_read_text(file, path, &text) && split_words(words, text, ORIGIN_FILE, path);
 }
 
 static bool add_variable(Arguments *words, const char *name) {

@@ -184,3 +184,6 @@ bool option_was_given(const void *field);
 // Prints what -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags ask for.
 // Call once the heap has written the sizes that it chose into `options`.
 void options_print(void);
+
+// Reads and closes a file that a person has written. False, once it has said why, unless that is text.
+bool options_read_text(FILE *file, const char *path, char **text);

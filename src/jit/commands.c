@@ -17,7 +17,6 @@ static Arena arena;
 static Pattern *patterns[COMMAND_COUNT];
 
 #define SEPARATORS ", \t\r\n"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 // Takes java.lang.String::indexOf and java/lang/String.indexOf, each with or without a descriptor.
 static bool add_pattern(Command command, char *text) {
@@ -81,15 +80,8 @@ static bool parse_file(const char *path) {
         fprintf(stderr, "Carafe: ignoring the compile command file '%s': %s\n", path, strerror(errno));
         return true;
     }
-    char *content = NULL;
-    size_t capacity = 0;
-    bool is_good = getdelim(&content, &capacity, '\0', file) < 0 ||
-                   parse_lines(content + (text_starts_with(text_of(content), TEXT(BYTE_ORDER_MARK))
-                                              ? strlen(BYTE_ORDER_MARK)
-                                              : 0));
-    free(content);
-    fclose(file);
-    return is_good;
+    char *text;
+    return options_read_text(file, path, &text) && parse_lines(text);
 }
 
 bool commands_initialize(void) {
