@@ -119,7 +119,8 @@ static bool store_value(const OptionRow *row, const char *text) {
     if (row->type == OPTION_SIZE) return option_parse_size(text, row->value);
     // Commands add up, one on each line.
     const char **value = row->value;
-    if (*value && (value == &options.compile_commands || value == &options.out_of_memory_commands))
+    if (*value && (value == &options.compile_commands || value == &options.out_of_memory_commands ||
+                   value == &options.inspect_methods))
         text = arena_format(&option_arena, "%s\n%s", *value, text);
     *value = *text ? text : NULL;
     return true;

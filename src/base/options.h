@@ -94,6 +94,14 @@
     X(WarmCacheSize,             warm_cache_size,           SIZE,   268435456, "The limit of that folder; one program gets a quarter at most") \
     X(WarmCacheInBackground,     warm_cache_in_background,  FLAG,   true,  "Add to it after the program has ended; otherwise the end waits") \
     \
+    X(Inspect,                   inspect,                   STRING, NULL,  "Record the run, and write the inspector's page to this file (carafe inspect)") \
+    X(TraceBytecodes,            trace_bytecodes,           FLAG,   false, "Print each step, with its values and what it does (carafe trace)") \
+    X(InspectMethods,            inspect_methods,           STRING, NULL,  "The methods that those step, if not the program's own; may be repeated") \
+    X(InspectSteps,              inspect_steps,             NUMBER, 100000, "After how many steps they stop stepping") \
+    X(InspectSourcePath,         inspect_source_path,       STRING, NULL,  "Where they look for source files") \
+    X(InspectMarkingDelay,       inspect_marking_delay,     NUMBER, 0,     "Milliseconds that a concurrent marker waits after each object that the page shows") \
+    X(PrintLayout,               print_layout,              STRING, NULL,  "Print where this class's instances have their fields, and exit (carafe layout)") \
+    \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
     X(PrintCommandLineFlags,     print_chosen_flags,        FLAG,   false, "Print the options that were given or chosen, in one line") \
     X(PrintWarnings,             print_warnings,            FLAG,   true,  "Warn of options that have no effect, and of replaced native methods") \

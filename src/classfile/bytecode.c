@@ -94,16 +94,31 @@ int bytecode_line_number(const Shape *shape, const Bytecode *bytecode, int bci) 
     return line;
 }
 
-Text bytecode_local_name(const Shape *shape, const Bytecode *bytecode, int bci, int local) {
-    if (!bytecode->code) return (Text){0};
-    bci = original_bci(bytecode, bci);
-    AttributeList list = shape_attributes(shape, bytecode->attributes);
-    for (Attribute table; (table = attribute_list_find(&list, TEXT("LocalVariableTable"))).bytes;) {
-        for (const uint8_t *entry = table.bytes + 2; entry < table.bytes + table.length; entry += 10) {
-            int start = read_u2(entry); // the end counts too, as in HotSpot's messages
-            if (read_u2(entry + 8) == local && bci >= start && bci <= start + read_u2(entry + 2))
-                return shape_utf8(shape, read_u2(entry + 4));
-        }
+LocalVariables bytecode_locals(const Shape *shape, const Bytecode *bytecode) {
+    return (LocalVariables){.tables = bytecode->code ? shape_attributes(shape, bytecode->attributes)
+                                                     : (AttributeList){.shape = shape}};
+}
+
+bool bytecode_next_local(LocalVariables *variables, LocalVariable *variable) {
+    while (variables->next == variables->end) {
+        Attribute table = attribute_list_find(&variables->tables, TEXT("LocalVariableTable"));
+        if (!table.bytes) return false;
+        variables->next = table.bytes + 2;
+        variables->end = table.bytes + table.length;
     }
-    return (Text){0};
+    const Shape *shape = variables->tables.shape;
+    const uint8_t *row = variables->next;
+    variables->next += 10;
+    *variable = (LocalVariable){shape_utf8(shape, read_u2(row + 4)), shape_utf8(shape, read_u2(row + 6)),
+                                read_u2(row + 8), read_u2(row), read_u2(row) + read_u2(row + 2)};
+    return true;
+}
+
+// The end counts too, as in HotSpot's messages.
+LocalVariable bytecode_local(const Shape *shape, const Bytecode *bytecode, int bci, int slot) {
+    bci = original_bci(bytecode, bci);
+    LocalVariables variables = bytecode_locals(shape, bytecode);
+    for (LocalVariable each; bytecode_next_local(&variables, &each);)
+        if (each.slot == slot && bci >= each.start && bci <= each.end) return each;
+    return (LocalVariable){0};
 }

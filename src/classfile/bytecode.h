@@ -64,8 +64,23 @@ typedef struct {
 // Cases of both kinds of switch come in ascending order of key.
 SwitchCase instruction_switch_case(const uint8_t *code, int bci, int number);
 
-int bytecode_line_number(const Shape *shape, const Bytecode *bytecode, int bci);            // or -1
-Text bytecode_local_name(const Shape *shape, const Bytecode *bytecode, int bci, int local); // or absent
+int bytecode_line_number(const Shape *shape, const Bytecode *bytecode, int bci); // or -1
+
+// A row of a LocalVariableTable. Its range is in the class file's code, and excludes `end`.
+typedef struct {
+    Text name, descriptor;
+    int slot, start, end;
+} LocalVariable;
+
+typedef struct {
+    AttributeList tables;
+    const uint8_t *next, *end;
+} LocalVariables;
+
+LocalVariables bytecode_locals(const Shape *shape, const Bytecode *bytecode);
+bool bytecode_next_local(LocalVariables *variables, LocalVariable *variable);
+// Its name is absent if there is none.
+LocalVariable bytecode_local(const Shape *shape, const Bytecode *bytecode, int bci, int slot);
 
 // Sets a bit for each local that holds a reference before the instruction at `bci`, and after those,
 // from bit max_locals on, for each slot of the operand stack that holds one. Returns the stack's depth.

@@ -63,9 +63,11 @@ void tracer_reach_handlers(Tracer *tracer, const FlowBlock *block) {
     current->count = saved_count;
 }
 
-static void push(TracedState *state, Kind kind) {
+static void push(Tracer *tracer, Kind kind) {
+    TracedState *state = &tracer->current;
     for (int i = 0; i < kind_info[kind].slots; i++)
-        state->slots[state->count++] = kind == KIND_REFERENCE ? TAG_REFERENCE : TAG_NONE;
+        state->slots[state->count++] =
+            kind == KIND_REFERENCE || (tracer->tags_primitives && i == 0) ? tag_of_kind(kind) : TAG_NONE;
 }
 
 static Kind effect_kind(char letter) {
@@ -83,25 +85,26 @@ static void rearrange(TracedState *state, const OpcodeInfo *info) {
 
 static Kind constant_kind(const Shape *shape, int index) {
     switch (shape_tag(shape, index)) {
-    case CONSTANT_Integer:
-    case CONSTANT_Float: return KIND_INT;
-    case CONSTANT_Long:
-    case CONSTANT_Double: return KIND_LONG;
+    case CONSTANT_Integer: return KIND_INT;
+    case CONSTANT_Float: return KIND_FLOAT;
+    case CONSTANT_Long: return KIND_LONG;
+    case CONSTANT_Double: return KIND_DOUBLE;
     case CONSTANT_Dynamic: return descriptor_kind(shape_member_reference(shape, index).descriptor);
     default: return KIND_REFERENCE;
     }
 }
 
-static void step_member(TracedState *state, Opcode opcode, Text descriptor) {
+static void step_member(Tracer *tracer, Opcode opcode, Text descriptor) {
+    TracedState *state = &tracer->current;
     state->count -= opcode != OP_getstatic && opcode != OP_putstatic && opcode != OP_invokestatic &&
                     opcode != OP_invokedynamic;
     if (opcode == OP_putstatic || opcode == OP_putfield) {
         state->count -= kind_info[descriptor_kind(descriptor)].slots;
     } else if (opcode == OP_getstatic || opcode == OP_getfield) {
-        push(state, descriptor_kind(descriptor));
+        push(tracer, descriptor_kind(descriptor));
     } else {
         state->count -= descriptor_parameter_slots(descriptor);
-        push(state, descriptor_kind(descriptor_result(descriptor)));
+        push(tracer, descriptor_kind(descriptor_result(descriptor)));
     }
 }
 
@@ -110,18 +113,18 @@ void tracer_step(Tracer *tracer, Instruction instruction) {
     const OpcodeInfo *info = &opcode_info[instruction.opcode];
     switch (instruction.opcode) {
     case OP_pop ... OP_swap: rearrange(state, info); break;
-    case OP_ldc_w: push(state, constant_kind(tracer->shape, instruction.operand)); break;
+    case OP_ldc_w: push(tracer, constant_kind(tracer->shape, instruction.operand)); break;
     case OP_getstatic ... OP_invokedynamic:
-        step_member(state, instruction.opcode,
+        step_member(tracer, instruction.opcode,
                     shape_member_reference(tracer->shape, instruction.operand).descriptor);
         break;
     case OP_multianewarray:
         state->count -= instruction.second;
-        push(state, KIND_REFERENCE);
+        push(tracer, KIND_REFERENCE);
         break;
     default:
         for (const char *letter = info->pops; *letter; letter++)
             state->count -= kind_info[effect_kind(*letter)].slots;
-        if (info->pushes[0]) push(state, effect_kind(info->pushes[0]));
+        if (info->pushes[0]) push(tracer, effect_kind(info->pushes[0]));
     }
 }

@@ -21,11 +21,19 @@ typedef struct {
     const Shape *shape;
     const Flow *flow;
     uint32_t local_count; // the user alone writes these slots
+    bool tags_primitives; // with tag_of_kind, in their first slots
     TracedState current;
     TracedState *entries; // at the start of each block
     uint16_t *queue;
     uint32_t queue_count;
 } Tracer;
+
+static inline Tag tag_of_kind(Kind kind) {
+    return kind == KIND_REFERENCE ? TAG_REFERENCE : TAG_FIRST_CUSTOM + kind_on_stack(kind);
+}
+static inline Kind kind_of_tag(Tag tag) {
+    return tag == TAG_NONE ? KIND_NONE : tag == TAG_REFERENCE ? KIND_REFERENCE : tag - TAG_FIRST_CUSTOM;
+}
 
 Tracer tracer_start(Arena *arena, const Shape *shape, const Flow *flow, uint32_t local_count);
 void tracer_enter(Tracer *tracer, const FlowBlock *block); // makes its entry state the current one

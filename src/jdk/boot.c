@@ -12,6 +12,7 @@
 #include "jit/jit.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
+#include "recorder/recorder.h"
 #include "runtime/backtrace.h"
 #include "runtime/crash_report.h"
 #include "runtime/event_log.h"
@@ -132,6 +133,7 @@ static Thread *start_machinery(void) {
     strings_initialize();
     monitors_initialize();
     boot_image_activate(thread);
+    if (!recorder_initialize(thread)) abandon_start();
     return thread;
 }
 
@@ -220,6 +222,7 @@ static void start_management_agent(Thread *thread) {
 Thread *vm_create(void) {
     Thread *thread = start_machinery();
     boot_library(thread);
+    if (options.print_layout) halt(thread, !recorder_print_layout(thread, options.print_layout));
     if (options.starts_management_agent) start_management_agent(thread);
     return thread;
 }

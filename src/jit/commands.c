@@ -1,38 +1,16 @@
 #include "jit/commands.h"
 
 #include "base/options.h"
+#include "model/method_pattern.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct Pattern {
-    const char *holder, *name; // with * for any text; the holder in internal form
-    const char *descriptor;    // how it starts
-    struct Pattern *next;
-} Pattern;
-
 static Arena arena;
-static Pattern *patterns[COMMAND_COUNT];
+static const MethodPattern *patterns[COMMAND_COUNT];
 
 #define SEPARATORS ", \t\r\n"
-
-// Takes java.lang.String::indexOf and java/lang/String.indexOf, each with or without a descriptor.
-static bool add_pattern(Command command, char *text) {
-    char *parenthesis = strchrnul(text, '(');
-    const char *descriptor = arena_copy_text(&arena, text_of(parenthesis));
-    *parenthesis = '\0';
-    char *colons = strstr(text, "::"), *end = colons ? colons : strrchr(text, '.');
-    const char *name = !end ? "*" : end + (colons ? 2 : 1);
-    if (end == text || !*name) return false;
-    if (end) *end = '\0';
-    for (char *dot = text; (dot = strchr(dot, '.'));) *dot = '/';
-    Pattern *pattern = ARENA_NEW(&arena, Pattern, 1);
-    *pattern = (Pattern){text, name, descriptor, patterns[command]};
-    patterns[command] = pattern;
-    return true;
-}
 
 static bool parse_command(Text line) {
     static const char *const words[] = {
@@ -56,7 +34,7 @@ static bool parse_command(Text line) {
         fprintf(stderr, "Carafe: ignoring the compile command '%s'\n", word);
         return true;
     }
-    if (pattern && add_pattern(command, pattern)) return true;
+    if (pattern && method_pattern_add(&arena, &patterns[command], pattern)) return true;
     fprintf(stderr,
             "Improperly specified compile command '%.*s': expected a command and a method, as in "
             "exclude,java.lang.String::indexOf\n",
@@ -97,15 +75,7 @@ bool commands_initialize(void) {
 bool command_was_given(Command command) { return patterns[command] != NULL; }
 
 bool command_applies(Command command, const Method *method) {
-    if (!patterns[command]) return false;
-    SCOPED_ARENA(scratch);
-    const char *name = arena_copy_text(&scratch, method_name(method));
-    for (const Pattern *pattern = patterns[command]; pattern; pattern = pattern->next)
-        if (fnmatch(pattern->holder, method->holder->name.bytes, 0) == 0 &&
-            fnmatch(pattern->name, name, 0) == 0 &&
-            text_starts_with(method_descriptor(method), text_of(pattern->descriptor)))
-            return true;
-    return false;
+    return method_pattern_matches(patterns[command], method);
 }
 
 bool commands_allow_compiling(const Method *method) {

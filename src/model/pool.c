@@ -1,9 +1,16 @@
 #include "model/pool.h"
 
+#include "base/events.h"
+
+static void *report(Pool pool, int index, void *target) {
+    if (pool.entries == pool.holder->pool) EVENT(ConstantResolved, pool.holder, index, target);
+    return target;
+}
+
 void *pool_publish(Pool pool, int index, void *resolved) {
     uint32_t winner = 0;
     return atomic_compare_exchange_strong(&pool.entries[index], &winner, narrow_pointer(resolved))
-               ? resolved
+               ? report(pool, index, resolved)
                : widen_pointer(winner);
 }
 
@@ -15,7 +22,8 @@ CallLink *pool_publish_call(Pool pool, int index, CallLink link) {
         CallLink *winner = pool_call_link(pool, index, link.key);
         if (winner) return winner;
         copy->next = widen_pointer(first);
-        if (atomic_compare_exchange_strong(&pool.entries[index], &first, narrow_pointer(copy))) return copy;
+        if (atomic_compare_exchange_strong(&pool.entries[index], &first, narrow_pointer(copy)))
+            return report(pool, index, copy);
     }
 }
 

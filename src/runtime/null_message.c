@@ -158,7 +158,7 @@ static const char *method_text(const Analysis *analysis, Instruction instruction
 
 static const char *local_text(const Analysis *analysis, int load_bci, int local, const State *at_use) {
     const MethodBody *body = analysis->body;
-    Text name = bytecode_local_name(body->shape, &body->bytecode, load_bci, local);
+    Text name = bytecode_local(body->shape, &body->bytecode, load_bci, local).name;
     if (name.bytes) return arena_copy_text(analysis->arena, name);
     if (local < TRACKED_LOCALS && !bit_test(&at_use->stored_locals, (size_t)local)) {
         int slot = !method_is_static(body->method), number = 1;

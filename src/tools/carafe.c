@@ -10,6 +10,9 @@ static const struct {
     const char *name, *arguments, *purpose;
     int (*run)(Arena *arena, char **words);
 } commands[] = {
+    {"inspect",     "ARGUMENTS", "run java with these, and write a page that shows the run",      inspect_run},
+    {"trace",       "ARGUMENTS", "run java with these, and print each step of the program",       inspect_trace},
+    {"layout",      "CLASS",     "print where an instance has its fields; -cp may come first",    inspect_layout},
     {"home",        "",          "print the folder to use as JAVA_HOME",                          home_print},
     {"renew",       "[JDK]",     "fit this home to its JDK after an update, or to another JDK 25", home_renew},
     {"cache list",  "",          "list the warm cache's programs, the most recently used first",  cache_list},
@@ -21,10 +24,18 @@ static const struct {
 
 static const char options_text[] =
     "Options:\n"
+    "  -o FILE                 for inspect: the page (run.html), which only you can read\n"
+    "  --no-steps              for inspect: step nothing, so that the program keeps its speed\n"
+    "  --slow-marking          for inspect: let a concurrent marker wait for the program's stores\n"
+    "  --step PATTERN          for inspect and trace: step these methods, not the program's own classes\n"
+    "  --steps COUNT           for inspect and trace: stop stepping after so many instructions (100000)\n"
+    "  --source-path FOLDERS   for inspect and trace: where the source files are, separated by colons\n"
     "  --dir FOLDER            for the cache: what -XX:WarmCacheDir was given\n"
     "  -h, --help              print this text\n"
     "  --version               print the version\n"
     "\n"
+    "These options come before java's ARGUMENTS.\n"
+    "PATTERN is p.Class or p.Class::method, with * for any text; --step may be repeated.\n"
     "PROGRAM is any part of a name that 'cache list' shows.\n";
 
 static void print_usage(FILE *out) {

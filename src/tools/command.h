@@ -16,6 +16,12 @@ int cache_why(Arena *arena, char **words);
 int cache_build(Arena *arena, char **words);
 int cache_clear(Arena *arena, char **words);
 
+// ---- inspect_command.c
+
+int inspect_run(Arena *arena, char **words);
+int inspect_trace(Arena *arena, char **words);
+int inspect_layout(Arena *arena, char **words);
+
 // ---- home_command.c
 
 int home_print(Arena *arena, char **words);

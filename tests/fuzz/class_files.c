@@ -34,7 +34,7 @@ static void use_code(const Shape *shape, const MemberShape *method, bool is_veri
     SCOPED_ARENA(arena);
     Bytecode bytecode = bytecode_of(shape, method);
     bytecode_line_number(shape, &bytecode, bytecode.length / 2);
-    bytecode_local_name(shape, &bytecode, bytecode.length / 2, 1);
+    bytecode_local(shape, &bytecode, bytecode.length / 2, 1);
     if (!is_verified || !bytecode.code) return;
     locks_are_balanced(shape, &bytecode);
     Flow *flow = flow_build(&arena, &bytecode, 0);

@@ -63,9 +63,11 @@ void emit_get(Generator *generator) {
     asm_bind(code, &not_char);
     asm_load_signed(code, BITS_32, BITS_16, VALUE, field);
     emit_dispatch(generator, CACHED_NARROW, 3);
-    // Any reference might be a referent, and keeping the others alive does no harm.
+    // Any field of Reference might be the referent, and keeping the others alive does no harm.
     asm_bind(code, &marking);
     emit_unless(code, FIELD_MEMBER(kind), KIND_REFERENCE, &load_four);
+    asm_load(code, BITS_64, SCRATCH, FIELD_MEMBER(holder));
+    emit_unless(code, MEMBER(SCRATCH, Class, layout), LAYOUT_REFERENCE, &load_four);
     emit_before_reference_store(code, field);
     asm_jump(code, ALWAYS, &load_four);
     if (generator->opcode == OP_getstatic) emit_initialization_slow_path(generator, &test);

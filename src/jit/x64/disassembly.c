@@ -1,4 +1,5 @@
-// Compiled code as text, through Zydis, which is loaded only when somebody asks.
+#include "jit/disassembly.h"
+
 #include "base/options.h"
 #include "jit/x64/backend.h"
 
@@ -7,14 +8,22 @@
 
 static typeof(ZydisDisassembleIntel) *disassemble;
 
-bool disassembly_initialize(void) {
+const char *disassembly_load(Arena *arena) {
+    if (disassemble) return NULL;
     char name[32];
     snprintf(name, sizeof name, "libZydis.so.%d.%d", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION),
              ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
     void *library = dlopen(name, RTLD_NOW);
     disassemble = library ? dlsym(library, "ZydisDisassembleIntel") : NULL;
-    if (!disassemble) fprintf(stderr, "Printing machine code needs the Zydis library: %s\n", dlerror());
-    return disassemble != NULL;
+    return disassemble ? NULL
+                       : arena_format(arena, "Showing machine code needs the Zydis library: %s", dlerror());
+}
+
+bool disassembly_initialize(void) {
+    SCOPED_ARENA(arena);
+    const char *problem = disassembly_load(&arena);
+    if (problem) fprintf(stderr, "%s\n", problem);
+    return !problem;
 }
 
 static const char *slot_name(const ZydisDisassembledInstruction *instruction) {
@@ -29,21 +38,8 @@ static const char *slot_name(const ZydisDisassembledInstruction *instruction) {
     return slot < COUNT_OF(names) ? names[slot] : NULL;
 }
 
-static void print_site(const Code *code, const CodeSite *site) {
-    for (int scope = site->scope, bci = site->bci;;
-         bci = code->scopes[scope].caller_bci, scope = code->scopes[scope].caller) {
-        fprintf(vm_output(), " %.*s@%d", TEXT_ARGUMENTS(method_name(code->scopes[scope].body->method)), bci);
-        if (scope == 0) break;
-    }
-}
-
-void print_assembly(const CompiledMethod *compiled) {
-    const Code *code = &compiled->code;
-    SCOPED_ARENA(arena);
-    flockfile(vm_output());
-    fprintf(vm_output(), "%s, gear %d, %u bytes at %#lx, a frame of %u:\n",
-            method_external_name(&arena, compiled->body->method), compiled->gear + 1, code->size, code->start,
-            code->frame_size);
+void disassemble_code(const Code *code, void (*visit)(const DisassembledLine *line, void *context),
+                      void *context) {
     ZydisDisassembledInstruction instruction;
     for (uint32_t offset = 0; offset < code->size; offset += instruction.info.length) {
         // What follows a ud2 is jump tables.
@@ -55,13 +51,35 @@ void print_assembly(const CompiledMethod *compiled) {
         bool is_call = instruction.info.mnemonic == ZYDIS_MNEMONIC_CALL;
         const CodeSite *site =
             code_site_at(code, code->start + offset + (is_call ? instruction.info.length : 1));
-        const char *callee = slot_name(&instruction);
-        fprintf(vm_output(), "  %6X  %-*s", offset, site || callee ? 56 : 0, instruction.text);
-        if (site || callee)
-            fprintf(vm_output(), " ; %s", callee ? callee : is_call ? "from" : "null check in");
-        if (site) print_site(code, site);
-        fputc('\n', vm_output());
+        visit(&(DisassembledLine){offset, instruction.text, slot_name(&instruction), site, is_call}, context);
     }
+}
+
+static void print_site(const Code *code, const CodeSite *site) {
+    for (int scope = site->scope, bci = site->bci;;
+         bci = code->scopes[scope].caller_bci, scope = code->scopes[scope].caller) {
+        fprintf(vm_output(), " %.*s@%d", TEXT_ARGUMENTS(method_name(code->scopes[scope].body->method)), bci);
+        if (scope == 0) break;
+    }
+}
+
+static void print_line(const DisassembledLine *line, void *code) {
+    bool has_remark = line->site || line->callee;
+    fprintf(vm_output(), "  %6X  %-*s", line->offset, has_remark ? 56 : 0, line->text);
+    if (has_remark)
+        fprintf(vm_output(), " ; %s", line->callee ? line->callee : line->is_call ? "from" : "null check in");
+    if (line->site) print_site(code, line->site);
+    fputc('\n', vm_output());
+}
+
+void print_assembly(const CompiledMethod *compiled) {
+    const Code *code = &compiled->code;
+    SCOPED_ARENA(arena);
+    flockfile(vm_output());
+    fprintf(vm_output(), "%s, gear %d, %u bytes at %#lx, a frame of %u:\n",
+            method_external_name(&arena, compiled->body->method), compiled->gear + 1, code->size, code->start,
+            code->frame_size);
+    disassemble_code(code, print_line, (void *)code);
     fflush(vm_output());
     funlockfile(vm_output());
 }

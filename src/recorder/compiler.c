@@ -1,0 +1,156 @@
+// Compilations with what they inlined and their machine code, deoptimizations, and native methods.
+#include "jit/disassembly.h"
+#include "recorder/recording.h"
+
+// Bytes of machine code that are disassembled, which costs several times as much as the quick gear takes.
+#define OWN_CODE_BUDGET (1 * MIB)
+#define JDK_CODE_BUDGET (48 * KIB)
+#define CODE_PART_SIZE (512 * KIB)
+#define INLINING_BUDGET (3 * MIB) // of JSON, for the program's methods; the JDK's get a third of that
+#define WARM_TIER 2
+#define FULL_TIER 4
+
+static struct {
+    Json part;
+    int part_count;
+    size_t code_sizes[2], inlining_sizes[2]; // by whether the method is the program's own
+    int64_t without_code, without_inlining;
+    const char *trouble; // with the disassembler
+} compiler;
+
+static void write_line(const DisassembledLine *line, void *context) {
+    const Code *code = context;
+    Json *json = &compiler.part;
+    json_open(json, NULL, '[');
+    json_number(json, NULL, line->offset);
+    json_string(json, NULL, line->callee ? phrase("%s ; %s", line->text, line->callee) : line->text);
+    if (line->site) write_place(json, NULL, place_of(code->scopes[line->site->scope].body, line->site->bci));
+    json_close(json, ']');
+}
+
+static void end_part(void) {
+    if (compiler.part.length) recording_add_part(phrase("code/%d", compiler.part_count++), &compiler.part);
+}
+
+// Returns the number of the part that has it, or NO_ID.
+static int record_machine_code(const MethodCompiledEvent *event, bool is_own) {
+    size_t *used = &compiler.code_sizes[is_own];
+    bool is_wanted = is_own ? *used < OWN_CODE_BUDGET : *used < JDK_CODE_BUDGET && event->gear == FULL_TIER;
+    if (is_wanted && !compiler.trouble) compiler.trouble = disassembly_load(&recording.arena);
+    if (!is_wanted || compiler.trouble) return compiler.without_code++, NO_ID;
+    *used += event->size;
+    if (compiler.part.length > CODE_PART_SIZE) end_part();
+    Json *json = &compiler.part;
+    json->arena = &recording.arena;
+    json_open(json, NULL, '{');
+    json_number(json, "id", event->id);
+    json_open(json, "lines", '[');
+    const Code *code = code_find(event->start);
+    disassemble_code(code, write_line, (void *)code);
+    json_close(json, ']');
+    json_close(json, '}');
+    return compiler.part_count;
+}
+
+static void write_decision(Json *json, const InliningDecidedEvent *decision) {
+    json_open(json, NULL, '{');
+    json_number(json, "method", method_id(decision->callee));
+    json_number(json, "bci", decision->bci);
+    json_number(json, "depth", decision->depth);
+    json_boolean(json, "inlined", decision->is_inlined);
+    json_string(json, "verdict", decision->verdict);
+    json_close(json, '}');
+}
+
+// Of warm code, only those inlined methods are known in which a frame can be seen.
+static void write_scopes(Json *json, const Code *code) {
+    int last = 0;
+    for (uint32_t i = 0; i < code->site_count; i++) last = MAXIMUM(last, code->sites[i].scope);
+    for (int scope = 1; scope <= last; scope++) {
+        int depth = 0;
+        for (int caller = code->scopes[scope].caller; caller; caller = code->scopes[caller].caller) depth++;
+        write_decision(json, &(InliningDecidedEvent){NULL, code->scopes[scope].body->method,
+                                                     code->scopes[scope].caller_bci, depth,
+                                                     "in an earlier run", true});
+    }
+}
+
+static void write_inlining(Json *json, const MethodCompiledEvent *event, bool is_own) {
+    size_t *used = &compiler.inlining_sizes[is_own], before = json->length;
+    if (*used >= (is_own ? INLINING_BUDGET : INLINING_BUDGET / 3) / (event->gear == FULL_TIER ? 1 : 2)) {
+        compiler.without_inlining++;
+        return;
+    }
+    json_open(json, "inlined", '[');
+    for (uint32_t i = 0; i < event->decision_count; i++) write_decision(json, &event->decisions[i]);
+    if (event->gear == WARM_TIER) write_scopes(json, code_find(event->start));
+    json_close(json, ']');
+    *used += json->length - before;
+}
+
+void record_compilation(const MethodCompiledEvent *event) {
+    recording.totals.compilations += !event->failure;
+    recording.totals.warm_compilations += event->gear == WARM_TIER;
+    recording.totals.compile_nanos += event->nanos;
+    bool is_own = class_is_own(event->method->holder);
+    if (!list_has_room(LIST_COMPILATIONS, event->gear == FULL_TIER)) return;
+    Json *json = record_open_at(LIST_COMPILATIONS, moment_at(os_uptime_nanos() - event->nanos));
+    json_number(json, "id", event->id);
+    json_number(json, "method", method_id(event->method));
+    json_number(json, "tier", event->gear);
+    json_time(json, "duration", event->nanos);
+    json_optional(json, "loop", event->entry_bci);
+    json_flag(json, "warm", event->gear == WARM_TIER);
+    json_string(json, "failure", event->failure);
+    if (!event->failure) {
+        json_number(json, "address", (int64_t)event->start);
+        json_number(json, "size", (int64_t)event->size);
+        write_inlining(json, event, is_own);
+        json_optional(json, "code", record_machine_code(event, is_own));
+    }
+    record_close(json);
+}
+
+// The code of a class that has just been unloaded has no method to show it with.
+void record_invalidation(const CodeInvalidatedEvent *event) {
+    const int *method = entry_find(ENTRY_METHOD, narrow_pointer(event->method));
+    if (!method && event->method->holder->realm->is_mortal) return;
+    Json *json = record_now(LIST_INVALIDATIONS);
+    if (!json) return;
+    json_number(json, "id", event->id);
+    json_number(json, "method", method_id(event->method));
+    json_string(json, "reason", event->reason);
+    record_close(json);
+}
+
+void record_deoptimization(const FrameDeoptimizedEvent *event) {
+    recording.totals.deoptimizations++;
+    Json *json = record_now(LIST_DEOPTIMIZATIONS);
+    if (!json) return;
+    json_number(json, "thread", thread_id(current_thread));
+    json_number(json, "id", event->id);
+    write_place(json, "at", place_of(event->method->body, event->bci));
+    json_string(json, "reason", event->reason);
+    record_close(json);
+}
+
+void record_binding(const NativeBoundEvent *event) {
+    Json *json = record_now(LIST_NATIVES);
+    if (!json) return;
+    json_number(json, "method", method_id(event->method));
+    json_string(json, "how", event->how);
+    record_close(json);
+}
+
+void compiler_finish_recording(void) {
+    end_part();
+    if (compiler.without_code)
+        recording_omit("machine code", compiler.without_code,
+                       compiler.trouble ? compiler.trouble
+                                        : "It is kept for the first megabyte of the program's own code, and "
+                                          "for the first few of the JDK's methods that reach the full gear.");
+    if (compiler.without_inlining)
+        recording_omit("inlining", compiler.without_inlining,
+                       "Later compilations do not say what they inlined.");
+    memset(&compiler, 0, sizeof compiler);
+}

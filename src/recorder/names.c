@@ -1,0 +1,283 @@
+// Loaders, classes, methods, threads and stacks. Each is written once, and is then known by its position.
+#include "loader/modules.h"
+#include "objects/strings.h"
+#include "recorder/recording.h"
+#include "runtime/java_thread.h"
+#include "thread/safepoint.h"
+
+#define STACK_DEPTH 8
+
+typedef struct {
+    int id;
+    const char *name;
+    bool is_virtual, has_java_name;
+    int64_t from, to;
+} KnownThread;
+
+static VECTOR(KnownThread *) threads;
+
+// The record that is opened next gets the id. So find the ids that it mentions first.
+static int give_id(EntryKind kind, uint64_t key, List list) {
+    return *(int *)entry_of(kind, key, sizeof(int)) = recording.lists[list].count;
+}
+
+// ---- Classes
+
+bool class_is_own(const Class *type) {
+    type = class_element(type);
+    if (!type->shape || loader_is_of_the_jdk(type->loader)) return false;
+    const char *location = class_module(type)->location;
+    return !location || !text_starts_with(text_of(location), TEXT("jrt:/"));
+}
+
+const char *class_java_name(const Class *type) {
+    return type->component ? phrase("%s[]", class_java_name(type->component))
+                           : class_external_name(&recording.scratch, type);
+}
+
+const char *without_package(const char *name) {
+    const char *dot = strrchr(name, '.');
+    return dot ? dot + 1 : name;
+}
+
+const char *method_short_name(const Method *method) {
+    return phrase("%s.%.*s", without_package(class_java_name(method->holder)),
+                  TEXT_ARGUMENTS(method_name(method)));
+}
+
+const char *class_file_name(const Class *type) {
+    if (!type->shape) return NULL;
+    Attribute name = shape_attribute(type->shape, type->shape->attributes, TEXT("SourceFile"));
+    return name.bytes ? arena_copy_text(&recording.scratch, shape_utf8(type->shape, read_u2(name.bytes)))
+                      : NULL;
+}
+
+static const char *loader_name(const Object *object) {
+    if (!object) return "boot";
+    const Object *name = KNOWN_REFERENCE(object, ClassLoader, name);
+    return name ? string_text(&recording.scratch, name).bytes : class_java_name(object_class(object));
+}
+
+// A dead loader's address is reused, but hardly with the same identity hash, which its constructor asks for.
+static int id_of_loader_object(Object *object) {
+    const Loader *loader = loader_of(object);
+    uint64_t key =
+        narrow_pointer(loader) | (loader->is_builtin ? 0 : (uint64_t)(object->mark >> MARK_HASH_SHIFT) << 32);
+    const int *known = entry_find(ENTRY_LOADER, key);
+    if (known) return *known;
+    int parent = object ? id_of_loader_object(KNOWN_REFERENCE(object, ClassLoader, parent)) : NO_ID;
+    int type = object ? class_id(object_class(object)) : NO_ID;
+    int id = give_id(ENTRY_LOADER, key, LIST_LOADERS);
+    Json *json = record_open(LIST_LOADERS);
+    json_string(json, "name", loader_name(object));
+    json_optional(json, "class", type);
+    json_optional(json, "parent", parent);
+    record_close(json);
+    return id;
+}
+
+int loader_id(const Loader *loader) { return id_of_loader_object(ref_decode(*loader->object)); }
+
+int class_id_with_source(const Class *type, const char *source) {
+    const int *known = entry_find(ENTRY_CLASS, narrow_pointer(type));
+    if (known) return *known;
+    // Unloading finds an array class through its element.
+    if (type->component) class_id(type->component);
+    int super = type->super ? class_id(type->super) : NO_ID, loader = loader_id(type->loader);
+    int id = give_id(ENTRY_CLASS, narrow_pointer(type), LIST_CLASSES);
+    Json *json = record_open(LIST_CLASSES);
+    json_string(json, "name", class_java_name(type));
+    json_number(json, "loader", loader);
+    json_optional(json, "super", super);
+    json_string(json, "source", source);
+    json_string(json, "file", class_file_name(type));
+    json_flag(json, "own", class_is_own(type));
+    json_flag(json, "interface", class_is_interface(type));
+    json_flag(json, "hidden", type->is_hidden);
+    record_close(json);
+    return id;
+}
+
+int class_id(const Class *type) { return class_id_with_source(type, NULL); }
+
+void names_forget_class(const Class *type) {
+    for (int number = 0; number < type->method_count; number++)
+        entry_forget(ENTRY_METHOD, narrow_pointer(&type->methods[number]));
+    for (; type; type = type->array_class) entry_forget(ENTRY_CLASS, narrow_pointer(type));
+}
+
+// ---- Methods
+
+static Text simple_parameters(Text descriptor) {
+    Buffer list = {.arena = &recording.scratch};
+    for (Text type = {0}; descriptor_next_parameter(descriptor, &type);) {
+        if (list.length) buffer_append_text(&list, TEXT(", "));
+        buffer_append_text(&list, text_of(without_package(descriptor_external_name(list.arena, type))));
+    }
+    return buffer_text(&list);
+}
+
+int method_id(const Method *method) {
+    const int *known = entry_find(ENTRY_METHOD, narrow_pointer(method));
+    if (known) return *known;
+    int holder = class_id(method->holder), id = give_id(ENTRY_METHOD, narrow_pointer(method), LIST_METHODS);
+    Json *json = record_open(LIST_METHODS);
+    json_number(json, "class", holder);
+    json_text(json, "name", method_name(method));
+    json_text(json, "descriptor", method_descriptor(method));
+    json_text(json, "parameters", simple_parameters(method_descriptor(method)));
+    json_flag(json, "static", method_is_static(method));
+    json_flag(json, "native", method->access & ACC_NATIVE);
+    json_number(json, "size",
+                method->shape->code ? bytecode_of(method->holder->shape, method->shape).length : 0);
+    record_close(json);
+    return id;
+}
+
+static int line_at(const MethodBody *body, int bci) {
+    return body ? bytecode_line_number(body->shape, &body->bytecode, bci) : -1;
+}
+
+Place place_of(const MethodBody *body, int bci) {
+    return (Place){body ? method_id(body->method) : NO_ID, bci, line_at(body, bci)};
+}
+
+void write_place_members(Json *json, Place place) {
+    json_number(json, "method", place.method);
+    json_number(json, "bci", place.bci);
+    json_optional(json, "line", place.line);
+}
+
+void write_place(Json *json, const char *key, Place place) {
+    if (place.method == NO_ID) return;
+    json_open(json, key, '{');
+    write_place_members(json, place);
+    json_close(json, '}');
+}
+
+// ---- Stacks
+
+// Past the budget, a stack is known by the outer part of it that has an id.
+static int id_of_frames(const SampledFrame *frames, uint32_t count) {
+    int parent = NO_ID;
+    while (count--) {
+        const SampledFrame *frame = &frames[count];
+        if (!entry_find(ENTRY_METHOD, narrow_pointer(frame->method)) && !list_has_room(LIST_STACKS, true))
+            break;
+        int method = method_id(frame->method);
+        uint64_t key = (uint64_t)(parent + 1) << 40 | (uint64_t)method << 16 | (uint16_t)frame->bci;
+        const int *known = entry_find(ENTRY_STACK, key);
+        if (known) {
+            parent = *known;
+            continue;
+        }
+        if (!list_has_room(LIST_STACKS, true)) break;
+        int id = give_id(ENTRY_STACK, key, LIST_STACKS);
+        Json *json = record_open(LIST_STACKS);
+        write_place_members(json, (Place){method, frame->bci, line_at(frame->method->body, frame->bci)});
+        json_optional(json, "parent", parent);
+        record_close(json);
+        parent = id;
+    }
+    return parent;
+}
+
+int stack_id(StackWalk walk) {
+    SampledFrame frames[STACK_DEPTH];
+    uint32_t count = 0;
+    while (count < STACK_DEPTH && stack_next_method(&walk))
+        frames[count++] = (SampledFrame){walk.body->method, walk.bci};
+    return id_of_frames(frames, count);
+}
+
+// ---- Threads. They are written last, since the main one gets its name only after it has done much.
+
+static KnownThread *thread_with_key(EntryKind kind, uint64_t key) {
+    KnownThread *known = entry_of(kind, key, sizeof *known);
+    if (known->name) return known;
+    *known = (KnownThread){(int)threads.count, "VM thread", kind == ENTRY_VIRTUAL_THREAD,
+                           .from = os_uptime_nanos()};
+    VECTOR_PUSH(&recording.arena, &threads, known);
+    return known;
+}
+
+static KnownThread *named(KnownThread *known, const Object *object) {
+    const Object *name = object && !known->has_java_name ? KNOWN_REFERENCE(object, Thread, name) : NULL;
+    if (!name) return known;
+    known->has_java_name = true;
+    known->name = string_length(name)
+                      ? string_text(&recording.arena, name).bytes
+                      : arena_format(&recording.arena, "#%ld", KNOWN_FIELD(int64_t, object, Thread, tid));
+    return known;
+}
+
+static KnownThread *platform_thread(const Thread *thread) {
+    KnownThread *known = named(thread_with_key(ENTRY_THREAD, thread->id), java_thread_object(thread));
+    char name[16];
+    if (!known->has_java_name && thread == current_thread &&
+        pthread_getname_np(pthread_self(), name, sizeof name) == 0 && strcmp(name, known->name) != 0)
+        known->name = arena_copy_text(&recording.arena, text_of(name));
+    return known;
+}
+
+static KnownThread *known_thread(const Thread *thread) {
+    const Object *current = java_thread_current(thread);
+    if (current == java_thread_object(thread)) return platform_thread(thread);
+    return named(thread_with_key(ENTRY_VIRTUAL_THREAD, (uint64_t)KNOWN_FIELD(int64_t, current, Thread, tid)),
+                 current);
+}
+
+int thread_id(const Thread *thread) { return thread ? known_thread(thread)->id : NO_ID; }
+const char *thread_name(const Thread *thread) { return known_thread(thread)->name; }
+
+void record_thread_end(const ThreadEndedEvent *event) {
+    KnownThread *known = entry_find(ENTRY_THREAD, event->id);
+    if (known) known->to = os_uptime_nanos();
+}
+
+void record_uncaught(const ExceptionUncaughtEvent *event) {
+    Json *json = record_now(LIST_UNCAUGHT);
+    if (!json) return;
+    const Object *message = KNOWN_REFERENCE(event->exception, Throwable, detailMessage);
+    json_number(json, "thread", thread_id(current_thread));
+    json_number(json, "class", class_id(object_class(event->exception)));
+    if (message) json_text(json, "message", string_excerpt(message));
+    record_close(json);
+}
+
+void recorder_add_sample(const RecordedSample *sample) {
+    if (!recording_enter()) return;
+    if (list_has_room(LIST_SAMPLES, true)) {
+        Json *json = record_open(LIST_SAMPLES);
+        json_time(json, "t", sample->nanos);
+        json_number(json, "thread", thread_with_key(ENTRY_THREAD, sample->thread_id)->id);
+        json_optional(json, "stack", id_of_frames(sample->frames, sample->count));
+        json_string(json, "in", sample->in);
+        record_close(json);
+    }
+    recording_leave();
+}
+
+void names_finish_recording(void) {
+    for (const Thread *thread = threads_first(); thread; thread = thread->next)
+        if (thread->object.bits) platform_thread(thread);
+    for (uint32_t id = 0; id < threads.count; id++) {
+        const KnownThread *known = threads.items[id];
+        Json *json = record_open(LIST_THREADS);
+        json_string(json, "name", known->name);
+        json_flag(json, "virtual", known->is_virtual);
+        json_time(json, "from", known->from);
+        if (known->to) json_time(json, "to", known->to);
+        record_close(json);
+    }
+    memset(&threads, 0, sizeof threads);
+}
+
+Text string_excerpt(const Object *string) {
+    enum { LONGEST = 200, BYTES_PER_CHAR = 3 };
+    if (!KNOWN_REFERENCE(string, String, value)) return (Text){0};
+    int32_t count = MINIMUM(string_length(string), LONGEST);
+    char *bytes = arena_allocate_raw(&recording.scratch, (size_t)count * BYTES_PER_CHAR + sizeof "…");
+    char *end = stpcpy(string_get_utf8(string, 0, count, bytes), count < string_length(string) ? "…" : "");
+    return (Text){bytes, (size_t)(end - bytes)};
+}

@@ -1,0 +1,85 @@
+// The page's file: the template from the home, with the recording's parts in place of its marker. They are in
+// base64, so nothing that a program has named can be taken for markup.
+#include "base/options.h"
+#include "recorder/recording.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define TEMPLATE "lib/inspector.html"
+#define MARKER "<!--RECORDING-->"
+
+static const char *cannot_write(Arena *arena, const char *path, const char *why) {
+    return arena_format(arena, "Cannot write %s: %s", path, why);
+}
+
+const char *page_check(Arena *arena, const char *path) {
+    struct stat status;
+    if (!*path) return "The page needs a name";
+    // The page takes the place of what has its name, which must not happen to a device or a link.
+    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
+        return cannot_write(arena, path, "something that is not a plain file has that name");
+    if (access(dirname(arena_copy_text(arena, text_of(path))), W_OK | X_OK) != 0)
+        return cannot_write(arena, path, strerror(errno));
+    return NULL;
+}
+
+static void write_base64(FILE *file, Text data) {
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t position = 0; position < data.length; position += 3) {
+        uint8_t bytes[3] = {0};
+        size_t count = MINIMUM(data.length - position, 3);
+        memcpy(bytes, data.bytes + position, count);
+        uint32_t bits = (uint32_t)bytes[0] << 16 | bytes[1] << 8 | bytes[2];
+        for (size_t i = 0; i < 4; i++)
+            putc_unlocked(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=', file);
+    }
+}
+
+static void write_contents(FILE *file, const char *template, const char *marker) {
+    fwrite(template, 1, (size_t)(marker - template), file);
+    for (uint32_t i = 0; i < recording.parts.count; i++) {
+        const Part *part = &recording.parts.items[i];
+        fprintf(file, "<script type=\"application/gzip\" data-part=\"%s\">", part->name);
+        write_base64(file, part->compressed);
+        fputs("</script>\n", file);
+    }
+    fputs(marker + strlen(MARKER), file);
+}
+
+// Through a new file that only its owner can read, whatever mode an older page had.
+const char *page_write(Arena *arena, const char *path) {
+    const char *template_path = arena_format(arena, "%s/" TEMPLATE, options.java_home);
+    const char *template = read_text_file(arena, template_path, 64 * MIB).bytes;
+    const char *marker = template ? strstr(template, MARKER) : NULL, *problem = page_check(arena, path);
+    if (!marker)
+        return cannot_write(arena, path, arena_format(arena, "%s is missing or damaged", template_path));
+    if (problem) return problem;
+    char *temporary = arena_format(arena, "%s.XXXXXX", path);
+    int descriptor = mkostemp(temporary, O_CLOEXEC);
+    if (descriptor < 0) return cannot_write(arena, path, strerror(errno));
+    FILE *file = fdopen(descriptor, "w");
+    if (file) write_contents(file, template, marker);
+    bool is_whole = file && !ferror(file);
+    if ((file ? fclose(file) : close(descriptor)) == 0 && is_whole && rename(temporary, path) == 0)
+        return NULL;
+    problem = cannot_write(arena, path, strerror(errno));
+    unlink(temporary);
+    return problem;
+}
+
+Text read_text_file(Arena *arena, const char *path, size_t size_limit) {
+    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return (Text){0};
+    struct stat status;
+    bool is_plain =
+        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= size_limit;
+    char *bytes = is_plain ? arena_allocate(arena, (size_t)status.st_size + 1) : NULL;
+    ssize_t length = bytes ? read(file, bytes, (size_t)status.st_size) : -1;
+    close(file);
+    return length < 0 ? (Text){0} : (Text){bytes, (size_t)length};
+}

@@ -1,0 +1,98 @@
+// Finding the source file of a stepped class.
+#include "base/checksum.h"
+#include "recorder/steps.h"
+
+#include <stdlib.h>
+
+#define LARGEST_SOURCE MIB
+#define SOURCES_BUDGET (4 * MIB)
+// After the folder that the class came from.
+#define USUAL_FOLDERS ".:src:src/main/java:src/test/java"
+
+typedef struct {
+    const char *path;
+    Text text;
+    VECTOR(int) classes;
+} Source;
+
+static VECTOR(Source *) sources;
+static size_t total_size;
+static int64_t missing_count;
+
+// A class file may give any name, and must not get some other file copied into the page by that.
+static bool is_name_of_source(const char *name) {
+    static const char *const suffixes[] = {".java", ".kt", ".scala", ".groovy", ".clj"};
+    const char *suffix = strrchr(name, '.');
+    for (size_t i = 0; suffix && !strchr(name, '/') && i < COUNT_OF(suffixes); i++)
+        if (strcmp(suffix, suffixes[i]) == 0) return true;
+    return false;
+}
+
+static Source *source_at(const char *path) {
+    Source *source = entry_of(ENTRY_SOURCE, checksum(path, strlen(path), 0), sizeof *source);
+    if (!source->path) {
+        source->path = arena_copy_text(&recording.arena, text_of(path));
+        source->text =
+            read_text_file(&recording.arena, path, MINIMUM(LARGEST_SOURCE, SOURCES_BUDGET - total_size));
+        total_size += source->text.length;
+        if (source->text.bytes) VECTOR_PUSH(&recording.arena, &sources, source);
+    }
+    return source->text.bytes ? source : NULL;
+}
+
+// The launcher's source mode gives the main source as the origin of all classes.
+static const char *folder_of_origin(const char *origin) {
+    if (!origin || !text_starts_with(text_of(origin), TEXT("file:"))) return "";
+    char *path = arena_copy_text(&recording.scratch, text_of(origin + strlen("file:"))), *to = path;
+    for (const char *from = path; *from; to++) {
+        bool is_escape = from[0] == '%' && from[1] && from[2];
+        *to = is_escape ? (char)strtol((char[]){from[1], from[2], '\0'}, NULL, 16) : *from;
+        from += is_escape ? 3 : 1;
+    }
+    *to = '\0';
+    char *slash = strrchr(path, '/');
+    if (slash) *slash = '\0';
+    return path;
+}
+
+static Source *find_source(const Class *type, const char *origin) {
+    const char *name = class_file_name(type), *given = recording.settings.source_path;
+    if (!name || !is_name_of_source(name)) return NULL;
+    const char *slash = strrchr(type->name.bytes, '/');
+    Text package = {type->name.bytes, slash ? (size_t)(slash + 1 - type->name.bytes) : 0};
+    char *rest =
+        (char *)(given ? phrase("%s", given) : phrase("%s:" USUAL_FOLDERS, folder_of_origin(origin)));
+    for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
+        Source *source = source_at(phrase("%s/%.*s%s", folder, TEXT_ARGUMENTS(package), name));
+        if (source || (source = source_at(phrase("%s/%s", folder, name)))) return source;
+    }
+    return NULL;
+}
+
+Text source_of(const Class *type, const char *origin) {
+    Source *source = find_source(type, origin);
+    if (!source) return missing_count++, (Text){0};
+    VECTOR_PUSH(&recording.arena, &source->classes, class_id(type));
+    return source->text;
+}
+
+void sources_finish(void) {
+    for (uint32_t i = 0; i < sources.count; i++) {
+        const Source *source = sources.items[i];
+        Json *json = record_open(LIST_SOURCES);
+        json_open(json, "classes", '[');
+        for (uint32_t j = 0; j < source->classes.count; j++)
+            json_number(json, NULL, source->classes.items[j]);
+        json_close(json, ']');
+        json_string(json, "path", source->path);
+        json_text(json, "text", source->text);
+        record_close(json);
+    }
+    if (missing_count)
+        recording_omit("sources", missing_count,
+                       "The source of these stepped classes was not found, or was too large; --source-path "
+                       "says where to look.");
+    memset(&sources, 0, sizeof sources);
+    total_size = 0;
+    missing_count = 0;
+}
