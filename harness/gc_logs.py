@@ -32,22 +32,10 @@ COMPLAINT = re.compile("^(?:WARNING|SEVERE): (?!Missed: tenured generation).*", 
 
 def fetch_reader() -> str:
     """The class path of ReadLog."""
-    folder = jdk.scratch("gc-logs")
-    if not any(folder.glob("*.jar")):
-        command = [
-            "mvn",
-            "-q",
-            "-B",
-            "-f",
-            SOURCES,
-            "dependency:copy-dependencies",
-            f"-DoutputDirectory={folder}",
-        ]
-        subprocess.run(jdk.as_words(command), check=True)
+    folder = jdk.fetch_jars(SOURCES, "gc-logs")
     class_path = f"{folder}:{folder}/*"
     sources = [SOURCES / "ReadLog.java", jdk.ROOT / "tests/launcher/classes/Garbage.java"]
-    command = [jdk.reference_home() / "bin/javac", "-cp", class_path, "-d", folder, *sources]
-    subprocess.run(jdk.as_words(command), check=True)
+    jdk.compile_java(sources, folder, "-cp", class_path)
     return class_path
 
 

@@ -46,9 +46,9 @@ static bool reports_cpu_time = true, reports_allocated_bytes = true;
 static jint version(UNUSED JNIEnv *environment) { return MANAGEMENT_VERSION; }
 
 // From the lowest bit: usage thresholds, compilation time, contention, this and other threads' processor
-// time, locked monitors, locked synchronizers, allocated bytes. The next would be diagnostic commands.
+// time, locked monitors, locked synchronizers, allocated bytes, diagnostic commands.
 static jint optional_support(UNUSED JNIEnv *environment, uint32_t *bits) {
-    *bits = 0xFF;
+    *bits = 0x1FF;
     return 0;
 }
 
@@ -110,17 +110,12 @@ static jboolean reset(JNIEnv *environment, jvalue subject, Statistic statistic) 
     return JNI_TRUE;
 }
 
-#define REFUSAL(name, message)                                                 \
-    static void *name(JNIEnv *environment) {                                   \
-        JNI_ENTER(environment);                                                \
-        throw_new(thread, KNOWN_UnsupportedOperationException, "%s", message); \
-        return NULL;                                                           \
-    }
-
-REFUSAL(internal_thread_times, "Carafe does not report the times of its internal threads")
-REFUSAL(dump_heap, "Carafe cannot write heap dumps")
-REFUSAL(set_option, "Carafe cannot change an option while it runs")
-REFUSAL(diagnostic_command, "Carafe has no diagnostic commands")
+static void *internal_thread_times(JNIEnv *environment) {
+    JNI_ENTER(environment);
+    throw_new(thread, KNOWN_UnsupportedOperationException,
+              "Carafe does not report the times of its internal threads");
+    return NULL;
+}
 
 static ManagementTable table;
 
@@ -134,10 +129,8 @@ static void initialize(void) {
                               .set_flag = set_flag,
                               .reset = reset,
                               .internal_thread_times = internal_thread_times,
-                              .dump_heap = dump_heap,
-                              .set_option = set_option};
-    for (size_t i = 0; i < COUNT_OF(table.diagnostic_commands); i++)
-        table.diagnostic_commands[i] = diagnostic_command;
+                              .dump_heap = management_dump_heap};
+    management_add_diagnostics(&table);
     management_add_threads(&table);
     management_add_options(&table);
     management_add_memory(&table);

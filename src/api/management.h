@@ -3,12 +3,15 @@
 // Each file fills in its part. The entries are called like JNI functions.
 #pragma once
 
+#include "base/options.h"
 #include "loader/invoke.h"
 #include "runtime/jni_bridge.h"
 
 typedef struct OptionReport OptionReport;
 typedef struct CollectionReport CollectionReport;
 typedef struct ExtraAttribute ExtraAttribute;
+typedef struct CommandReport CommandReport;
+typedef struct ParameterReport ParameterReport;
 
 // What `reset` is asked to reset.
 typedef enum {
@@ -48,14 +51,18 @@ typedef struct {
     void (*last_collection)(JNIEnv *, jobject collector, CollectionReport *result);
     jlong (*cpu_time)(JNIEnv *, jlong id, jboolean with_system_time);
     void (*cpu_time_of_each)(JNIEnv *, jlongArray ids, jlongArray results, jboolean with_system_time);
-    void *dump_heap;
+    jint (*dump_heap)(JNIEnv *, jstring path, jboolean only_live);
     jobjectArray (*deadlocks)(JNIEnv *, jboolean only_monitors);
-    void *set_option;
+    void (*set_option)(JNIEnv *, jstring name, jvalue value);
     void *unused_3;
     jobjectArray (*dump_threads)(JNIEnv *, jlongArray ids, jboolean monitors, jboolean synchronizers,
                                  jint depth);
     void (*notify_of_collections)(JNIEnv *, jobject collector, jboolean enabled);
-    void *diagnostic_commands[5];
+    jobjectArray (*command_names)(JNIEnv *);
+    void (*describe_commands)(JNIEnv *, jobjectArray names, CommandReport *results);
+    void (*describe_parameters)(JNIEnv *, jstring command, ParameterReport *results, jint count);
+    jstring (*run_command)(JNIEnv *, jstring line);
+    void (*notify_of_commands)(JNIEnv *, jboolean enabled);
 } ManagementTable;
 
 static_assert(sizeof(ManagementTable) == 41 * sizeof(void *));
@@ -69,6 +76,11 @@ void management_reset_wait_times(Thread *thread, int64_t id); // 0 is every thre
 // management_options.c
 void management_add_options(ManagementTable *table);
 int32_t management_option_count(void);
+const OptionRow *management_option_named(Text name); // or NULL
+
+// Implemented in diagnostics/.
+void management_add_diagnostics(ManagementTable *table);
+jint management_dump_heap(JNIEnv *environment, jstring path, jboolean only_live);
 
 // management_memory.c
 void management_add_memory(ManagementTable *table);

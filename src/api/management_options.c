@@ -35,12 +35,15 @@ static const OptionRow *row_at(int32_t index) {
     return (size_t)index < option_row_count ? &option_rows[index] : &facts[index - option_row_count];
 }
 
+const OptionRow *management_option_named(Text name) {
+    for (int32_t i = 0; i < management_option_count(); i++)
+        if (text_equal(name, text_of(row_at(i)->name))) return row_at(i);
+    return NULL;
+}
+
 static const OptionRow *row_named(const Object *name) {
     SCOPED_ARENA(arena);
-    Text text = string_text(&arena, name);
-    for (int32_t i = 0; i < management_option_count(); i++)
-        if (text_equal(text, text_of(row_at(i)->name))) return row_at(i);
-    return NULL;
+    return management_option_named(string_text(&arena, name));
 }
 
 static jobject new_string(Thread *thread, const char *text) {
@@ -48,9 +51,10 @@ static jobject new_string(Thread *thread, const char *text) {
 }
 
 static OptionReport report(Thread *thread, const OptionRow *row) {
-    static const int origins[] = {
-        [ORIGIN_DEFAULT] = 1, [ORIGIN_COMMAND_LINE] = 2, [ORIGIN_ENVIRONMENT] = 4, [ORIGIN_FILE] = 5};
+    static const int origins[] = {[ORIGIN_DEFAULT] = 1, [ORIGIN_COMMAND_LINE] = 2, [ORIGIN_ENVIRONMENT] = 4,
+                                  [ORIGIN_FILE] = 5,    [ORIGIN_MANAGEMENT] = 3,   [ORIGIN_ATTACH] = 7};
     OptionReport result = {.name = new_string(thread, row->name), .origin = origins[row->origin]};
+    result.is_writable = result.is_external = option_is_writable(row);
     switch (row->type) {
     case OPTION_FLAG: result.type = REPORTED_BOOLEAN, result.value.z = *(bool *)row->value; break;
     case OPTION_NUMBER:
@@ -86,7 +90,20 @@ static jint report_options(JNIEnv *environment, jobjectArray names, OptionReport
     return exception_pending(thread) ? 0 : found;
 }
 
+// The library has checked that the option is writable, and has converted the value to its type.
+static void set_option(JNIEnv *environment, jstring name, jvalue value) {
+    JNI_ENTER(environment);
+    SCOPED_ARENA(arena);
+    const OptionRow *row = row_named(jni_object(name));
+    const char *text = row->type == OPTION_STRING
+                           ? string_text(&arena, jni_object(value.l)).bytes
+                           : arena_format(&arena, "%ld", row->type == OPTION_FLAG ? value.z : value.j);
+    const char *fault = option_change(text_of(row->name), text, ORIGIN_MANAGEMENT);
+    if (fault) throw_new(thread, KNOWN_IllegalArgumentException, "%s %s", row->name, fault);
+}
+
 void management_add_options(ManagementTable *table) {
+    table->set_option = set_option;
     table->option_names = option_names;
     table->options = report_options;
 }

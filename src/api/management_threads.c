@@ -7,8 +7,6 @@
 #include "objects/objects.h"
 #include "thread/throw.h"
 
-#include <time.h>
-
 #define STATE_IN_NATIVE 0x400000
 
 // Calls `visit` for each id that names a listed thread. It must do no more than the holder of threads_lock
@@ -35,16 +33,8 @@ static int64_t *copy_ids(Arena *arena, jlongArray ids) {
 
 typedef int64_t Measure(const Thread *thread);
 
-// Linux names a thread's clock by the complement of its id, above three bits for the kind.
-static int64_t read_thread_clock(const Thread *thread, int kind) {
-    struct timespec time;
-    if (thread->os_id == 0) return 0;
-    if (clock_gettime((clockid_t)(~(unsigned)thread->os_id << 3 | kind), &time) != 0) return -1;
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
-
-static int64_t user_time(const Thread *thread) { return read_thread_clock(thread, 5); }
-static int64_t total_time(const Thread *thread) { return read_thread_clock(thread, 6); }
+static int64_t user_time(const Thread *thread) { return os_thread_nanos(thread->os_id, false); }
+static int64_t total_time(const Thread *thread) { return os_thread_nanos(thread->os_id, true); }
 static int64_t allocated(const Thread *thread) { return (int64_t)heap_allocated_by(thread); }
 
 typedef struct {

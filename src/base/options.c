@@ -32,6 +32,7 @@ static const struct {
 } ranges[] = {
     {"ActiveProcessorCount", -1, INT32_MAX},
     {"CMSInitiatingOccupancyFraction", -1, 100},
+    {"HeapDumpGzipLevel", 0, 9},
     {"InitialRAMPercentage", 0, 100},
     {"InitiatingHeapOccupancyPercent", 0, 100},
     {"MaxGCPauseMillis", 1, INT32_MAX},
@@ -85,16 +86,23 @@ bool option_parse_size(const char *text, size_t *size) {
     return errno == 0 && !__builtin_mul_overflow(number, scale, size);
 }
 
+typedef struct {
+    int64_t lowest, highest;
+} Bounds;
+
+static Bounds bounds_of(const OptionRow *row) {
+    for (size_t index = 0; index < COUNT_OF(ranges); index++)
+        if (strcmp(ranges[index].name, row->name) == 0)
+            return (Bounds){ranges[index].lowest, ranges[index].highest};
+    return (Bounds){0, INT32_MAX};
+}
+
 static bool is_in_range(const OptionRow *row, double value, const char *text) {
-    int64_t lowest = 0, highest = INT32_MAX;
-    for (size_t index = 0; index < COUNT_OF(ranges); index++) {
-        if (strcmp(ranges[index].name, row->name) != 0) continue;
-        lowest = ranges[index].lowest;
-        highest = ranges[index].highest;
-    }
-    return (value >= (double)lowest && value <= (double)highest) ||
+    Bounds bounds = bounds_of(row);
+    return (value >= (double)bounds.lowest && value <= (double)bounds.highest) ||
            option_refuse(stderr, "%s %s=%s is outside the allowed range [ %" PRId64 " ... %" PRId64 " ]",
-                         option_types[row->type].hotspot_name, row->name, text, lowest, highest);
+                         option_types[row->type].hotspot_name, row->name, text, bounds.lowest,
+                         bounds.highest);
 }
 
 static bool store_number(const OptionRow *row, const char *text) {
@@ -165,57 +173,98 @@ bool option_apply_setting(const char *setting, Argument argument) {
     return true;
 }
 
-// The row's value in `options` or in `defaults`.
-static const char *format_value(const OptionRow *row, const Options *values) {
-    const void *value = (const char *)values + ((char *)row->value - (char *)&options);
-    switch (row->type) {
+bool option_is_writable(const OptionRow *row) {
+    return row->value == &options.dump_on_out_of_memory || row->value == &options.heap_dump_path ||
+           row->value == &options.heap_dump_gzip_level || row->value == &options.helpful_null_messages ||
+           row->value == &options.min_free_percent || row->value == &options.max_free_percent;
+}
+
+const char *option_change(Text name, const char *value, OptionOrigin origin) {
+    OptionRow *row = option_find(name);
+    if (!row) return "does not exist";
+    if (!option_is_writable(row)) return "cannot be changed while the VM runs";
+    if (row->type == OPTION_FLAG) {
+        bool is_on = !strcasecmp(value, "true") || !strcmp(value, "1");
+        if (!is_on && strcasecmp(value, "false") != 0 && strcmp(value, "0") != 0)
+            return "takes true, false, 1 or 0";
+        *(bool *)row->value = is_on;
+    } else if (row->type == OPTION_NUMBER) {
+        size_t number;
+        if (!option_parse_size(value, &number) || number > (size_t)bounds_of(row).highest)
+            return "cannot have that value";
+        if ((row->value == &options.min_free_percent && (int64_t)number > options.max_free_percent) ||
+            (row->value == &options.max_free_percent && (int64_t)number < options.min_free_percent))
+            return "would put MinHeapFreeRatio above MaxHeapFreeRatio";
+        *(int64_t *)row->value = (int64_t)number;
+    } else {
+        *(char **)row->value = *value ? strdup(value) : NULL; // another thread may be reading the old one
+    }
+    row->origin = origin;
+    return NULL;
+}
+
+static const char *format_value(Arena *arena, OptionType type, const void *value) {
+    switch (type) {
     case OPTION_FLAG: return *(const bool *)value ? "true" : "false";
-    case OPTION_NUMBER: return arena_format(&option_arena, "%" PRId64, *(const int64_t *)value);
-    case OPTION_SIZE: return arena_format(&option_arena, "%zu", *(const size_t *)value);
-    case OPTION_REAL: return arena_format(&option_arena, "%g", *(const double *)value);
+    case OPTION_NUMBER: return arena_format(arena, "%" PRId64, *(const int64_t *)value);
+    case OPTION_SIZE: return arena_format(arena, "%zu", *(const size_t *)value);
+    case OPTION_REAL: return arena_format(arena, "%g", *(const double *)value);
     case OPTION_STRING: break;
     }
     return *(const char *const *)value ? *(const char *const *)value : "";
+}
+
+static const char *format_default(Arena *arena, const OptionRow *row) {
+    return format_value(arena, row->type, (const char *)&defaults + ((char *)row->value - (char *)&options));
 }
 
 static int compare_names(const void *a, const void *b) {
     return strcmp(((const OptionRow *)a)->name, ((const OptionRow *)b)->name);
 }
 
-static bool differs_from_default(const OptionRow *row) {
-    return strcmp(format_value(row, &options), format_value(row, &defaults)) != 0;
+static bool differs_from_default(Arena *arena, const OptionRow *row) {
+    return strcmp(format_value(arena, row->type, row->value), format_default(arena, row)) != 0;
 }
 
-static void print_as_argument(const OptionRow *row) {
-    if (row->origin == ORIGIN_DEFAULT && !differs_from_default(row)) return;
+const char *option_as_argument(Arena *arena, const OptionRow *row) {
     if (row->type == OPTION_FLAG)
-        fprintf(vm_output(), "-XX:%c%s ", *(const bool *)row->value ? '+' : '-', row->name);
-    else
-        fprintf(vm_output(), "-XX:%s=%s ", row->name, format_value(row, &options));
+        return arena_format(arena, "-XX:%c%s", *(const bool *)row->value ? '+' : '-', row->name);
+    return arena_format(arena, "-XX:%s=%s", row->name, format_value(arena, row->type, row->value));
 }
 
-static void print_as_row(const OptionRow *row) {
-    static const char origins[][16] = {[ORIGIN_DEFAULT] = "default",
-                                       [ORIGIN_COMMAND_LINE] = "command line",
-                                       [ORIGIN_ENVIRONMENT] = "environment",
-                                       [ORIGIN_FILE] = "config file"};
-    bool was_chosen = row->origin == ORIGIN_DEFAULT && differs_from_default(row);
-    fprintf(vm_output(), "%9s %-40s = %-41s {product} {%s}\n", option_types[row->type].hotspot_name,
-            row->name, format_value(row, &options), was_chosen ? "ergonomic" : origins[row->origin]);
+static void print_as_argument(FILE *out, Arena *arena, const OptionRow *row) {
+    if (row->origin != ORIGIN_DEFAULT || differs_from_default(arena, row))
+        fprintf(out, "%s ", option_as_argument(arena, row));
 }
 
-static void print_sorted(const char *before, void (*print)(const OptionRow *), const char *after) {
+static void print_as_row(FILE *out, Arena *arena, const OptionRow *row) {
+    static const char origins[][16] = {
+        [ORIGIN_DEFAULT] = "default",         [ORIGIN_COMMAND_LINE] = "command line",
+        [ORIGIN_ENVIRONMENT] = "environment", [ORIGIN_FILE] = "config file",
+        [ORIGIN_MANAGEMENT] = "management",   [ORIGIN_ATTACH] = "attach"};
+    bool was_chosen = row->origin == ORIGIN_DEFAULT && differs_from_default(arena, row);
+    fprintf(out, "%9s %-40s = %-41s {%s} {%s}\n", option_types[row->type].hotspot_name, row->name,
+            format_value(arena, row->type, row->value), option_is_writable(row) ? "manageable" : "product",
+            was_chosen ? "ergonomic" : origins[row->origin]);
+}
+
+static void print_sorted(FILE *out, const char *before, void (*print)(FILE *, Arena *, const OptionRow *),
+                         const char *after) {
+    SCOPED_ARENA(arena);
     OptionRow sorted[COUNT_OF(option_rows)];
     qsort(memcpy(sorted, option_rows, sizeof sorted), COUNT_OF(sorted), sizeof *sorted, compare_names);
-    fputs(before, vm_output());
-    for (size_t index = 0; index < COUNT_OF(sorted); index++) print(&sorted[index]);
-    fputs(after, vm_output());
-    fflush(vm_output());
+    fputs(before, out);
+    for (size_t index = 0; index < COUNT_OF(sorted); index++) print(out, &arena, &sorted[index]);
+    fputs(after, out);
+    fflush(out);
 }
 
+void options_print_chosen(FILE *out) { print_sorted(out, "", print_as_argument, "\n"); }
+void options_print_all(FILE *out) { print_sorted(out, "[Global flags]\n", print_as_row, ""); }
+
 void options_print(void) {
-    if (options.print_chosen_flags) print_sorted("", print_as_argument, "\n");
-    if (options.print_flags) print_sorted("[Global flags]\n", print_as_row, "");
+    if (options.print_chosen_flags) options_print_chosen(vm_output());
+    if (options.print_flags) options_print_all(vm_output());
 }
 
 void option_print_table_help(void) {
@@ -226,7 +275,7 @@ void option_print_table_help(void) {
          "| Option | Default | Meaning |\n| --- | --- | --- |");
     for (const OptionRow *row = option_rows; row < option_rows + option_row_count; row++) {
         printf("| `-XX:%s%s%s` | %s | %s |\n", row->type == OPTION_FLAG ? "+" : "", row->name,
-               option_types[row->type].placeholder, format_value(row, &defaults), explanation);
+               option_types[row->type].placeholder, format_default(&option_arena, row), explanation);
         explanation += strlen(explanation) + 1;
     }
 }

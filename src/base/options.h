@@ -1,4 +1,4 @@
-// The command line. Written once at start, read by anyone afterwards.
+// The command line. Written once at start, but for what option_change allows, and read by anyone afterwards.
 #pragma once
 
 #include "base/arena.h"
@@ -29,6 +29,9 @@
     X(ExitOnOutOfMemoryError,    exit_on_out_of_memory,     FLAG,   false, "End with status 3 when the heap is exhausted") \
     X(CrashOnOutOfMemoryError,   crash_on_out_of_memory,    FLAG,   false, "End with a crash report then") \
     X(OnOutOfMemoryError,        out_of_memory_commands,    STRING, NULL,  "A shell command to run the first time; %p is the process id; may be repeated") \
+    X(HeapDumpOnOutOfMemoryError, dump_on_out_of_memory,    FLAG,   false, "Write a heap dump the first time") \
+    X(HeapDumpPath,              heap_dump_path,            STRING, NULL,  "Its file, or the folder for java_pidPID.hprof; %p is the process id") \
+    X(HeapDumpGzipLevel,         heap_dump_gzip_level,      NUMBER, 0,     "Compress it, from 1 (fast) to 9 (small); 0 does not") \
     X(VerifyBeforeGC,            verify_before_gc,          FLAG,   false, "Check the whole heap before each pause") \
     X(VerifyAfterGC,             verify_after_gc,           FLAG,   false, "Check the whole heap after each pause") \
     X(UseSerialGC,               use_serial_gc,             FLAG,   false, "Collect on one thread") \
@@ -101,6 +104,10 @@
     X(InspectSourcePath,         inspect_source_path,       STRING, NULL,  "Where they look for source files") \
     X(InspectMarkingDelay,       inspect_marking_delay,     NUMBER, 0,     "Milliseconds that a concurrent marker waits after each object that the page shows") \
     X(PrintLayout,               print_layout,              STRING, NULL,  "Print where this class's instances have their fields, and exit (carafe layout)") \
+    X(DisableAttachMechanism,    disable_attach,            FLAG,   false, "Let no tool attach: see tools.md") \
+    X(StartAttachListener,       start_attach_listener,     FLAG,   false, "Listen for tools without waiting for their signal, as -Xrs does") \
+    X(UsePerfData,               use_perf_data,             FLAG,   true,  "Keep the counters that jps and jstat read") \
+    X(PerfDisableSharedMem,      hide_perf_data,            FLAG,   false, "Write no file of them") \
     \
     X(PrintFlagsFinal,           print_flags,               FLAG,   false, "Print every option's value at start") \
     X(PrintCommandLineFlags,     print_chosen_flags,        FLAG,   false, "Print the options that were given or chosen, in one line") \
@@ -172,7 +179,14 @@ void options_append_boot_class_path(const char *path);
 
 // A row of the table, with where its value came from.
 typedef enum { OPTION_FLAG, OPTION_NUMBER, OPTION_SIZE, OPTION_REAL, OPTION_STRING } OptionType;
-typedef enum { ORIGIN_DEFAULT, ORIGIN_COMMAND_LINE, ORIGIN_ENVIRONMENT, ORIGIN_FILE } OptionOrigin;
+typedef enum {
+    ORIGIN_DEFAULT,
+    ORIGIN_COMMAND_LINE,
+    ORIGIN_ENVIRONMENT,
+    ORIGIN_FILE,
+    ORIGIN_MANAGEMENT,
+    ORIGIN_ATTACH
+} OptionOrigin;
 
 typedef struct {
     const char *name;
@@ -192,6 +206,15 @@ bool option_was_given(const void *field);
 // Prints what -XX:+PrintFlagsFinal and -XX:+PrintCommandLineFlags ask for.
 // Call once the heap has written the sizes that it chose into `options`.
 void options_print(void);
+void options_print_chosen(FILE *out);
+void options_print_all(FILE *out);
+
+// As in "-XX:+UseG1GC".
+const char *option_as_argument(Arena *arena, const OptionRow *row);
+
+// A few options are read anew at each use, and any thread may change those. NULL, or why it could not.
+bool option_is_writable(const OptionRow *row);
+const char *option_change(Text name, const char *value, OptionOrigin origin);
 
 // Reads and closes a file that a person has written. False, once it has said why, unless that is text.
 bool options_read_text(FILE *file, const char *path, char **text);

@@ -3,6 +3,7 @@
 #include "base/container.h"
 #include "base/options.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <linux/futex.h>
@@ -108,4 +109,33 @@ const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size) {
     }
     close(file);
     return bytes;
+}
+
+bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size) {
+    pthread_attr_t attributes;
+    pthread_t created;
+    pthread_attr_init(&attributes);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    os_set_stack_size(&attributes, stack_size);
+    int error = pthread_create(&created, &attributes, run, argument);
+    pthread_attr_destroy(&attributes);
+    if (error) errno = error;
+    return error == 0;
+}
+
+// Linux names a thread's clock by the complement of its id, above three bits for the kind.
+int64_t os_thread_nanos(pid_t id, bool with_system_time) {
+    struct timespec time;
+    if (id == 0) return 0;
+    if (clock_gettime((clockid_t)(~(unsigned)id << 3 | (with_system_time ? 6 : 5)), &time) != 0) return -1;
+    return time.tv_sec * BILLION + time.tv_nsec;
+}
+
+bool os_write_all(int descriptor, const void *bytes, size_t size) {
+    for (size_t done = 0; done < size;) {
+        ssize_t written = TEMP_FAILURE_RETRY(write(descriptor, (const char *)bytes + done, size - done));
+        if (written < 0) return false;
+        done += (size_t)written;
+    }
+    return true;
 }

@@ -32,3 +32,12 @@ void *os_reallocate(void *memory, size_t size);
 void os_set_stack_size(pthread_attr_t *attributes, size_t size);
 
 const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); // NULL on any failure
+
+// A detached thread that the VM does not know. False, with errno set, if the system refuses.
+bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
+
+// The processor time of a thread of this process, or -1.
+int64_t os_thread_nanos(pid_t id, bool with_system_time);
+
+// False, with errno set, if not all could be written.
+bool os_write_all(int descriptor, const void *bytes, size_t size);

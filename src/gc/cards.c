@@ -88,7 +88,7 @@ void heap_fill(char *start, char *end) {
     size_t size = (size_t)(end - start);
     if (size == 0) return;
     const Class *type = size == sizeof(Object) ? known_classes[KNOWN_Object] : array_classes[KIND_INT];
-    *(uint64_t *)start = narrow_pointer(type);
+    *(uint64_t *)start = narrow_pointer(type) | (uint64_t)FILLER_MARK << 32;
     if (size > sizeof(Object)) ((ArrayHeader *)start)->length = (int32_t)((size - type->instance_size) / 4);
     object_starts_record(start, size);
 }

@@ -42,5 +42,6 @@ static inline void object_starts_record(const char *start, size_t size) {
 Object *object_covering(const Region *region, const char *card);
 void object_starts_prefetch(const char *card);
 
-// Makes a range, which may be empty, look like one dead object.
+// Makes a range, which may be empty, look like one dead object. Outside an evacuation no other has its mark.
+#define FILLER_MARK MARK_SELF_FORWARDED
 void heap_fill(char *start, char *end);

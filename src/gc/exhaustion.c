@@ -23,6 +23,7 @@ static void run_commands(Thread *thread, const char *message) {
 
 void heap_throw_exhausted(Thread *thread, const char *message) {
     static _Atomic bool has_happened;
+    if (options.dump_on_out_of_memory) heap_dump_exhausted(thread, message);
     // Other threads that run out meanwhile must not end the VM under the commands.
     if (!atomic_exchange(&has_happened, true)) {
         if (options.out_of_memory_commands) run_commands(thread, message);

@@ -14,6 +14,9 @@ Object *heap_allocate(Thread *thread, Class *type, size_t size);
 // Throws OutOfMemoryError, unless -XX:+ExitOnOutOfMemoryError ends the VM.
 void heap_throw_exhausted(Thread *thread, const char *message);
 
+// Implemented in diagnostics/: writes a heap dump, the first time.
+void heap_dump_exhausted(Thread *thread, const char *message);
+
 // Whether heap_allocate always puts an object of that size in Eden, where stores into it need no barrier.
 bool heap_allocates_in_eden(size_t size);
 

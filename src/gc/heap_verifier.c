@@ -31,7 +31,8 @@ static const char *fault_of_object(const Object *object) {
     if (object->type < METASPACE_START || object->type >= METASPACE_END || object->type % 8 != 0 ||
         object_class(object)->layout >= LAYOUT_NONE)
         return "no class";
-    if ((object->mark & MARK_LOCK_MASK) == MARK_FORWARDED || object->mark & MARK_SELF_FORWARDED)
+    if ((object->mark & MARK_LOCK_MASK) == MARK_FORWARDED ||
+        (object->mark & MARK_SELF_FORWARDED && object->mark != FILLER_MARK))
         return "still forwarded";
     size_t size = object_size(object);
     if (size < sizeof(Object) ||
@@ -53,6 +54,7 @@ static void check_slot(Ref *slot, void *context) {
     if (!object || immortals_contain(object)) return;
     const char *fault = fault_of_object(object);
     if (fault) fail(verifier, fault, slot, object);
+    if (object->mark == FILLER_MARK) fail(verifier, "a filler, or still forwarded", slot, object);
     if (marks.phase == MARKS_FINAL && marks_is_white(*slot))
         fail(verifier, "missed by marking", slot, object);
     if (verifier->holder && region_is_old(region_of(slot)) && *card_of(slot) == CARD_CLEAN) {

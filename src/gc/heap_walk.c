@@ -1,4 +1,6 @@
-// Visiting the objects that are reachable. It keeps its own marks, so a concurrent cycle is not disturbed.
+// Visiting all objects, or those that are reachable. Neither disturbs a concurrent cycle.
+#include "gc/heap_walk.h"
+
 #include "gc/heap.h"
 #include "gc/root_scan.h"
 #include "gc/scan.h"
@@ -35,4 +37,27 @@ void heap_visit_reachable(void (*visit)(Object *object, void *context), void *co
     }
     work_release(&walk.pending);
     free(walk.reached);
+}
+
+// The boot image's objects, and then each region.
+size_t heap_part_count(void) { return 1 + (size_t)(heap.touched_end - heap.regions); }
+
+void heap_visit_part(size_t part, void (*visit)(Object *object, void *context), void *context) {
+    char *cursor = (char *)IMMORTAL_START, *end = cursor + immortals_size(), *marked_end = NULL;
+    if (part > 0) {
+        const Region *region = &heap.regions[part - 1];
+        if (region->kind == REGION_FREE || (region->kind == REGION_HUMONGOUS && region->head != region))
+            return;
+        cursor = region->start;
+        end = region->top;
+        if (marks.phase == MARKS_FINAL) marked_end = marks_limit(region);
+    }
+    while (cursor < end) {
+        // What a marking has found dead may be of a class that is unloaded.
+        if (cursor < marked_end && (cursor = marks_next_set(cursor, marked_end)) == end) return;
+        Object *object = (Object *)cursor;
+        // In Eden, what allocation buffers have left unused is zero.
+        cursor += object->type ? object_size(object) : OBJECT_ALIGNMENT;
+        if (object->type && object->mark != FILLER_MARK) visit(object, context);
+    }
 }

@@ -35,3 +35,4 @@ void immortals_visit_slots(uint8_t card_value, RefVisitor *visit, void *context)
 }
 
 bool immortals_contain(const void *address) { return (uintptr_t)address - IMMORTAL_START < used; }
+size_t immortals_size(void) { return used; }

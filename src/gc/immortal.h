@@ -20,5 +20,6 @@ void immortals_adopt(size_t size, const uint64_t *slots);
 
 // Visits the slots on the cards that have that value. Only in a pause.
 void immortals_visit_slots(uint8_t card_value, RefVisitor *visit, void *context);
+size_t immortals_size(void);
 // Whether the address lies among the objects.
 bool immortals_contain(const void *address);

@@ -8,6 +8,7 @@
 #include "gc/heap.h"
 #include "interp/interpreter.h"
 #include "jdk/builtins.h"
+#include "jdk/diagnostics.h"
 #include "jdk/libraries.h"
 #include "jit/jit.h"
 #include "loader/invoke.h"
@@ -223,6 +224,7 @@ Thread *vm_create(void) {
     Thread *thread = start_machinery();
     boot_library(thread);
     if (options.print_layout) halt(thread, !recorder_print_layout(thread, options.print_layout));
+    signals_start_dispatcher(); // under -Xrs the library has not asked for it
     if (options.starts_management_agent) start_management_agent(thread);
     return thread;
 }

@@ -3,6 +3,7 @@
 
 #include "base/options.h"
 #include "cache/image/boot_image.h"
+#include "jdk/diagnostics.h"
 #include "jdk/reflection.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
@@ -97,6 +98,13 @@ StringList vm_properties(Thread *thread, Arena *arena) {
     return list;
 }
 
+const char *initial_property(Thread *thread, Arena *arena, const char *key) {
+    StringList list = vm_properties(thread, arena);
+    for (uint32_t end = list.count; end > 0; end -= 2)
+        if (strcmp(list.items[end - 2], key) == 0) return list.items[end - 1];
+    return "";
+}
+
 JNIEXPORT jobjectArray JVM_GetProperties(JNIEnv *environment) {
     JNI_ENTER(environment);
     SCOPED_ARENA(arena);
@@ -109,13 +117,14 @@ JNIEXPORT jobjectArray JVM_GetVmArguments(JNIEnv *environment) {
     return platform_strings(thread, options.arguments.items, options.arguments.count);
 }
 
-// Where attaching tools look for the VM's files, whatever java.io.tmpdir says.
+// Only tools ask, before they look for VMs. They must find this one too, and none that was killed.
 JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *environment) {
     JNI_ENTER(environment);
-    return jni_local(thread, string_new(thread, TEXT("/tmp")));
+    diagnostics_refresh(thread);
+    return jni_local(thread, string_new(thread, TEXT(TOOLS_FOLDER)));
 }
 
-static const char *joined_arguments(Arena *arena) {
+const char *joined_vm_arguments(Arena *arena) {
     size_t size = 1;
     for (uint32_t index = 0; index < options.arguments.count; index++)
         size += strlen(options.arguments.items[index]) + 1;
@@ -131,7 +140,7 @@ JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *environment, jobject propertie
     const char *command = options_property("sun.java.command");
     const Property entries[] = {{"sun.java.command", command ? command : ""},
                                 {"sun.jvm.flags", ""},
-                                {"sun.jvm.args", joined_arguments(&arena)}};
+                                {"sun.jvm.args", joined_vm_arguments(&arena)}};
     for (size_t index = 0; index < COUNT_OF(entries) && !exception_pending(thread); index++) {
         Handle key = handle_new(thread, platform_string(thread, entries[index].key));
         Handle value =

@@ -1,4 +1,5 @@
 // The system properties that the VM gives the library.
+
 #pragma once
 
 #include "base/arena.h"
@@ -12,3 +13,9 @@ StringList vm_properties(Thread *thread, Arena *arena);
 
 // Decodes text from the command line or the environment, whose encoding libjava knows. May throw.
 Object *platform_string(Thread *thread, const char *text);
+
+// One of those, whatever the program has made of it since; empty if there is none. Runs no Java code.
+const char *initial_property(Thread *thread, Arena *arena, const char *key);
+
+// The VM's arguments, with spaces between them.
+const char *joined_vm_arguments(Arena *arena);

@@ -21,7 +21,7 @@ typedef struct {
 } Statistics;
 
 static Statistics statistics[GEAR_COUNT];
-static _Atomic uint32_t last_id;
+static _Atomic uint32_t last_id, abandoned_count, outdated_count;
 
 void compilation_fail(Compilation *compilation, const char *why) {
     compilation->failure = why;
@@ -75,9 +75,11 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
             compilation.failure = "an assumption failed meanwhile";
             code_free(&compiled->code);
             compiled = NULL;
+            outdated_count++;
         }
     } else if (!compilation.may_try_again) {
         history->is_refused[entry_bci != ORDINARY_ENTRY][gear] = true;
+        abandoned_count++;
     }
     int64_t nanos = os_monotonic_nanos() - start;
     count(&compilation, compiled, nanos);
@@ -130,6 +132,8 @@ bool install_recalled_code(Compilation *compilation, CompiledMethod *compiled, b
           compiled->code.start, compiled->code.size, .failure = NULL);
     return true;
 }
+
+JitCounts jit_counts(void) { return (JitCounts){last_id, abandoned_count, outdated_count}; }
 
 int64_t jit_total_nanos(void) { return statistics[GEAR_QUICK].nanos + statistics[GEAR_FULL].nanos; }
 

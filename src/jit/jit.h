@@ -10,3 +10,11 @@
 
 // Time spent compiling.
 int64_t jit_total_nanos(void);
+
+typedef struct {
+    uint32_t begun;     // compilations, and installations of the warm cache's code
+    uint32_t abandoned; // of those
+    uint32_t outdated;  // by the time that they were done
+} JitCounts;
+
+JitCounts jit_counts(void);

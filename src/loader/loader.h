@@ -77,6 +77,7 @@ static inline bool class_initialize(Thread *thread, Class *type) {
     return LIKELY(class_is_initialized(type)) || class_initialize_slowly(thread, type);
 }
 
+Loader *loaders_first(void); // Loader.next leads on, until the next safepoint
 // Visits every class that a loader keeps. The visitor must not pass a safepoint.
 void loader_visit_classes(void (*visit)(Class *type, void *context), void *context);
 // The same for those that one loader has defined or initiated, but for the hidden ones.

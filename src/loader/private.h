@@ -54,7 +54,6 @@ static inline void package_note_use(const Class *type) {
 // ---- loaders.c ----
 
 void loaders_initialize(void);
-Loader *loaders_first(void); // Loader.next leads on
 // Takes the dead loaders off that list, and returns a list of them. In a pause.
 Loader *loaders_remove_dead(size_t unloaded_classes);
 // Enters a new class in its loader's tables. Returns it, or the class that already had its name.

@@ -157,4 +157,5 @@ const Code *code_after(const Code *code) {
 }
 
 size_t code_space_used(void) { return space.used; }
+size_t code_space_extent(void) { return space.top; }
 size_t code_compiled_bytes(void) { return compiled_bytes; }

@@ -119,6 +119,7 @@ static inline const CodeSite *code_site_at(const Code *code, CodeAddress pc) {
 // In order of address, starting from NULL and ending with it. Only in a pause.
 const Code *code_after(const Code *code);
 size_t code_space_used(void);
+size_t code_space_extent(void); // that was ever used
 size_t code_compiled_bytes(void);
 
 // Details are a stream of numbers, seven bits to a byte. A reference map is a list of locations that ends

@@ -51,6 +51,9 @@
     X(AbstractOwnableSynchronizer, "java/util/concurrent/locks/AbstractOwnableSynchronizer") \
     X(ThreadSnapshot, "jdk/internal/vm/ThreadSnapshot") \
     X(ThreadLock, "jdk/internal/vm/ThreadSnapshot$ThreadLock") \
+    X(VmSupport, "jdk/internal/vm/VMSupport") \
+    X(ThreadDumper, "jdk/internal/vm/ThreadDumper") \
+    X(FinalizerHistogram, "java/lang/ref/FinalizerHistogram") \
     X(Signal, "jdk/internal/misc/Signal") \
     \
     X(ThreadInfo, "java/lang/management/ThreadInfo") \
@@ -146,6 +149,7 @@
     X(InternalError, "java/lang/InternalError") \
     X(InterruptedException, "java/lang/InterruptedException") \
     X(InvocationTargetException, "java/lang/reflect/InvocationTargetException") \
+    X(IOException, "java/io/IOException") \
     X(LinkageError, "java/lang/LinkageError") \
     X(NegativeArraySizeException, "java/lang/NegativeArraySizeException") \
     X(NoClassDefFoundError, "java/lang/NoClassDefFoundError") \

@@ -29,7 +29,7 @@ typedef struct MetaspaceChunk {
 
 static Mutex lock;
 static IMAGE_STATE Range space = {.size = IMAGE_METASPACE_START - METASPACE_START};
-static _Atomic size_t mortal_bytes, wide_bytes, returned_bytes;
+static _Atomic size_t mortal_bytes, unloaded_bytes, wide_bytes, returned_bytes;
 static bool is_returned[(METASPACE_END - METASPACE_START) / RETURN_UNIT];
 
 // Even the smallest program fills most of a huge page, which is ten times cheaper than as small ones.
@@ -73,6 +73,7 @@ void metaspace_release(const MetaArena *arena) {
     for (MetaspaceChunk *chunk = arena->chunks, *next; chunk; chunk = next) {
         next = chunk->next;
         if (arena->is_mortal) mortal_bytes -= chunk->size;
+        if (arena->is_mortal) unloaded_bytes += chunk->size;
         size_t offset = (uintptr_t)chunk - METASPACE_START;
         if (offset < space.size) {
             range_give_back(&space, offset, chunk->size);
@@ -138,4 +139,5 @@ bool metaspace_is_nearly_gone(void) { return space.used > space.size - RESERVE /
 
 size_t metaspace_used(void) { return space.used + wide_bytes; }
 size_t metaspace_mortal_bytes(void) { return mortal_bytes; }
+size_t metaspace_unloaded_bytes(void) { return unloaded_bytes; }
 size_t metaspace_committed(void) { return align_up(space.top, 2 * MIB) - returned_bytes + wide_bytes; }

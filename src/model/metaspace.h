@@ -34,4 +34,5 @@ Text metaspace_copy_text(MetaArena *arena, Text text);
 
 size_t metaspace_used(void); // by all arenas' chunks
 size_t metaspace_mortal_bytes(void);
+size_t metaspace_unloaded_bytes(void); // ever
 size_t metaspace_committed(void);

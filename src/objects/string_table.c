@@ -174,3 +174,19 @@ bool string_is_interned(Object *string) {
     StringContents contents = string_contents(string);
     return find_or_add(contents, text_hash(as_text(contents)), NULL) == string;
 }
+
+StringTableSize strings_visit_interned(StringVisitor *visit, void *context) {
+    StringTableSize size = {table.capacity, sizeof *table.buckets, sizeof(Entry), 0};
+    for (uint32_t bucket = 0; bucket < table.capacity; bucket++) {
+        size_t length = 0;
+        for (uint32_t index = table.buckets[bucket]; index; index = table.entries[index].next, length++)
+            visit(ref_decode(table.entries[index].string), context);
+        size.longest_chain = MAXIMUM(size.longest_chain, length);
+    }
+    return size;
+}
+
+void strings_visit_immortal(StringVisitor *visit, void *context) {
+    for (uint32_t index = 0; immortals.entries && index <= immortals.mask; index++)
+        if (immortals.entries[index].string.bits) visit(ref_decode(immortals.entries[index].string), context);
+}

@@ -32,6 +32,15 @@ void strings_adopt(ImmortalStrings strings);
 // For making such a table.
 void strings_index_immortal(ImmortalString *entries, uint32_t mask, const Object *string);
 
+typedef struct {
+    size_t buckets, bucket_size, entry_size, longest_chain;
+} StringTableSize;
+
+// The table's strings, and the boot image's. Only in a pause.
+typedef void StringVisitor(const Object *string, void *context);
+StringTableSize strings_visit_interned(StringVisitor *visit, void *context);
+void strings_visit_immortal(StringVisitor *visit, void *context);
+
 // Stores an interned string in a field, unless the text is absent.
 static inline bool string_intern_into(Thread *thread, Handle object, uint32_t offset, Text text) {
     if (!text.bytes) return true;

@@ -131,7 +131,7 @@ bool backtrace_has_hidden_top(const Object *backtrace) {
 
 enum { NATIVE_LINE_NUMBER = -2 };
 
-static int line_number(TraceFrame frame) {
+int trace_frame_line(TraceFrame frame) {
     const MethodBody *body = trace_frame_body(frame);
     if (body->method->access & ACC_NATIVE) return NATIVE_LINE_NUMBER;
     return bytecode_line_number(body->shape, &body->bytecode, frame.bci);
@@ -186,7 +186,7 @@ bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame) {
     if (loader)
         SET_KNOWN_REFERENCE(object, StackTraceElement, classLoaderName,
                             KNOWN_REFERENCE(loader, ClassLoader, name));
-    KNOWN_FIELD(int32_t, object, StackTraceElement, lineNumber) = line_number(frame);
+    KNOWN_FIELD(int32_t, object, StackTraceElement, lineNumber) = trace_frame_line(frame);
     return true;
 }
 
@@ -205,10 +205,12 @@ Object *trace_elements(Thread *thread, Trace trace) {
     return handle_get(array);
 }
 
+Text trace_frame_file(TraceFrame frame) { return source_file(trace_frame_body(frame)->shape); }
+
 char *trace_frame_text(Arena *arena, TraceFrame frame) {
     const MethodBody *body = trace_frame_body(frame);
     Text file = source_file(body->shape);
-    int line = line_number(frame);
+    int line = trace_frame_line(frame);
     const char *place = line == NATIVE_LINE_NUMBER ? "Native Method"
                         : !file.bytes              ? "Unknown Source"
                         : line < 0                 ? arena_copy_text(arena, file)

@@ -24,6 +24,10 @@ Object *trace_elements(Thread *thread, Trace trace);
 // Fills in one StackTraceElement. May collect and throw.
 bool trace_describe_frame(Thread *thread, Handle element, TraceFrame frame);
 
+// As in a StackTraceElement.
+int trace_frame_line(TraceFrame frame);
+Text trace_frame_file(TraceFrame frame);
+
 // For reports: "p.A.f(module@1/A.java:12)".
 char *trace_frame_text(Arena *arena, TraceFrame frame);
 

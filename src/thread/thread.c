@@ -143,14 +143,7 @@ static void *run_launched(void *memory) {
 
 static bool create_os_thread(Launch *launch, size_t stack_size) {
     if (stack_size == 0) stack_size = options.thread_stack_kib > 0 ? options.thread_stack_kib * KIB : MIB;
-    pthread_attr_t attributes;
-    pthread_t created;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    os_set_stack_size(&attributes, MAXIMUM(stack_size, SMALLEST_JAVA_STACK) + ROOM_FOR_C);
-    int error = pthread_create(&created, &attributes, run_launched, launch);
-    pthread_attr_destroy(&attributes);
-    return error == 0;
+    return os_start_thread(run_launched, launch, MAXIMUM(stack_size, SMALLEST_JAVA_STACK) + ROOM_FOR_C);
 }
 
 bool thread_launch(Thread *parent, Thread *child, const char *name, size_t stack_size,

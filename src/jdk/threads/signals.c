@@ -1,10 +1,11 @@
 // Signals that Java code handles. A handler may do next to nothing, so it counts the signal and wakes the
-// dispatcher, which calls Signal.dispatch. That is a bare OS thread until the first signal comes.
+// dispatcher, which calls Signal.dispatch. It also keeps what tools see up to date, and is a bare OS thread
+// until it first has something to do.
 #include "base/options.h"
+#include "jdk/diagnostics.h"
 #include "loader/invoke.h"
 #include "runtime/java_thread.h"
 #include "runtime/jni_bridge.h"
-#include "runtime/thread_dump.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -28,7 +29,8 @@ static void note_signal(int number) {
     errno = saved_errno;
 }
 
-static int await_signal(void) {
+// Returns zero at the deadline.
+static int await_signal(int64_t deadline) {
     for (;;) {
         uint32_t seen = arrivals;
         for (int number = 1; number < NSIG; number++) {
@@ -36,14 +38,15 @@ static int await_signal(void) {
             pending[number]--;
             return number;
         }
-        futex_wait(&arrivals, seen, NO_DEADLINE);
+        if (os_monotonic_nanos() >= deadline) return 0;
+        futex_wait(&arrivals, seen, deadline);
     }
 }
 
 static void dispatch(Thread *thread, int number) {
     HANDLE_SCOPE(thread);
     if (number == SIGQUIT) {
-        thread_dump(thread, vm_output());
+        diagnostics_answer_quit(thread);
     } else if (thread->object.bits ||
                java_thread_attach(thread, handle_new(thread, java_thread_system_group()), "Signal Dispatcher",
                                   true)) {
@@ -62,12 +65,17 @@ static void *run_dispatcher(UNUSED void *argument) {
     for (int number = 1; number < NSIG; number++)
         if (is_for_shutdown(number) || number == SIGQUIT) sigaddset(&ours, number);
     if (!options.reduce_signal_usage) pthread_sigmask(SIG_UNBLOCK, &ours, NULL);
-    int number = await_signal();
+    int64_t deadline = os_monotonic_nanos() + DIAGNOSTICS_PERIOD_NANOS;
+    int number = await_signal(deadline);
     thread_set_os_name("Signal Dispatcher");
     for (Thread *thread = thread_attach();; thread_become_running(thread)) {
-        dispatch(thread, number);
+        if (number)
+            dispatch(thread, number);
+        else
+            deadline =
+                diagnostics_refresh(thread) ? os_monotonic_nanos() + DIAGNOSTICS_PERIOD_NANOS : NO_DEADLINE;
         thread_become_safe(thread);
-        number = await_signal();
+        number = await_signal(deadline);
     }
     return NULL;
 }
@@ -77,16 +85,15 @@ static sighandler_t install(int number, sighandler_t handler) {
     return sigaction(number, &action, &previous) == 0 ? previous.sa_handler : REFUSED;
 }
 
-// The library asks for the shutdown signals while it boots, unless -Xrs refuses them.
 static void start_dispatcher(void) {
-    pthread_attr_t attributes;
-    pthread_t created;
-    pthread_attr_init(&attributes);
-    os_set_stack_size(&attributes, DISPATCHER_STACK_SIZE);
-    if (pthread_create(&created, &attributes, run_dispatcher, NULL) != 0)
+    if (!os_start_thread(run_dispatcher, NULL, DISPATCHER_STACK_SIZE))
         fputs("Carafe: cannot start the thread that dispatches signals\n", stderr);
-    pthread_attr_destroy(&attributes);
     if (!options.reduce_signal_usage) install(SIGQUIT, note_signal);
+}
+
+void signals_start_dispatcher(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_dispatcher);
 }
 
 static bool is_ignored(int number) {
@@ -95,10 +102,9 @@ static bool is_ignored(int number) {
 }
 
 JNIEXPORT void *JVM_RegisterSignal(jint number, void *requested) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     if (number == SIGSEGV || number == SIGILL || number == SIGFPE || number == SIGQUIT) return REFUSED;
     if (is_for_shutdown(number) && options.reduce_signal_usage) return REFUSED;
-    if (requested == JAVA_HANDLER) pthread_once(&once, start_dispatcher);
+    if (requested == JAVA_HANDLER) signals_start_dispatcher();
     if (is_for_shutdown(number) && is_ignored(number)) return SIG_IGN; // as under nohup
     sighandler_t previous = install(number, requested == JAVA_HANDLER ? note_signal : requested);
     return previous == note_signal ? JAVA_HANDLER : previous;

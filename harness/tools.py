@@ -1,0 +1,489 @@
+#!/usr/bin/env python3
+"""Runs the JDK's tools, on the VM under test and on HotSpot, against programs on the VM under test."""
+
+import gzip
+import json
+import os
+import pwd
+import re
+import resource
+import signal
+import socket
+import stat
+import subprocess
+import sys
+import tempfile
+import time
+import traceback
+import zipfile
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import jdk
+
+SOURCES = jdk.ROOT / "tests/tools"
+PATIENCE = 60
+PRIMITIVES = {
+    "Z": "boolean",
+    "C": "char",
+    "F": "float",
+    "D": "double",
+    "B": "byte",
+    "S": "short",
+    "I": "int",
+    "J": "long",
+}
+
+
+def expect(text: str, *patterns: str) -> None:
+    for pattern in patterns:
+        assert re.search(pattern, text, re.S | re.M), f"no match for {pattern!r} in:\n{text[:1500]}"
+
+
+def await_that(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.01)
+
+
+@dataclass
+class Patient:
+    """A running tests/tools/Patient."""
+
+    process: subprocess.Popen[str]
+
+    @property
+    def pid(self) -> int:
+        return self.process.pid
+
+    @property
+    def socket_file(self) -> Path:
+        return Path(f"/tmp/.java_pid{self.pid}")
+
+    @property
+    def counters(self) -> Path:
+        return Path(f"/tmp/hsperfdata_{pwd.getpwuid(os.geteuid()).pw_name}/{self.pid}")
+
+    def read_until(self, last: str) -> str:
+        assert self.process.stdout
+        text = ""
+        while not (line := self.process.stdout.readline()).startswith(last):
+            assert line, f"the program ended after:\n{text}"
+            text += line
+        return text
+
+    def ask(self, line: str) -> str:
+        print(line, file=self.process.stdin, flush=True)
+        return self.read_until("ready")
+
+    def connect(self) -> socket.socket:
+        connection = socket.socket(socket.AF_UNIX)
+        connection.connect(str(self.socket_file))
+        connection.settimeout(PATIENCE)
+        return connection
+
+    def send(self, request: bytes) -> str:
+        with self.connect() as connection:
+            connection.sendall(request)
+            connection.shutdown(socket.SHUT_WR)
+            return connection.makefile(errors="replace").read()
+
+
+@dataclass
+class Ward:
+    """Where one test runs."""
+
+    home: Path
+    tools_home: Path
+    vm_options: list[str]
+    class_path: str
+    folder: Path
+
+    @contextmanager
+    def patient(self, *options: str) -> Iterator[Patient]:
+        words = [*self.vm_options, "-Xmx64m", "-Dcolour=green", *options, "-cp", self.class_path]
+        with subprocess.Popen(
+            [self.home / "bin/java", *words, "Patient", "one", "two"],
+            cwd=self.folder,
+            env=jdk.clean_environment(self.home),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            text=True,
+        ) as process:
+            patient = Patient(process)
+            try:
+                patient.read_until("ready")
+                yield patient
+                if process.poll() is None:
+                    process.communicate(timeout=PATIENCE)
+                    assert process.returncode == 0, f"the program ended with {process.returncode}"
+                assert not patient.socket_file.exists() and not patient.counters.exists()
+            finally:
+                process.kill()
+
+    def run(self, tool: str, *arguments: object, status: int = 0, home: Path | None = None) -> str:
+        home = home or self.tools_home
+        done = subprocess.run(
+            jdk.as_words([home / "bin" / tool, *arguments]),
+            cwd=self.folder,
+            env=jdk.clean_environment(home),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            timeout=PATIENCE,
+            check=False,
+        )
+        assert done.returncode == status, f"{tool} {arguments} ended with {done.returncode}:\n{done.stdout}"
+        return done.stdout
+
+    def jcmd(self, patient: Patient, *commands: str, status: int = 0) -> str:
+        return self.run("jcmd", patient.pid, "\n".join(commands), status=status)
+
+    def jstat(self, patient: Patient, option: str) -> dict[str, str]:
+        heading, row = self.run("jstat", option, patient.pid).splitlines()
+        return dict(zip(heading.split(), re.split(r"(?<=[-\d]) +| {2,}", row.strip()), strict=False))
+
+    def read_dump(self, name: str) -> str:
+        words = ["-XX:TieredStopAtLevel=1", "-cp", self.class_path, "ReadDump", name]
+        return self.run("java", *words, home=jdk.reference_home())
+
+
+def histogram_counts(histogram: str) -> Counter[str]:
+    """By the names that the reader of dumps uses. A dump has classes, not their mirrors."""
+    counts: Counter[str] = Counter()
+    for count, brackets, name in re.findall(r"^ *\d+: +(\d+) +\d+ +(\[*)(\S+)", histogram, re.M):
+        element = (PRIMITIVES.get(name) or name[1:-1]) if brackets else name
+        counts[element.replace("/", "+") + "[]" * len(brackets)] += int(count)
+    del counts["java.lang.Class"]
+    return counts
+
+
+def dump_counts(reading: str) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for count, name in re.findall(r"^class (\d+) (\S+)", reading, re.M):
+        counts[name] += int(count)
+    del counts["java.lang.Class"]
+    return counts
+
+
+# ---- Tests that run with both sets of tools
+
+
+def stacks(ward: Ward) -> None:
+    with ward.patient() as patient:
+        patient.ask("deadlock")
+        patient.ask("park")
+        expect(
+            ward.run("jstack", "-l", patient.pid),
+            r"\A\d{4}-\d\d-\d\d [\d:]+\nFull thread dump Carafe .*?\(25.*?\):$",
+            r'^"left" #\d+ \[\d+\] daemon prio=5 os_prio=0 cpu=[\d.]+ms tid=0x\w{16} nid=\d+ waiting',
+            r"Patient.java:\d+\)\n\t- locked (<\w+>) \(a java.lang.StringBuilder\).*- waiting to lock \1",
+            r"parking to wait for  (<\w+>).*^\"right\".*?ownable synchronizers:\n\t- \1 \(a \S+Sync\)",
+            r'^Found one Java-level deadlock:\n=+\n"left":\n  waiting for own[^\n]*\n[^\n]*held by "right"',
+            r"^Java stack information.*^Found 1 deadlock\.$",
+        )
+        expect(ward.jcmd(patient, "Thread.dump_to_file -format=json 'all %p.json'"), "Created")
+        dump = json.loads((ward.folder / f"all {patient.pid}.json").read_text())["threadDump"]
+        names = {thread["name"] for each in dump["threadContainers"] for thread in each["threads"]}
+        assert names >= {"main", "left", "parked"}, names
+        patient.process.send_signal(signal.SIGQUIT)
+        expect(patient.read_until("Found 1 deadlock"), r'^"right".*BLOCKED')
+
+
+def commands(ward: Ward) -> None:
+    expected = {
+        "VM.version": r"^Carafe 64-Bit Server VM version 25\S*\nJDK 25[\d.]*$",
+        "VM.flags": r"^-XX:.*-XX:MaxHeapSize=67108864 ",
+        "VM.flags -all": r"^ +bool UseG1GC += true +\{product\} \{ergonomic\}",
+        "VM.system_properties": r"^colour=green$",
+        "VM.command_line": r"^jvm_args: [^\n]*-Xmx64m -Dcolour=green \njava_command: Patient one two$",
+        "VM.uptime": r"^\d+\.\d{3} s$",
+        "VM.classloaders": r'^\+-- <bootstrap>.*\+-- "app", \S+AppClassLoader.*"plugin", \S+ \(\+ 2 more\)',
+        "VM.classloaders show-classes": r"Classes: Patient\$Base\n[| ]*\(1 class\)",
+        "VM.classloader_stats": r" 1 +\d+ +\d+  java.net.URLClassLoader.*^Total = 6 ",
+        "VM.metaspace show-loaders": r'^Metaspace +used \d+K.*"plugin", \S+ 1 classes.*Usage - 6 loaders',
+        "VM.stringtable": r"^StringTable statistics:\nNumber of buckets +: +[1-9].*literals +: +[1-9]",
+        "VM.stringtable -verbose": r"^4: load$",
+        "VM.native_memory summary scale=MB": r"^- +Java Heap \(reserved=64MB, committed=\d+MB\).*threads #",
+        "GC.run": "Command executed successfully",
+        "GC.heap_info": r"garbage-first heap +total \d+K, used [1-9]\d+K",
+        "GC.finalizer_info": "No instances waiting",
+        "Compiler.codecache": r"^CodeCache: size=\d+Kb used=[1-9].*nmethods=[1-9]",
+        "Compiler.codelist": r"^\d+ [234] 0 java\.lang\.String\.\w+\(",
+        "Thread.print -e": r'^"main" [^\n]* allocated=[1-9]',
+        "ManagementAgent.status": "Agent: disabled",
+        "help": r"^The following commands are available:.*^GC.heap_dump$.*^help$",
+        "help GC.heap_dump": r"^Syntax : GC.heap_dump \[options\] <filename>.*\t-all : .*?\(BOOLEAN",
+    }
+    with ward.patient() as patient:
+        patient.ask("load")
+        expect(ward.jcmd(patient, *expected), *expected.values())
+        expect(ward.run("jinfo", patient.pid), "^colour=green$", "-XX:MaxHeapSize=", "^java_command: Patient")
+        expect(ward.run("jinfo", "-flag", "UseCompressedOops", patient.pid), r"\A-XX:\+UseCompressedOops$")
+
+
+def histogram(ward: Ward) -> None:
+    with ward.patient() as patient:
+        patient.ask("litter")
+        expect(ward.run("jmap", "-histo", patient.pid), r": +77 +616  Patient\$Litter$")
+        live = ward.run("jmap", "-histo:live", patient.pid)
+        expect(live, r": +1234 +49360  Patient\$Sample$", r"^ +1: +\d+ +24\d{5}  \[J \(java.base@25")
+        assert "Litter" not in live
+        total = sum(map(int, re.findall(r"^ *\d+: +(\d+)", live, re.M)))
+        expect(live, rf"^Total +{total} ")
+
+
+def counters(ward: Ward) -> None:
+    with ward.patient() as patient:
+        await_that(patient.counters.exists)
+        assert stat.S_IMODE(patient.counters.stat().st_mode) == 0o600
+        expect(ward.run("jps", "-mv"), rf"^{patient.pid} Patient one two [^\n]*-Xmx64m -Dcolour=green$")
+        patient.ask("collect")
+        await_that(lambda: ward.jstat(patient, "-gccause")["FGC"] == "1")
+        assert ward.jstat(patient, "-gccause")["LGCC"] == "System.gc()"
+        sizes = ward.jstat(patient, "-gc")
+        assert 2400 < float(sizes["OU"]) <= float(sizes["OC"]) <= 65536, sizes
+        assert 0 < float(ward.jstat(patient, "-gcutil")["O"]) <= 100
+        assert int(ward.jstat(patient, "-class")["Loaded"]) > 400
+        assert int(ward.jstat(patient, "-compiler")["Compiled"]) > 0
+        assert not patient.socket_file.exists()
+
+
+def console(ward: Ward) -> None:
+    with ward.patient() as patient:
+        await_that(patient.counters.exists)
+        seen = ward.run("java", "-cp", ward.class_path, "Console", patient.pid)
+        expect(
+            seen, "^listed as Patient one two\ncolour green\ncommand Patient one two$", f"^pid {patient.pid}$"
+        )
+        expect(seen, "^operation gcClassHistogram 1$", "^operation vmVersion 0$", "^Carafe 64-Bit")
+        assert "gcHeapDump" not in seen and "AgentLoad" not in seen
+        expect(
+            ward.run("jcmd", patient.pid, "PerfCounter.print"), 'JMXConnectorServer.address="service:jmx:rmi'
+        )
+
+
+def killed(ward: Ward) -> None:
+    with ward.patient() as patient:
+        ward.jcmd(patient, "VM.uptime")
+        patient.process.kill()
+        patient.process.wait()
+        assert not re.search(rf"^{patient.pid} ", ward.run("jps"), re.M)
+        if ward.tools_home != ward.home:
+            patient.socket_file.unlink(missing_ok=True)  # HotSpot removes only the counters
+
+
+# ---- Tests that run once
+
+
+def heap_dump(ward: Ward) -> None:
+    with ward.patient() as patient:
+        patient.ask("park")
+        patient.ask("load")
+        expect(ward.run("jmap", "-dump:live,file=heap.hprof", patient.pid), "Heap dump file created")
+        assert stat.S_IMODE((ward.folder / "heap.hprof").stat().st_mode) == 0o600
+        expect(
+            ward.read_dump("heap.hprof"),
+            r"^class 1234 Patient\$Sample$",
+            "^java.vm.vendor Carafe$",
+            "small -2\nfield fraction 0.5\nfield number 1233\nfield large 1099511627776\nfield letter é$",
+            f"^last long {299_999 * 0x100000001}$",
+            r"^root Patient\$InFrame: Patient.main\(Patient.java:\d+\)$",
+            r"^root Patient\$InParkedFrame: [^\n]*StackChunk < [^\n]*VirtualThread",
+        )
+        patient.ask("litter")
+        text = ward.jcmd(patient, "GC.class_histogram -all", "GC.heap_dump -all -gz=1 -parallel=3 all.gz")
+        (ward.folder / "all.hprof").write_bytes(gzip.decompress((ward.folder / "all.gz").read_bytes()))
+        counted, dumped = histogram_counts(text), dump_counts(ward.read_dump("all.hprof"))
+        assert counted == dumped and dumped["Patient$Litter"] == 77, (counted - dumped, dumped - counted)
+
+
+def heap_dump_failures(ward: Ward) -> None:
+    with ward.patient() as patient:
+        precious = ward.folder / "precious.hprof"
+        precious.write_text("precious")
+        expect(ward.jcmd(patient, f"GC.heap_dump {precious}"), "Unable to create .*File exists")
+        expect(patient.ask(f"dump {precious}"), "java.io.IOException: .*File exists")
+        assert precious.read_text() == "precious"
+        expect(ward.jcmd(patient, f"GC.heap_dump -overwrite {precious}"), "file created")
+        assert stat.S_IMODE(precious.stat().st_mode) == 0o600
+        # To the VM, a limit on the size of files looks like a disk that fills midway.
+        resource.prlimit(patient.pid, resource.RLIMIT_FSIZE, (2_000_000, resource.RLIM_INFINITY))
+        expect(ward.jcmd(patient, "GC.heap_dump full.hprof"), "Unable to write full.hprof: File too large")
+        assert not (ward.folder / "full.hprof").exists()
+        resource.prlimit(patient.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        expect(patient.ask("dump bean.hprof"), "done")
+        assert (ward.folder / "bean.hprof").read_bytes().startswith(b"JAVA PROFILE 1.0.2\0")
+
+
+def out_of_memory(ward: Ward) -> None:
+    (ward.folder / "dumps").mkdir()
+    with ward.patient("-XX:+HeapDumpOnOutOfMemoryError", "-XX:HeapDumpPath=dumps") as patient:
+        name = f"dumps/java_pid{patient.pid}.hprof"
+        expect(patient.ask("exhaust"), f"Java heap space\nDumping heap to {name} ...\nHeap dump file created")
+        assert dump_counts(ward.read_dump(name))["long[]"] > 6000
+        assert patient.ask("exhaust") == "done\n"
+    with ward.patient() as patient:
+        ward.run("jinfo", "-flag", "+HeapDumpOnOutOfMemoryError", patient.pid)
+        expect(
+            patient.ask("option HeapDumpPath late.hprof"),
+            r"value: late.hprof +origin: MANAGEMENT \(read-write",
+        )
+        expect(patient.ask("exhaust"), "Dumping heap to late.hprof")
+
+
+def bad_commands(ward: Ward) -> None:
+    refusals = {
+        "Nothing": "Unknown diagnostic command",
+        "GC.run now": "Unknown argument 'now'",
+        "GC.heap_dump": "'filename' is mandatory",
+        "GC.heap_dump -al": "Unknown argument '-al'",
+        "GC.heap_dump -gz=x f": "takes a number",
+        "GC.heap_dump -gz=10 f": "from 1 to 9",
+        "GC.heap_dump 'f": "not closed",
+        "Thread.print -l -l": "given twice",
+        "Thread.print -l=maybe": "true or false",
+        "VM.metaspace scale=TB": "The scale is",
+        "VM.set_flag UseG1GC false": "cannot be changed",
+        "VM.set_flag HeapDumpGzipLevel 10": "cannot have that value",
+        "help " + "x " * 100: "at most 64 words",
+    }
+    with ward.patient() as patient:
+        expect(
+            ward.jcmd(patient, "Nothing", status=1), "IllegalArgumentException: Unknown diagnostic command"
+        )
+        for line, why in refusals.items():
+            expect(patient.send(f"1\0jcmd\0{line}\0\0\0".encode()), rf"\A-1\n.*{why}")
+        expect(patient.ask("bean threadPrint -x"), "IllegalArgumentException: Unknown argument '-x'")
+        expect(patient.ask("bean threadPrint -l"), '^"main".*Locked ownable')
+        assert not any(ward.folder.iterdir())
+
+
+def bad_requests(ward: Ward) -> None:
+    refusals = {
+        b"": "incomplete",
+        b"1\0jcmd\0GC.r": "incomplete",
+        b"7\0": r"\A101\n",
+        b"1\0\xff%s%n\0\0\0\0": "%s%n not recognized",
+        b"1\0dumpheap\0\0\0\0": "Unable to create",
+        b"1\0setflag\0\0\0\0": "does not exist",
+        b"1\0jcmd\0" + b"x" * (256 * 1024 - 7): "too long",
+    }
+    with ward.patient("-Xrs") as patient:
+        await_that(patient.socket_file.exists)
+        with patient.connect() as silent, patient.connect() as deaf:
+            silent.sendall(b"1\0jc")
+            deaf.sendall(b"1\0jcmd\0VM.stringtable -verbose\0\0\0")
+            for request, why in refusals.items():
+                expect(patient.send(request), why)
+            patient.ask("collect")
+        for _ in range(50):
+            with patient.connect() as dying:
+                dying.sendall(b"1\0properties\0\0\0\0")
+        expect(ward.jcmd(patient, "VM.version"), "Carafe")
+
+
+def agents(ward: Ward) -> None:
+    with zipfile.ZipFile(ward.folder / "visitor.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Agent-Class: Visitor\n")
+    with ward.patient("-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading") as patient:
+        assert patient.ask("attach visitor.jar self") == "visited with self true 16\ndone\n"
+        expect(patient.ask("attach absent.jar self"), "AgentLoadException")
+        expect(ward.jcmd(patient, "JVMTI.agent_load visitor.jar a=b"), "^return code: 0$")
+        expect(patient.ask("nothing"), "visited with a=b")
+
+
+def remote_jmx(ward: Ward) -> None:
+    with ward.patient() as patient:
+        settings = ["host=127.0.0.1", "port=0", "authenticate=false", "ssl=false"]
+        start = "ManagementAgent.start " + " ".join(f"jmxremote.{each}" for each in settings)
+        text = ward.jcmd(
+            patient, start, "ManagementAgent.status", "ManagementAgent.stop", "ManagementAgent.status"
+        )
+        expect(text, r"Connection Type: remote.*Host +: 127.0.0.1.*Agent: disabled")
+
+
+def lost_socket(ward: Ward) -> None:
+    with ward.patient() as patient:
+        ward.jcmd(patient, "VM.version")
+        patient.socket_file.unlink()
+        expect(ward.jcmd(patient, "VM.version"), "Carafe")
+
+
+def other_user(ward: Ward) -> None:
+    """Only root can be another user. Even a socket whose mode was loosened serves nobody else."""
+    with ward.patient("-XX:+StartAttachListener") as patient:
+        await_that(patient.socket_file.exists)
+        assert stat.S_IMODE(patient.socket_file.stat().st_mode) == 0o600
+        if os.geteuid() != 0:
+            return
+        patient.socket_file.chmod(0o666)
+        os.seteuid(65534)
+        try:
+            connection = patient.connect()
+        finally:
+            os.seteuid(0)
+        with connection:
+            connection.settimeout(5)  # a request would be awaited for longer
+            assert connection.recv(1) == b""
+
+
+def switched_off(ward: Ward) -> None:
+    with ward.patient("-XX:+DisableAttachMechanism", "-XX:+StartAttachListener") as patient:
+        await_that(patient.counters.exists)
+        expect(ward.jcmd(patient, "VM.version", status=1), "does not support the attach mechanism")
+        assert not patient.socket_file.exists()
+    for option in ["-XX:-UsePerfData", "-XX:+PerfDisableSharedMem"]:
+        with ward.patient(option) as patient:
+            expect(ward.jcmd(patient, "VM.version"), "Carafe")
+            assert not patient.counters.exists()
+
+
+WITH_BOTH = [stacks, commands, histogram, counters, console, killed]
+ONCE = [
+    heap_dump,
+    heap_dump_failures,
+    out_of_memory,
+    bad_commands,
+    bad_requests,
+    agents,
+    remote_jmx,
+    lost_socket,
+    other_user,
+    switched_off,
+]
+
+
+def build_classes() -> str:
+    folder = jdk.fetch_jars(SOURCES, "tools")
+    class_path = f"{folder}:{folder}/*"
+    jdk.compile_java(SOURCES.glob("*.java"), folder, "-cp", class_path)
+    return class_path
+
+
+def main() -> int:
+    parser = jdk.argument_parser(__doc__)
+    parser.add_argument("names", nargs="*", help="the tests to run; by default all")
+    arguments = jdk.parse_arguments(parser)
+    home, class_path = arguments.vm_home, build_classes()
+    runs = [(test, home) for test in WITH_BOTH + ONCE] + [(test, jdk.reference_home()) for test in WITH_BOTH]
+    runs = [run for run in runs if not arguments.names or run[0].__name__ in arguments.names]
+    failed = 0
+    for test, tools_home in runs:
+        title = test.__name__ + ("" if tools_home == home else ", from HotSpot")
+        with tempfile.TemporaryDirectory(dir=jdk.scratch("tools")) as folder:
+            try:
+                test(Ward(home, tools_home, arguments.vm_options, class_path, Path(folder)))
+                print(f"ok   {title}", flush=True)
+            except (AssertionError, OSError, LookupError, ValueError, subprocess.SubprocessError):
+                print(f"FAIL {title}\n{traceback.format_exc()}", flush=True)
+                failed += 1
+    return jdk.conclude(len(runs) - failed, failed)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

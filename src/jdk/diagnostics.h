@@ -1,0 +1,19 @@
+// What the signal dispatcher does for the JDK's tools. Implemented in diagnostics/.
+#pragma once
+
+#include "thread/thread.h"
+
+#define TOOLS_FOLDER "/tmp" // where they look for a VM's files, whatever java.io.tmpdir says
+
+// A VM shows itself to tools only once it has lived this long, so a short run pays nothing for them.
+#define DIAGNOSTICS_PERIOD_NANOS 50000000
+
+// SIGQUIT: a tool knocks, or the user wants a thread dump.
+void diagnostics_answer_quit(Thread *thread);
+
+// Shows the VM to tools, or brings what they see up to date. Any RUNNING thread. Returns whether to call
+// again after each period.
+bool diagnostics_refresh(Thread *thread);
+
+// In jdk/: starts the dispatcher, unless it runs.
+void signals_start_dispatcher(void);
