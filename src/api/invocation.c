@@ -75,7 +75,9 @@ static jint get_environment(UNUSED JavaVM *vm, void **environment, jint version)
     *environment = NULL;
     if ((version & JVMTI_VERSION_MASK_INTERFACE_TYPE) == JVMTI_VERSION_INTERFACE_JVMTI)
         return jvmti_create_environment((jvmtiEnv **)environment, version);
-    if (!vm_is_alive() || !current_thread) return JNI_EDETACHED;
+    // A debugger's agent would take that for an error, and change the exit status; its next call never
+    // returns.
+    if ((!vm_is_alive() && !options.is_debuggable) || !current_thread) return JNI_EDETACHED;
     if (version != JNI_VERSION_1_1 && !jni_version_is_supported(version)) return JNI_EVERSION;
     *environment = jni_environment(current_thread);
     return JNI_OK;

@@ -21,6 +21,10 @@ typedef enum { WORK_FIND, WORK_DEFINE, WORK_VERIFY, WORK_INITIALIZE } ClassWork;
 
 typedef enum { MARKING_BEGAN, MARKING_SCANNED_ROOTS, MARKING_RESCANNED_CARDS, MARKING_ENDED } MarkingStage;
 
+typedef enum { VIRTUAL_MOUNTING, VIRTUAL_STARTED, VIRTUAL_ENDING, VIRTUAL_UNMOUNTED } VirtualThreadMove;
+
+typedef enum { USE_CONTEND, USE_ENTER_AT_LAST, USE_WAIT, USE_END_WAIT, USE_TIME_OUT } MonitorUse;
+
 // clang-format off
 //    name               payload
 #define EVENTS(X) \
@@ -64,6 +68,11 @@ typedef enum { MARKING_BEGAN, MARKING_SCANNED_ROOTS, MARKING_RESCANNED_CARDS, MA
     /* The listeners of these may run Java code, as may those of ClassLoaded and ClassLinked. */ \
     X(JavaThreadStarted, struct Thread *thread;) \
     X(JavaThreadEnding,  struct Thread *thread;) \
+    X(VirtualThreadMoved, struct Thread *thread; struct Object *object; VirtualThreadMove move;) /* if debuggable */ \
+    X(MonitorUsed,       struct Thread *thread; struct Object *object; MonitorUse use; int64_t milliseconds;) \
+    /* The exception is pending. A listener of the first may take it and set Thread.transfer instead. */ \
+    X(ExceptionUnwinding, struct Thread *thread;) /* again whenever unwinding goes on from another frame */ \
+    X(FrameUnwinding,    struct Thread *thread; bool catches;) /* the youngest, which is interpreted */ \
     \
     X(VmQuitting,        int status;) /* at once and with no VmExiting; listeners may stop the world */ \
     X(VmExiting,         int status; bool is_halt;)

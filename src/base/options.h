@@ -160,6 +160,7 @@ typedef struct {
     Sharing sharing;
     bool user_assertions, system_assertions;
     bool enable_preview, finalization;
+    bool is_debuggable; // an agent has asked at start for what debuggers need: see docs/agents.md
     bool verbose_class, verbose_gc;
 } Options;
 

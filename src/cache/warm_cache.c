@@ -43,8 +43,8 @@ Record record_read(Arena *copies, uint64_t key) {
 
 // All that code depends on besides the build, its classes and the needs in its own record.
 static uint64_t describe_code_variant(void) {
-    bool traits[] = {options.finalization, options.restrict_contended, options.verify_remote,
-                     options.verify_local, stress_enabled[STRESS_DEOPT]};
+    bool traits[] = {options.finalization, options.restrict_contended,   options.verify_remote,
+                     options.verify_local, stress_enabled[STRESS_DEOPT], options.is_debuggable};
     return checksum(traits, sizeof traits, checksum(&cpu_features, sizeof cpu_features, 0));
 }
 

@@ -10,6 +10,9 @@ void interpreter_initialize(void);
 // The entry word that makes a method run interpreted.
 CodeAddress interpreter_entry(const MethodBody *body);
 
+// Where a stepped thread enters it: like that, but even an empty method gets a frame.
+CodeAddress interpreter_stepped_entry(Method *method);
+
 // Where deoptimization goes on in a frame that it built. These take all they need from the frame.
 // To run the frame's instruction:
 CodeAddress interpreter_resume_entry(void);

@@ -8,11 +8,19 @@
 // Threads: any RUNNING thread; nothing here passes a safepoint.
 #pragma once
 
-#include "model/method.h"
+#include "thread/thread.h"
 
 // For bodies with bytecode. These count, so each user undoes only its own. They also affect the interpreted
 // frames that exist.
 void stepping_add(MethodBody *body);
 void stepping_remove(MethodBody *body);
+
+// The same for one instruction. The others of such a body are not reported.
+void stepping_add_stop(MethodBody *body, int bci);
+void stepping_remove_stop(MethodBody *body, int bci);
+
+// Reports all that one thread interprets, and keeps it from calling compiled code. Only where
+// options.is_debuggable. Its compiled frames go on until they are redirected: see model/assumptions.h.
+void stepping_set_thread(Thread *thread, bool is_stepped);
 
 bool stepping_touches(const Class *type); // whether one of its methods is stepped

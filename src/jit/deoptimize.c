@@ -1,13 +1,14 @@
 #include "jit/deoptimize.h"
 
 #include "base/events.h"
-#include "classfile/locks.h"
+#include "base/options.h"
 #include "cpu/x64/convention.h"
 #include "interp/interpreter.h"
 #include "jit/details.h"
 #include "jit/policy.h"
 #include "objects/objects.h"
 #include "runtime/monitor.h"
+#include "runtime/monitors/unbalanced.h"
 #include "thread/throw.h"
 
 typedef struct {
@@ -153,22 +154,13 @@ static void rebuild_frames(Reader *reader, const StackWalk *walk, bool throws) {
         (Transfer){.sp = walk->sp + walk->code->frame_size - size, .frames = frames, .frames_size = size};
 }
 
-static void unlock_if_held(Thread *thread, Ref object) {
-    if (object.bits && monitor_is_held(thread, ref_decode(object))) monitor_exit(thread, (Handle){&object});
-}
-
 // Without their objects the frames cannot run, not even their handlers. As in HotSpot they only give up their
 // locks, and the caller gets the OutOfMemoryError.
 static void abandon_frames(Thread *thread, const StackWalk *walk) {
     const char *frames = thread->transfer.frames;
     for (const char *cursor = frames; cursor < frames + thread->transfer.frames_size;) {
         const InterpretedFrame *frame = (const InterpretedFrame *)cursor;
-        const Bytecode *bytecode = &frame->body->bytecode;
-        for (size_t i = 0; i < bytecode->handler_count; i++) {
-            int local = local_locked_under(bytecode, i, (int)(frame->instruction - bytecode->code));
-            if (local >= 0) unlock_if_held(thread, frame->slots[local].as_ref);
-        }
-        unlock_if_held(thread, frame->lock);
+        frame_abandon_locks(thread, frame);
         cursor += frame->body->frame_size + sizeof(CodeAddress);
     }
     thread->transfer = (Transfer){0};
@@ -203,15 +195,20 @@ static void skip_virtual_objects(Reader *reader) {
     }
 }
 
-Ref reference_in_compiled_frame(const StackWalk *walk, int local) {
+bool compiled_frame_has_state(const StackWalk *walk) {
     Reader reader = open_site(NULL, walk);
-    if (read_number(&reader) < RESUME_BEFORE) return (Ref){0};
+    return read_number(&reader) >= RESUME_BEFORE;
+}
+
+Value local_in_compiled_frame(const StackWalk *walk, int local) {
+    Reader reader = open_site(NULL, walk);
+    if (read_number(&reader) < RESUME_BEFORE) return NO_VALUE;
     read_number(&reader);
     skip_virtual_objects(&reader);
     for (int scope = walk->site->scope;; scope = walk->code->scopes[scope].caller) {
         for (int slot = METHOD_LOCK, end = (int)read_number(&reader) - 1; slot < end; slot++) {
             Value value = read_value(&reader);
-            if (scope == walk->scope && slot == local) return value.as_ref;
+            if (scope == walk->scope && slot == local) return value;
         }
         read_number(&reader);
     }
@@ -227,6 +224,8 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
     // not help.
     bool is_incurable = resume == RESUME_BEFORE && reason == REASON_NONE;
     if (exception_pending(thread)) reason = REASON_THROW;
+    is_incurable |=
+        options.is_debuggable && reason <= REASON_THROW; // nor for a debugger, which gets no compiled handler
     Value result = *(Value *)(walk.sp + saved_register_offset(RESULT_REGISTER));
     bool has_returned = resume == RESUME_AFTER_CALL && reason != REASON_THROW;
 

@@ -11,5 +11,6 @@ bool can_deoptimize(const StackWalk *walk);
 // False while it is stopped at its entry.
 bool frame_has_begun(const StackWalk *walk);
 
-// For stack_compiled_reference.
-Ref reference_in_compiled_frame(const StackWalk *walk, int local);
+// For stack_compiled_local and stack_compiled_has_state.
+Value local_in_compiled_frame(const StackWalk *walk, int local);
+bool compiled_frame_has_state(const StackWalk *walk);

@@ -176,7 +176,8 @@ void retire_code(CompiledMethod *compiled, const char *reason) {
 bool redirect_invalid_frames(Thread *thread) {
     bool is_complete = true;
     for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);) {
-        if (walk.code->kind != CODE_COMPILED || !((const CompiledMethod *)walk.code)->is_invalid) continue;
+        if (walk.code->kind != CODE_COMPILED) continue;
+        if (!((const CompiledMethod *)walk.code)->is_invalid && !thread->stepped_entry) continue;
         if (can_deoptimize(&walk))
             *frame_return_slot(walk.sp) = code_redirect(walk.pc);
         else

@@ -172,7 +172,8 @@ bool jit_initialize(void) {
     policy_initialize();
     stub_define(STUB_DEOPTIMIZE, deoptimize);
     stub_define(STUB_TRAP, deoptimize_or_throw_null);
-    stack_compiled_reference = reference_in_compiled_frame;
+    stack_compiled_local = local_in_compiled_frame;
+    stack_compiled_has_state = compiled_frame_has_state;
     leaves_initialize();
     backend_initialize();
     if (options.print_compiler_times) event_listen(EVENT_VmExiting, print_statistics);

@@ -139,7 +139,9 @@ static Value on_hot_method(Thread *thread, UNUSED Value first, UNUSED Value seco
     if (!history->code[GEAR_QUICK]) compile_quickly(thread, body, ORDINARY_ENTRY);
     const CompiledMethod *compiled = history->code[GEAR_QUICK];
     // The frame has not kept a receiver that the method only locks.
-    if (!compiled || options.use_interpreter || body->method->access & ACC_SYNCHRONIZED) return NO_VALUE;
+    if (!compiled || options.use_interpreter || thread->stepped_entry ||
+        body->method->access & ACC_SYNCHRONIZED)
+        return NO_VALUE;
     // Makes the call again, so that with -Xcomp even the first one runs compiled.
     for (int slot = 0; slot < body->method->argument_slots; slot++) {
         Value *place = slot < ARGUMENT_REGISTER_COUNT
@@ -162,6 +164,7 @@ static Value on_hot_loop(Thread *thread, UNUSED Value first, UNUSED Value second
         !text_equal(method_name(body->method), TEXT("<clinit>")) &&
         try_to_recall(thread, body) != RECALL_DONE)
         compile_quickly(thread, body, ORDINARY_ENTRY);
+    if (body->stepping_count || thread->stepped_entry) return NO_VALUE;
     if (frame->stack_depth > 0 || local_count >= ARGUMENT_SLOT_LIMIT) return NO_VALUE;
     if (!find_loop_entry(history, bci, GEAR_QUICK) &&
         (history->hot_loop_count >= LOOP_PATIENCE || ++history->hot_loop_count >= LOOP_PATIENCE))

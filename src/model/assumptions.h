@@ -20,8 +20,8 @@ void assumptions_call_site_changed(Thread *thread, Object *site);
 bool jit_invalidate_bodies(const Table *bodies, const char *reason);
 void jit_stop_invalid_code(Thread *thread);
 
-// Makes the activations of invalid code on a stopped thread deoptimize when they go on.
-// False if one cannot until the thread has run a little further.
+// Makes the activations of invalid code on a stopped thread deoptimize when they go on; all, if it is
+// stepped. False if one cannot until the thread has run a little further.
 bool redirect_invalid_frames(Thread *thread);
 
 // Frees the compiled code that no frame and no entry word uses. Only in a pause.

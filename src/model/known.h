@@ -224,13 +224,18 @@
     X(Thread, holder, DECLARED) \
     X(Thread, name, DECLARED) \
     X(Thread, tid, DECLARED) \
+    X(Thread, contextClassLoader, DECLARED) \
     X(Thread, parkBlocker, DECLARED) \
     X(Thread, scopedValueBindings, DECLARED) \
     X(ThreadFieldHolder, threadStatus, DECLARED) \
+    X(ThreadFieldHolder, group, DECLARED) \
     X(ThreadFieldHolder, daemon, DECLARED) \
     X(ThreadFieldHolder, priority, DECLARED) \
     X(ThreadFieldHolder, stackSize, DECLARED) \
     X(ThreadGroup, parent, DECLARED) \
+    X(ThreadGroup, name, DECLARED) \
+    X(ThreadGroup, maxPriority, DECLARED) \
+    X(ThreadGroup, daemon, DECLARED) \
     X(VirtualThread, state, DECLARED) \
     X(VirtualThread, cont, DECLARED) \
     X(VirtualThread, carrierThread, DECLARED) \

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "classfile/bytecode.h"
+#include "classfile/slot_kinds.h"
 #include "model/class.h"
 
 // The signature-polymorphic primitives of method handles. One Method is made for each erased descriptor.
@@ -26,6 +27,7 @@ typedef struct MethodBody {
     uint32_t frame_size; // of its InterpretedFrame
     bool has_unbalanced_locks;       // see runtime/monitors/unbalanced.h
     _Atomic uint16_t stepping_count; // see interp/stepping.h
+    _Atomic uint32_t stops;          // likewise: a narrow pointer, or zero
     // The interpreter counts these down at calls and backward jumps, and below zero calls
     // STUB_HOT_METHOD or STUB_HOT_LOOP.
     int32_t call_countdown, loop_countdown;
@@ -85,6 +87,11 @@ static inline Text method_name(const Method *method) {
     return shape_utf8(method->holder->shape, method->shape->name);
 }
 static inline bool method_is_static(const Method *method) { return method->access & ACC_STATIC; }
+
+static inline SlotKinds *slot_kinds_of_body(Arena *arena, const MethodBody *body) {
+    return slot_kinds_find(arena, body->shape, &body->bytecode, method_descriptor(body->method),
+                           method_is_static(body->method));
+}
 
 // The linker for a polymorphic method of MethodHandle and a call's descriptor. Made once for each erasure.
 Method *method_linker(Method *polymorphic, Text descriptor);

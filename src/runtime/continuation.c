@@ -231,7 +231,8 @@ Thawed continuation_thaw(Thread *thread, CodeAddress back) {
     CHUNK_BYTES(chunk) = 0;
 
     thread->java_sp = frames + KNOWN_FIELD(uint16_t, chunk, StackChunk, vmBelow);
-    if (UNLIKELY(KNOWN_FIELD(uint32_t, chunk, StackChunk, vmInvalidations) != code_invalidations))
+    if (UNLIKELY(KNOWN_FIELD(uint32_t, chunk, StackChunk, vmInvalidations) != code_invalidations ||
+                 thread->stepped_entry))
         redirect_invalid_frames(thread);
     uint8_t *action = &KNOWN_FIELD(uint8_t, continuation, Continuation, vmThawAction);
     Thawed thawed = {thread->java_sp, *action};

@@ -205,14 +205,17 @@ static void run_java_thread(Thread *thread, UNUSED void *argument) {
 }
 
 bool java_thread_start(Thread *thread, Handle object) {
+    return java_thread_start_with(thread, object, run_java_thread, NULL);
+}
+
+bool java_thread_start_with(Thread *thread, Handle object, void (*run)(Thread *, void *), void *argument) {
     SCOPED_ARENA(arena);
     Text name = string_text(&arena, KNOWN_REFERENCE(handle_get(object), Thread, name));
     int64_t stack_size = KNOWN_FIELD(int64_t, field_holder(handle_get(object)), ThreadFieldHolder, stackSize);
     Thread *child = thread_prepare(thread);
     bind(child, handle_get(object));
     begin_life(child);
-    if (thread_launch(thread, child, name.bytes, (size_t)MAXIMUM(stack_size, 0), run_java_thread, NULL))
-        return true;
+    if (thread_launch(thread, child, name.bytes, (size_t)MAXIMUM(stack_size, 0), run, argument)) return true;
 
     end_life(child, STATUS_NEW);
     stop_keeping_the_vm_alive(child->is_daemon);

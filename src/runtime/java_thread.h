@@ -29,6 +29,8 @@ bool java_thread_attach(Thread *thread, Handle group, const char *name, bool is_
 
 // Thread.start0. Throws OutOfMemoryError if the system refuses.
 bool java_thread_start(Thread *thread, Handle object);
+// The same for one that calls a C function instead of `run`, which must end with java_thread_exit.
+bool java_thread_start_with(Thread *thread, Handle object, void (*run)(Thread *, void *), void *argument);
 
 // Ends the thread's life in Java, before thread_detach: hands a pending exception to the uncaught-exception
 // handler, runs Thread.exit, releases the monitors that JNI left locked, and wakes joiners.

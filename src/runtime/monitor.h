@@ -36,3 +36,5 @@ void monitors_visit_locked(void (*visit)(Thread *owner, Object *object, void *co
 Thread *monitor_owner(const Object *object);
 // Whether monitor_owner can tell without that visit. Any RUNNING thread may then ask it.
 bool monitor_owner_is_known(const Object *object);
+// How often a stopped thread has locked the object.
+uint32_t monitor_entry_count(const Thread *owner, const Object *object);

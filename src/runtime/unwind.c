@@ -1,5 +1,7 @@
 // Finding where a thrown exception goes (JVMS 2.10). The frames are only read: the stub that follows
 // Thread.transfer drops them all at once.
+#include "base/events.h"
+#include "base/options.h"
 #include "loader/resolve.h"
 #include "runtime/monitors/unbalanced.h"
 #include "runtime/stubs.h"
@@ -61,9 +63,11 @@ static void unlock_frame(Thread *thread, InterpretedFrame *frame) {
 
 static CodeAddress find_compiled_handler(const StackWalk *walk) {
     uint32_t handler = walk->site->handler;
-    if (handler == HANDLER_NONE) return 0;
-    if (handler == HANDLER_DEOPTIMIZE || *frame_return_slot(walk->sp) != walk->pc)
-        return code_redirect(walk->pc);
+    bool is_redirected = *frame_return_slot(walk->sp) != walk->pc;
+    // A debugger may be waiting for the frame's end.
+    if (handler == HANDLER_NONE && !(is_redirected && options.is_debuggable && stack_has_state(walk)))
+        return 0;
+    if (handler == HANDLER_DEOPTIMIZE || is_redirected) return code_redirect(walk->pc);
     return walk->code->start + handler;
 }
 
@@ -71,12 +75,17 @@ static CodeAddress unwind_frame(Thread *thread, const StackWalk *walk) {
     if (walk->code->kind == CODE_UPCALL || walk->code->kind == CODE_CONTINUATION) return walk->pc;
     if (walk->code->kind == CODE_COMPILED) return find_compiled_handler(walk);
     InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
+    if (UNLIKELY(event_has_listener[EVENT_FrameUnwinding]) && walk->sp != thread->java_sp)
+        return interpreter_unwind_entry;
     CodeAddress handler = find_interpreted_handler(thread, frame, walk->bci);
+    if (handler != interpreter_unwind_entry) EVENT(FrameUnwinding, thread, .catches = handler != 0);
     if (!handler && frame->lock.bits) unlock_frame(thread, frame);
     return handler;
 }
 
 void exception_unwind(Thread *thread) {
+    EVENT(ExceptionUnwinding, thread);
+    if (UNLIKELY(!exception_pending(thread))) return;
     for (StackWalk walk = stack_walk(thread); stack_next_frame(&walk);) {
         CodeAddress pc = unwind_frame(thread, &walk);
         if (pc) {

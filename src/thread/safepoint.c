@@ -3,6 +3,8 @@
 // fence_all_threads lets it be the rare one.
 #include "thread/safepoint.h"
 
+#include "thread/stack.h"
+
 #include <errno.h>
 #include <limits.h>
 #include <linux/membarrier.h>
@@ -30,11 +32,19 @@ void fence_all_threads(void) {
 
 void safepoint_acknowledge(Thread *thread) { futex_wake(&thread->state, 1); }
 
+static bool can_be_held(const Thread *thread) {
+    StackWalk walk = stack_walk(thread);
+    return !thread->hold_blockers && (!stack_next_frame(&walk) || stack_has_state(&walk));
+}
+
 void safepoint_serve(Thread *thread) {
     int saved_errno = errno; // a native method may be about to read it
     while (safepoint_is_requested(thread)) {
+        bool is_for_hold = !thread->is_asked_to_stop;
+        if (is_for_hold && !(thread->is_held && can_be_held(thread))) break;
         thread_become_safe(thread);
-        for (uint32_t ended; ended = pauses_ended, safepoint_is_requested(thread);)
+        for (uint32_t ended;
+             ended = pauses_ended, thread->is_asked_to_stop || (is_for_hold && thread->is_held);)
             futex_wait(&pauses_ended, ended, NO_DEADLINE);
         atomic_store_explicit(&thread->state, THREAD_RUNNING, memory_order_relaxed);
         atomic_signal_fence(memory_order_seq_cst);
@@ -52,7 +62,8 @@ void threads_lock(Thread *thread) {
 void threads_unlock(void) { blocking_unlock(&world); }
 
 static void ask_to_stop(Thread *thread) {
-    atomic_store_explicit(&thread->poll_limit, UINTPTR_MAX, memory_order_relaxed);
+    atomic_store_explicit(&thread->is_asked_to_stop, true, memory_order_relaxed);
+    atomic_store_explicit(&thread->poll_limit, UINTPTR_MAX, memory_order_release);
 }
 
 static void await_stop(Thread *thread, int *spins) {
@@ -61,8 +72,11 @@ static void await_stop(Thread *thread, int *spins) {
 }
 
 static void let_go_on(Thread *thread) {
+    atomic_store_explicit(&thread->is_asked_to_stop, false, memory_order_release);
     atomic_store_explicit(&thread->poll_limit,
-                          thread->has_memory_fault ? POLL_FOR_FAULT : thread->stack_limit,
+                          thread->is_held            ? UINTPTR_MAX
+                          : thread->has_memory_fault ? POLL_FOR_FAULT
+                                                     : thread->stack_limit,
                           memory_order_release);
 }
 
@@ -99,18 +113,33 @@ void safepoint_resume_one(Thread *target) {
     futex_wake(&pauses_ended, INT_MAX);
 }
 
-void blocking_lock(Thread *thread, BlockingLock *lock) {
-    if (pthread_mutex_trylock(&lock->mutex) == 0) return;
-    thread_become_safe(thread);
-    mutex_lock(&lock->mutex);
-    thread_become_running(thread);
+void safepoint_hold(Thread *target, bool is_held) {
+    target->is_held = is_held;
+    safepoint_resume_one(target);
+    if (is_held) fence_all_threads();
 }
 
-void blocking_unlock(BlockingLock *lock) { mutex_unlock(&lock->mutex); }
+void blocking_lock(Thread *thread, BlockingLock *lock) {
+    thread->hold_blockers++;
+    if (pthread_mutex_trylock(&lock->mutex) != 0) {
+        thread_become_safe(thread);
+        mutex_lock(&lock->mutex);
+        thread_become_running(thread);
+    }
+    lock->owner = thread;
+}
+
+void blocking_unlock(BlockingLock *lock) {
+    if (lock->owner) lock->owner->hold_blockers--;
+    lock->owner = NULL;
+    mutex_unlock(&lock->mutex);
+}
 
 void blocking_wait(Thread *thread, BlockingCondition *condition, BlockingLock *lock) {
+    lock->owner = NULL;
     thread_become_safe(thread);
     pthread_cond_wait(&condition->condition, &lock->mutex);
+    lock->owner = thread;
     thread_become_running(thread);
 }
 

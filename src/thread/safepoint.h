@@ -53,6 +53,11 @@ void threads_unlock(void);
 void safepoint_stop_one(Thread *target);
 void safepoint_resume_one(Thread *target);
 
+// Under that lock: makes a thread wait at its next safepoint until it is let go, as a debugger's suspending
+// does. Pauses go on meanwhile. It passes those where its youngest frame could not be deoptimized, and all
+// while it has Thread.hold_blockers, which count its BlockingLocks among others.
+void safepoint_hold(Thread *target, bool is_held);
+
 extern uint64_t ended_threads_allocated_bytes; // under that lock
 
 // Visits a stopped thread's frames, handles, locks and fields.
@@ -61,6 +66,7 @@ void thread_visit_references(Thread *thread, RefVisitor *visit, void *context);
 // A lock that may be held across safepoints: a thread waits for it as SAFE. A zeroed one is unlocked.
 typedef struct {
     Mutex mutex;
+    Thread *owner; // NULL if the VM does not know it
 } BlockingLock;
 
 // A zeroed one is ready.

@@ -97,12 +97,15 @@ bool stack_next_method(StackWalk *walk) {
     }
 }
 
-Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
+Value (*stack_compiled_local)(const StackWalk *walk, int local);
+bool (*stack_compiled_has_state)(const StackWalk *walk);
 
-Ref stack_reference(const StackWalk *walk, int local) {
-    if (walk->site) return stack_compiled_reference(walk, local);
+bool stack_has_state(const StackWalk *walk) { return !walk->site || stack_compiled_has_state(walk); }
+
+Value stack_local(const StackWalk *walk, int local) {
+    if (walk->site) return stack_compiled_local(walk, local);
     const InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
-    return local == METHOD_LOCK ? frame->lock : frame->slots[local].as_ref;
+    return local == METHOD_LOCK ? (Value){.bits = frame->lock.bits} : frame->slots[local];
 }
 
 bool stack_overflows(const Thread *thread, const void *sp) {

@@ -46,13 +46,20 @@ bool stack_next_frame(StackWalk *walk);
 // its own frames.
 bool stack_next_method(StackWalk *walk);
 
-// A live reference in the walk's present activation: one of its locals, or what its synchronized method has
-// locked. Null if the compiler has not kept it. A frozen frame needs chunk_write_references first.
+// A local of the walk's present activation, or what its synchronized method has
+// locked. Zero if the compiler has not kept it. A frozen frame needs chunk_write_references first.
 #define METHOD_LOCK (-1)
-Ref stack_reference(const StackWalk *walk, int local);
+Value stack_local(const StackWalk *walk, int local);
+static inline Ref stack_reference(const StackWalk *walk, int local) {
+    return stack_local(walk, local).as_ref;
+}
 
-// Set by the compiler, which alone can read frame states: the same for a compiled frame.
-extern Ref (*stack_compiled_reference)(const StackWalk *walk, int local);
+// False for a compiled frame that is stopped where the interpreter could not go on from.
+bool stack_has_state(const StackWalk *walk);
+
+// Set by the compiler, which alone can read frame states: those two for a compiled frame.
+extern Value (*stack_compiled_local)(const StackWalk *walk, int local);
+extern bool (*stack_compiled_has_state)(const StackWalk *walk);
 
 // The word that says where the frame at `sp` goes on.
 static inline CodeAddress *frame_return_slot(char *sp) { return (CodeAddress *)sp - 1; }

@@ -167,8 +167,8 @@ Thread *thread_start(Thread *parent, const char *name, size_t stack_size, void (
 }
 
 void thread_visit_references(Thread *thread, RefVisitor *visit, void *context) {
-    Ref *fields[] = {&thread->exception, &thread->object, &thread->current, &thread->scoped_value_cache,
-                     &thread->blocker};
+    Ref *fields[] = {&thread->exception,          &thread->object,  &thread->current,
+                     &thread->scoped_value_cache, &thread->blocker, &thread->reported_exception};
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         if (fields[i]->bits) visit(fields[i], context);
     for (uint32_t i = 0; i < thread->lock_count; i++) visit(&thread->lock_stack[i], context);

@@ -82,6 +82,17 @@ struct Thread {
     size_t rebuilt_frames_size;
     bool may_use_heap_reserve; // while it rebuilds the objects that the compiler had removed
 
+    // See thread/safepoint.h.
+    _Atomic bool is_asked_to_stop, is_held;
+    uint32_t hold_blockers;
+
+    // While it is stepped, where its interpreted calls go instead of the entry word: see interp/stepping.h.
+    _Atomic CodeAddress stepped_entry;
+    // What api/jvmti keeps.
+    int64_t mounted_id;        // of the virtual thread that it carries or is about to, else zero
+    const void *jumping_frame; // that of the last instruction that was reported, if that may jump
+    Ref reported_exception;
+
     // What runtime/ keeps.
     _Atomic uint32_t permit;  // of park and unpark
     _Atomic uint32_t wakeups; // changes when a sleep, or a wait for a monitor, may be over

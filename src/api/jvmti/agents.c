@@ -2,7 +2,8 @@
 #include "api/jvmti/agents.h"
 
 #include "api/invocation.h"
-#include "api/jvmti/events.h"
+#include "api/jvmti/debugger.h"
+#include "api/jvmti/tags.h"
 #include "base/options.h"
 #include "jdk/boot.h"
 #include "jdk/libraries.h"
@@ -96,6 +97,8 @@ static void call_old_libraries(Thread *thread) {
 void agents_initialize(Thread *thread) {
     phase = JVMTI_PHASE_LIVE;
     if (!libraries) return;
+    if (options.is_debuggable) debugger_start(thread);
+    tags_start_reporting(thread);
     call_old_libraries(thread);
     HANDLE_SCOPE(thread);
     jthread main = event_thread(thread);
@@ -158,6 +161,7 @@ void agents_end(Thread *thread) {
         thread_become_safe(thread);
         for (;;) pause();
     }
+    tags_report_freed(thread);
     POST(thread, VMDeath, jni_environment(thread));
     phase = JVMTI_PHASE_DEAD;
     for (const Library *each = libraries; each; each = each->next) {

@@ -8,6 +8,12 @@
 
 // ---- Lists
 
+void classes_visit_all(void (*visit)(Class *type, void *context), void *context) {
+    loader_visit_classes(visit, context);
+    for (const Realm *realm = mortal_realms; realm; realm = realm->next)
+        if (realm->classes && realm != &realm->classes->loader->realm) visit(realm->classes, context);
+}
+
 // A marking may be about to find that nothing else leads to the class.
 static void add_with_arrays(Class *type, void *references) {
     if (realm_is_going(type->realm)) return;
@@ -25,10 +31,7 @@ static jvmtiError GetLoadedClasses(jvmtiEnv *jvmti, jint *count, jclass **classe
     References found = {.thread = thread, .arena = &arena};
     add_primitive_arrays(&found);
     safepoint_begin(thread);
-    loader_visit_classes(add_with_arrays, &found);
-    for (const Realm *realm = mortal_realms; realm; realm = realm->next)
-        if (realm->classes && realm != &realm->classes->loader->realm)
-            add_with_arrays(realm->classes, &found);
+    classes_visit_all(add_with_arrays, &found);
     safepoint_end(thread);
     ANSWER_VECTOR(count, classes, found.list);
 }

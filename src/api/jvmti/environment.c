@@ -1,6 +1,8 @@
 // Environments, and the functions that are about JVMTI itself.
 #include "api/jvmti/agents.h"
-#include "api/jvmti/events.h"
+#include "api/jvmti/debugger.h"
+#include "api/jvmti/tags.h"
+#include "base/options.h"
 
 #include <stdlib.h>
 
@@ -38,8 +40,13 @@ static jvmtiError DisposeEnvironment(jvmtiEnv *jvmti) {
     environment->capabilities.bits = environment->enabled = environment->enabled_somewhere = 0;
     environment->prefixes.count = 0;
     prefixes_publish();
+    tags_release(environment);
     mutex_unlock(&jvmti_lock);
     events_update();
+    if (phase != JVMTI_PHASE_LIVE || !current_thread || !options.is_debuggable) return JVMTI_ERROR_NONE;
+    JNI_ENTER(jni_environment(current_thread));
+    breakpoints_dispose(environment);
+    threads_obey(thread);
     return JVMTI_ERROR_NONE;
 }
 
@@ -157,6 +164,7 @@ jint jvmti_create_environment(jvmtiEnv **result, jint version) {
     while (*link) link = &(*link)->next;
     *link = environment;
     mutex_unlock(&jvmti_lock);
+    events_update();
     *result = &environment->functions;
     return JNI_OK;
 }

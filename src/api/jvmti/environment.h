@@ -25,7 +25,8 @@ typedef struct Environment {
     _Atomic EventSet enabled_somewhere; // for single threads, now or earlier
     const void *storage;
     VECTOR(const char *) prefixes;
-    Table tags; // see tags.c
+    Table tags;               // see tags.h
+    VECTOR(jlong) freed_tags; // on the C heap
     struct Environment *_Atomic next;
 } Environment;
 
@@ -114,12 +115,16 @@ static inline void references_add(References *references, Object *object) {
 // ---- The files
 
 #define PROVIDE(name) table->name = name
+// clang-format off
 #define JVMTI_FILES(X) \
-    X(capabilities)    \
-    X(class_files) X(classes) X(events) X(members) X(modules) X(raw_monitors) X(system) X(threads)
+    X(breakpoints) X(capabilities) X(class_files) X(classes) X(events) X(frame_control) X(frames) X(heap) X(locals) \
+    X(members) X(modules) X(monitors) X(old_heap) X(raw_monitors) X(suspension) X(system) X(tags) X(threads)
+// clang-format on
 #define AS_DECLARATION(name) void name##_provide(jvmtiInterface_1 *table);
 JVMTI_FILES(AS_DECLARATION)
 #undef AS_DECLARATION
 
 // class_files.c: brings native_prefixes up to date. Under jvmti_lock.
 void prefixes_publish(void);
+// classes.c: visits all classes that have a file, also the hidden ones that no loader keeps. Only in a pause.
+void classes_visit_all(void (*visit)(Class *type, void *context), void *context);

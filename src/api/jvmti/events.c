@@ -1,7 +1,11 @@
 // Which environment wants which event, and those events that only repeat one of base/events.h.
 #include "api/jvmti/events.h"
 
+#include "api/jvmti/debugger.h"
+#include "api/jvmti/tags.h"
 #include "base/events.h"
+#include "base/options.h"
+#include "model/code.h"
 
 _Atomic EventSet wanted_events;
 
@@ -25,12 +29,22 @@ static bool has_callback(const Environment *environment, jvmtiEvent event) {
     return ((void *const *)&environment->callbacks)[event - JVMTI_MIN_EVENT_TYPE_VAL] != NULL;
 }
 
+static bool wants(const Environment *environment, jvmtiEvent event, const Thread *thread) {
+    if (!has_callback(environment, event)) return false;
+    if (environment->enabled & event_bit(event)) return true;
+    if (!(environment->enabled_somewhere & event_bit(event))) return false;
+    mutex_lock(&jvmti_lock);
+    const Outlook *outlook = outlook_find(ref_decode(thread->current), environment);
+    bool is_enabled = outlook && outlook->enabled & event_bit(event);
+    mutex_unlock(&jvmti_lock);
+    return is_enabled;
+}
+
 bool audience_next(Audience *audience) {
     if (audience->environment) agent_call_end(&audience->call);
     if (!(STARTED >> phase & 1)) return false;
     Environment *next = audience->environment ? audience->environment->next : environments;
-    while (next && !(has_callback(next, audience->event) && next->enabled & event_bit(audience->event)))
-        next = next->next;
+    while (next && !wants(next, audience->event, audience->thread)) next = next->next;
     audience->environment = next;
     if (next) audience->call = agent_call_begin(audience->thread);
     return next != NULL;
@@ -58,6 +72,7 @@ static void on_class_linked(const void *payload) {
 
 static void on_thread_started(const void *payload) {
     Thread *thread = ((const JavaThreadStartedEvent *)payload)->thread;
+    if (options.is_debuggable) thread_obey(thread, 0);
     HANDLE_SCOPE(thread);
     jthread self = event_thread(thread);
     POST(thread, ThreadStart, jni_environment(thread), self);
@@ -68,24 +83,52 @@ static void on_thread_ending(const void *payload) {
     HANDLE_SCOPE(thread);
     jthread self = event_thread(thread);
     POST(thread, ThreadEnd, jni_environment(thread), self);
+    mutex_lock(&jvmti_lock);
+    record_tidy(ref_decode(thread->object), true);
+    mutex_unlock(&jvmti_lock);
+}
+
+// Inside the pause, where agents may not use JNI.
+static void post_collection(jvmtiEvent event) {
+    for (Environment *each = environments; each && phase == JVMTI_PHASE_LIVE; each = each->next)
+        if (each->enabled & event_bit(event) && has_callback(each, event))
+            (event == JVMTI_EVENT_GARBAGE_COLLECTION_START
+                 ? each->callbacks.GarbageCollectionStart
+                 : each->callbacks.GarbageCollectionFinish)(&each->functions);
+}
+
+static void on_pause_began(UNUSED const void *payload) {
+    post_collection(JVMTI_EVENT_GARBAGE_COLLECTION_START);
+}
+static void on_pause_ended(UNUSED const void *payload) {
+    post_collection(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
 }
 
 // ---- Enabling
 
 void events_update(void) {
     static EventSet heard;
+    static bool hears_threads;
     mutex_lock(&jvmti_lock);
     EventSet wanted = 0;
     for (const Environment *each = environments; each; each = each->next)
         wanted |= each->enabled | each->enabled_somewhere;
     wanted_events = wanted;
-#define LISTEN(Name, source, listener) \
-    if (wanted & ~heard & event_bit(EVENT_NUMBER(Name))) event_listen(EVENT_##source, listener)
-    LISTEN(ClassLoad, ClassLoaded, on_class_loaded);
-    LISTEN(ClassPrepare, ClassLinked, on_class_linked);
-    LISTEN(ThreadStart, JavaThreadStarted, on_thread_started);
-    LISTEN(ThreadEnd, JavaThreadEnding, on_thread_ending);
+#define LISTEN(events, source, listener) \
+    if (wanted & (events) && !(heard & (events))) event_listen(EVENT_##source, listener)
+    LISTEN(EVENT_BIT(ClassLoad), ClassLoaded, on_class_loaded);
+    LISTEN(EVENT_BIT(ClassPrepare), ClassLinked, on_class_linked);
+    LISTEN(EVENT_BIT(GarbageCollectionStart), PauseBegan, on_pause_began);
+    LISTEN(EVENT_BIT(GarbageCollectionFinish), PauseEnded, on_pause_ended);
+    LISTEN(EVENT_BIT(MonitorWait) | EVENT_BIT(MonitorWaited) | EVENT_BIT(MonitorContendedEnter) |
+               EVENT_BIT(MonitorContendedEntered),
+           MonitorUsed, on_monitor_used);
 #undef LISTEN
+    if (!hears_threads) {
+        event_listen(EVENT_JavaThreadStarted, on_thread_started);
+        event_listen(EVENT_JavaThreadEnding, on_thread_ending);
+    }
+    hears_threads = true;
     heard |= wanted;
     class_files_listen(IS_WANTED(ClassFileLoadHook));
     mutex_unlock(&jvmti_lock);
@@ -121,20 +164,45 @@ static bool may_enable(jvmtiCapabilities has, jvmtiEvent event) {
     }
 }
 
+static jvmtiError enable_for_thread(jvmtiEnv *jvmti, jthread subject, EventSet bit, bool is_enabled) {
+    ENTER(LIVE);
+    TAKE_LIVE_THREAD(subject);
+    REQUIRE(!(bit &
+              (EVENT_BIT(VMInit) | EVENT_BIT(VMStart) | EVENT_BIT(VMDeath) | EVENT_BIT(ThreadStart) |
+               EVENT_BIT(VirtualThreadStart) | EVENT_BIT(DynamicCodeGenerated) | EVENT_BIT(DataDumpRequest))),
+            ILLEGAL_ARGUMENT);
+    mutex_lock(&jvmti_lock);
+    Outlook *outlook = outlook_of(object, environment_of(jvmti));
+    outlook->enabled = is_enabled ? outlook->enabled | bit : outlook->enabled & ~bit;
+    environment_of(jvmti)->enabled_somewhere |= outlook->enabled;
+    record_tidy(object, false);
+    mutex_unlock(&jvmti_lock);
+    return JVMTI_ERROR_NONE;
+}
+
+static jvmtiError follow_change(jvmtiEnv *jvmti, EventSet bit) {
+    ENTER(LIVE);
+    if (bit & STEPPING_EVENTS) threads_obey(thread);
+    if (bit == EVENT_BIT(ObjectFree)) tags_start_reporting(thread);
+    return JVMTI_ERROR_NONE;
+}
+
 static jvmtiError SetEventNotificationMode(jvmtiEnv *jvmti, jvmtiEventMode mode, jvmtiEvent event,
                                            jthread subject, ...) {
     ALLOW(LOADING | LIVE);
     Environment *environment = environment_of(jvmti);
     REQUIRE(event >= JVMTI_MIN_EVENT_TYPE_VAL && event <= JVMTI_MAX_EVENT_TYPE_VAL, INVALID_EVENT_TYPE);
-    REQUIRE(!subject, ILLEGAL_ARGUMENT);
     REQUIRE(mode != JVMTI_ENABLE || may_enable(environment->capabilities.named, event),
             MUST_POSSESS_CAPABILITY);
-    if (mode == JVMTI_ENABLE)
+    if (subject)
+        TRY(enable_for_thread(jvmti, subject, event_bit(event), mode == JVMTI_ENABLE));
+    else if (mode == JVMTI_ENABLE)
         environment->enabled |= event_bit(event);
     else
         environment->enabled &= ~event_bit(event);
     events_update();
-    return JVMTI_ERROR_NONE;
+    return phase == JVMTI_PHASE_LIVE && current_thread ? follow_change(jvmti, event_bit(event))
+                                                       : JVMTI_ERROR_NONE;
 }
 
 static jvmtiError SetEventCallbacks(jvmtiEnv *jvmti, const jvmtiEventCallbacks *callbacks, jint size) {
@@ -146,7 +214,41 @@ static jvmtiError SetEventCallbacks(jvmtiEnv *jvmti, const jvmtiEventCallbacks *
     return JVMTI_ERROR_NONE;
 }
 
+static jvmtiError GenerateEvents(jvmtiEnv *jvmti, jvmtiEvent event) {
+    ENTER(LIVE);
+    REQUIRE(event != JVMTI_EVENT_COMPILED_METHOD_LOAD, MUST_POSSESS_CAPABILITY);
+    REQUIRE(event == JVMTI_EVENT_DYNAMIC_CODE_GENERATED, ILLEGAL_ARGUMENT);
+    SCOPED_ARENA(arena);
+    VECTOR(Code) stubs = {0};
+    safepoint_begin(thread);
+    for (const Code *code = NULL; (code = code_after(code));)
+        if (code->kind != CODE_COMPILED) VECTOR_PUSH(&arena, &stubs, *code);
+    safepoint_end(thread);
+    for (const Code *each = stubs.items; each < stubs.items + stubs.count; each++)
+        FOR_AUDIENCE(thread, DynamicCodeGenerated)
+    if (audience.environment == environment_of(jvmti))
+        CALL_BACK(DynamicCodeGenerated, each->name, (const void *)each->start, (jint)each->size);
+    return JVMTI_ERROR_NONE;
+}
+
+// There are no extensions.
+static jvmtiError GetExtensionEvents(jvmtiEnv *jvmti, jint *count, jvmtiExtensionEventInfo **events) {
+    ALLOW(LOADING | LIVE);
+    REQUIRE(events, NULL_POINTER);
+    *events = NULL;
+    ANSWER(count, 0);
+}
+
+static jvmtiError SetExtensionEventCallback(jvmtiEnv *jvmti, UNUSED jint index,
+                                            UNUSED jvmtiExtensionEvent callback) {
+    ALLOW(LOADING | LIVE);
+    return JVMTI_ERROR_ILLEGAL_ARGUMENT;
+}
+
 void events_provide(jvmtiInterface_1 *table) {
+    PROVIDE(GenerateEvents);
+    PROVIDE(GetExtensionEvents);
+    PROVIDE(SetExtensionEventCallback);
     PROVIDE(SetEventNotificationMode);
     PROVIDE(SetEventCallbacks);
 }

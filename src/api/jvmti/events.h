@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/jvmti/environment.h"
+#include "thread/chunks.h"
 
 // An event's number, by the name of its callback.
 #define EVENT_NUMBER(Name) \
@@ -9,9 +10,11 @@
 
 static inline EventSet event_bit(jvmtiEvent event) { return 1ULL << (event - JVMTI_MIN_EVENT_TYPE_VAL); }
 
+#define EVENT_BIT(Name) event_bit(EVENT_NUMBER(Name))
+
 // The events that some environment wants, of some thread.
 extern _Atomic EventSet wanted_events;
-#define IS_WANTED(Name) ((wanted_events & event_bit(EVENT_NUMBER(Name))) != 0)
+#define IS_WANTED(Name) ((wanted_events & EVENT_BIT(Name)) != 0)
 
 // Any thread: works that out anew, and has the VM report what it takes.
 void events_update(void);
@@ -42,8 +45,20 @@ bool audience_next(Audience *audience);
     audience.environment->callbacks.Name(&audience.environment->functions, __VA_ARGS__)
 #define POST(own_thread, Name, ...) FOR_AUDIENCE(own_thread, Name) CALL_BACK(Name, __VA_ARGS__)
 
+// Thread.mounted_id, once that thread has had its last event.
+#define ENDED_VIRTUAL_THREAD (-1)
+
+// False for the VM's own threads, and while the library moves a virtual thread on or off its carrier.
+static inline bool thread_has_events(const Thread *thread) {
+    return thread->current.bits &&
+           (!thread->mounted_id || (thread->mounted_id > 0 && virtual_thread_entry(thread)));
+}
+
 // A local reference to the current java.lang.Thread.
 static inline jthread event_thread(Thread *thread) { return jni_local(thread, ref_decode(thread->current)); }
+
+// monitors.c: a listener of MonitorUsed.
+void on_monitor_used(const void *payload);
 
 // class_files.c: makes the loader show class files to the agents, or stop.
 void class_files_listen(bool is_wanted);

@@ -1,11 +1,12 @@
 // The functions about the VM as a whole: its properties, search paths and clocks; and those about one object.
 #include "api/jvmti/environment.h"
 #include "base/options.h"
+#include "gc/logs.h"
 #include "jdk/properties.h"
 #include "loader/invoke.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
-#include "objects/strings.h"
+#include "runtime/event_log.h"
 
 // ---- Properties
 
@@ -111,6 +112,38 @@ static jvmtiError GetAvailableProcessors(jvmtiEnv *jvmti, jint *count) {
     ANSWER(count, os_processor_count());
 }
 
+static jvmtiError SetVerboseFlag(jvmtiEnv *jvmti, jvmtiVerboseFlag flag, jboolean is_on) {
+    ALLOW(ALWAYS_ALLOWED);
+    REQUIRE(flag == JVMTI_VERBOSE_OTHER || flag == JVMTI_VERBOSE_GC || flag == JVMTI_VERBOSE_CLASS,
+            ILLEGAL_ARGUMENT);
+    if (flag == JVMTI_VERBOSE_OTHER) return JVMTI_ERROR_NONE;
+    if (phase == JVMTI_PHASE_ONLOAD) {
+        *(flag == JVMTI_VERBOSE_GC ? &options.print_gc : &options.verbose_class) = is_on;
+        return JVMTI_ERROR_NONE;
+    }
+    REQUIRE(current_thread, UNATTACHED_THREAD);
+    JNI_ENTER(jni_environment(current_thread));
+    safepoint_begin(thread);
+    (flag == JVMTI_VERBOSE_GC ? classic_log_switch : event_log_switch_classes)(is_on);
+    safepoint_end(thread);
+    return JVMTI_ERROR_NONE;
+}
+
+// ---- JNI's table
+
+static jvmtiError GetJNIFunctionTable(jvmtiEnv *jvmti, jniNativeInterface **table) {
+    ALLOW(STARTED);
+    ANSWER(table, result_copy(&jni_function_table, sizeof jni_function_table));
+}
+
+static jvmtiError SetJNIFunctionTable(jvmtiEnv *jvmti, const jniNativeInterface *table) {
+    ALLOW(STARTED);
+    REQUIRE(table, NULL_POINTER);
+    for (size_t i = 0; i < sizeof *table / sizeof(void *); i++)
+        __atomic_store_n((void **)&jni_function_table + i, ((void *const *)table)[i], __ATOMIC_RELEASE);
+    return JVMTI_ERROR_NONE;
+}
+
 // ---- Objects
 
 static jvmtiError GetObjectSize(jvmtiEnv *jvmti, jobject object, jlong *size) {
@@ -134,6 +167,9 @@ void system_provide(jvmtiInterface_1 *table) {
     PROVIDE(GetTimerInfo);
     PROVIDE(GetTime);
     PROVIDE(GetAvailableProcessors);
+    PROVIDE(SetVerboseFlag);
+    PROVIDE(GetJNIFunctionTable);
+    PROVIDE(SetJNIFunctionTable);
     PROVIDE(GetObjectSize);
     PROVIDE(GetObjectHashCode);
 }

@@ -3,6 +3,7 @@
 #include "interp/x64/generator.h"
 
 #include "model/pool.h"
+#include "thread/x64/entry.h"
 
 #define LINK RDX
 #define ARGUMENTS RAX // the first one's slot
@@ -42,7 +43,7 @@ static void emit_call(Generator *generator) {
     asm_load(code, BITS_8, SCRATCH, LINK_MEMBER(result_slots));
     emit_load_argument_registers(code, ARGUMENTS);
     asm_store(code, BITS_64, at(ARGUMENTS, 0), SCRATCH);
-    asm_call_indirect(code, MEMBER(METHOD_REGISTER, Method, entry));
+    asm_call_indirect(code, emit_method_entry(code));
 
     emit_load_frame_registers(code);
     asm_load(code, BITS_64, RCX, operand_slot(0));

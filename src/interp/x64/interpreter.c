@@ -34,6 +34,12 @@ static CodeAddress prepare_first_call(Method *method) {
     return atomic_compare_exchange_strong(&method->entry, &found, entry) ? entry : found;
 }
 
+CodeAddress interpreter_stepped_entry(Method *method) {
+    if (method->entry == method_first_entry) prepare_first_call(method);
+    const MethodBody *body = method->body;
+    return body->bytecode.code && !body->builtin ? start + entries.bytecode[GENERAL_ENTRY] : method->entry;
+}
+
 void interpreter_initialize(void) {
     start = generate_interpreter(&entries, prepare_first_call);
     interpreter_catch_entry = start + entries.catch;

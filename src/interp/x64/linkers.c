@@ -4,14 +4,13 @@
 #include "interp/x64/generator.h"
 
 #include "model/known.h"
+#include "thread/x64/entry.h"
 
 #define RECEIVER (argument_registers[0])
 #define MEMBER_NAME RAX
 #define KNOWN(object, holder, name) at_field(object, (int32_t)OFFSET_OF(holder, name))
 
-static void emit_jump_to_method(Assembler *code) {
-    asm_jump_indirect(code, MEMBER(METHOD_REGISTER, Method, entry));
-}
+static void emit_jump_to_method(Assembler *code) { asm_jump_indirect(code, emit_method_entry(code)); }
 
 static void emit_jump_to_target(Assembler *code) {
     asm_load(code, BITS_32, RAX, KNOWN(MEMBER_NAME, MemberName, method));

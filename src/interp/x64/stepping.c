@@ -10,7 +10,13 @@
 static Mutex lock;
 static _Atomic size_t request_count;
 static Dispatches *handlers; // what the tables hold without stepping
-static CodeAddress detours[CACHE_STATE_COUNT];
+static CodeAddress detours[CACHE_STATE_COUNT], stepped_call;
+
+// MethodBody.stops. If it accounts for all of stepping_count, only its instructions are reported.
+typedef struct {
+    uint16_t count;
+    uint16_t at[]; // for each bci
+} Stops;
 
 static Value report_step(Thread *thread, UNUSED Value first, UNUSED Value second) {
     InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
@@ -19,11 +25,26 @@ static Value report_step(Thread *thread, UNUSED Value first, UNUSED Value second
 }
 
 static void emit_detour(Assembler *code, CacheState state) {
-    Label is_stepped = {0};
+    Label is_stepped = {0}, may_be_stepped = {0}, goes_on = {0};
+    asm_alu_immediate(code, ALU_CMP, BITS_64, THREAD_FIELD(stepped_entry), 0);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &is_stepped);
     asm_load(code, BITS_64, SCRATCH, FRAME(body));
     asm_alu_immediate(code, ALU_CMP, BITS_16, MEMBER(SCRATCH, MethodBody, stepping_count), 0);
-    asm_jump_nearby(code, IF_NOT_EQUAL, &is_stepped);
+    asm_jump_nearby(code, IF_NOT_EQUAL, &may_be_stepped);
+    asm_bind(code, &goes_on);
     emit_table_jump(code, handlers->by_state[state]);
+
+    asm_bind(code, &may_be_stepped);
+    asm_load(code, BITS_32, SCRATCH_2, MEMBER(SCRATCH, MethodBody, stops));
+    emit_jump_if_zero(code, SCRATCH_2, &is_stepped);
+    asm_load(code, BITS_16, RDX, MEMBER(SCRATCH_2, Stops, count));
+    asm_alu_to(code, ALU_CMP, BITS_16, MEMBER(SCRATCH, MethodBody, stepping_count), RDX);
+    asm_jump_nearby(code, IF_ABOVE, &is_stepped);
+    asm_move(code, BITS_64, RDX, INSTRUCTION);
+    asm_alu(code, ALU_SUB, BITS_64, RDX, MEMBER(SCRATCH, MethodBody, bytecode.code));
+    asm_alu_immediate(code, ALU_CMP, BITS_16, at_indexed(SCRATCH_2, RDX, 1, offsetof(Stops, at)), 0);
+    asm_jump(code, IF_EQUAL, &goes_on);
+
     asm_bind(code, &is_stepped);
     emit_spill(code, state);
     emit_frame_stub(code, STUB_STEP);
@@ -44,7 +65,10 @@ static void prepare(void) {
         detours[state] = code.size;
         emit_detour(&code, state);
     }
+    stepped_call = code.size;
+    emit_first_call_entry(&code, interpreter_stepped_entry);
     CodeAddress start = code_install_permanent(CODE_INTERPRETER, "stepping", code.bytes, code.size);
+    stepped_call += start;
     for (CacheState state = 0; state < CACHE_STATE_COUNT; state++) detours[state] += start;
 }
 
@@ -60,20 +84,47 @@ static void switch_interpreter(bool is_stepping) {
     fence_all_threads();
 }
 
-static void count_request(MethodBody *body, int change) {
-    mutex_lock(&lock);
-    // An empty method has no frame unless it is stepped.
-    CodeAddress entry = interpreter_entry(body);
-    body->stepping_count += change;
-    atomic_compare_exchange_strong(&body->method->entry, &entry, interpreter_entry(body));
+static void count_user(int change) {
     bool was_stepping = request_count > 0;
     request_count += change;
     if (was_stepping != (request_count > 0)) switch_interpreter(!was_stepping);
+}
+
+static void count_stop(MethodBody *body, int bci, int change) {
+    if (!body->stops)
+        body->stops =
+            narrow_pointer(metaspace_allocate(&body->method->holder->realm->metaspace,
+                                              sizeof(Stops) + body->bytecode.length * sizeof(uint16_t)));
+    Stops *stops = widen_pointer(body->stops);
+    stops->at[bci] += change;
+    stops->count += change;
+}
+
+#define EVERY_INSTRUCTION (-1)
+
+static void count_request(MethodBody *body, int bci, int change) {
+    mutex_lock(&lock);
+    if (bci != EVERY_INSTRUCTION) count_stop(body, bci, change);
+    // An empty method has no frame unless it is stepped.
+    CodeAddress entry = interpreter_entry(body);
+    body->stepping_count += change;
+    if (!body_is_obsolete(body))
+        atomic_compare_exchange_strong(&body->method->entry, &entry, interpreter_entry(body));
+    count_user(change);
     mutex_unlock(&lock);
 }
 
-void stepping_add(MethodBody *body) { count_request(body, 1); }
-void stepping_remove(MethodBody *body) { count_request(body, -1); }
+void stepping_add(MethodBody *body) { count_request(body, EVERY_INSTRUCTION, 1); }
+void stepping_remove(MethodBody *body) { count_request(body, EVERY_INSTRUCTION, -1); }
+void stepping_add_stop(MethodBody *body, int bci) { count_request(body, bci, 1); }
+void stepping_remove_stop(MethodBody *body, int bci) { count_request(body, bci, -1); }
+
+void stepping_set_thread(Thread *thread, bool is_stepped) {
+    mutex_lock(&lock);
+    if (is_stepped != (thread->stepped_entry != 0)) count_user(is_stepped ? 1 : -1);
+    thread->stepped_entry = is_stepped ? stepped_call : 0;
+    mutex_unlock(&lock);
+}
 
 bool stepping_touches(const Class *type) {
     for (int number = 0; request_count > 0 && number < type->method_count; number++) {

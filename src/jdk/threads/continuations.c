@@ -1,4 +1,6 @@
 // The natives of Continuation and VirtualThread.
+#include "base/events.h"
+#include "base/options.h"
 #include "jdk/builtins.h"
 #include "runtime/continuation.h"
 #include "runtime/jni_bridge.h"
@@ -16,12 +18,33 @@ JNIEXPORT jobject JVM_TakeVirtualThreadListToUnblock(JNIEnv *environment, UNUSED
     return jni_local(thread, virtual_threads_take_unblocked(thread));
 }
 
-// These report to JVMTI and the Flight Recorder, which Carafe does not have.
-JNIEXPORT void JVM_VirtualThreadStart(void) {}
-JNIEXPORT void JVM_VirtualThreadEnd(void) {}
-JNIEXPORT void JVM_VirtualThreadMount(void) {}
-JNIEXPORT void JVM_VirtualThreadUnmount(void) {}
-JNIEXPORT void JVM_VirtualThreadDisableSuspend(void) {}
+// Compiled code calls these only for a debugger.
+static void report_move(JNIEnv *environment, jobject object, VirtualThreadMove move) {
+    if (!options.is_debuggable) return;
+    JNI_ENTER(environment);
+    EVENT(VirtualThreadMoved, thread, jni_object(object), move);
+}
+
+JNIEXPORT void JVM_VirtualThreadStart(JNIEnv *environment, jobject object) {
+    report_move(environment, object, VIRTUAL_STARTED);
+}
+JNIEXPORT void JVM_VirtualThreadEnd(JNIEnv *environment, jobject object) {
+    report_move(environment, object, VIRTUAL_ENDING);
+}
+
+JNIEXPORT void JVM_VirtualThreadMount(JNIEnv *environment, jobject object, jboolean is_before) {
+    if (is_before) report_move(environment, object, VIRTUAL_MOUNTING);
+}
+
+JNIEXPORT void JVM_VirtualThreadUnmount(JNIEnv *environment, jobject object, jboolean is_before) {
+    if (!is_before) report_move(environment, object, VIRTUAL_UNMOUNTED);
+}
+
+JNIEXPORT void JVM_VirtualThreadDisableSuspend(JNIEnv *environment, UNUSED jclass type, jboolean begins) {
+    if (options.is_debuggable) jni_thread(environment)->hold_blockers += begins ? 1 : -1;
+}
+
+// For the Flight Recorder, which Carafe does not have.
 JNIEXPORT void JVM_VirtualThreadPinnedEvent(void) {}
 
 // Its own frame is left out, so that thawing returns from it.

@@ -1,6 +1,7 @@
 // Walking a method's flow blocks: entry, jumps, loops, profiling and returns.
 #include "jit/front/builder.h"
 
+#include "base/options.h"
 #include "base/stress.h"
 
 // Keeps epochs within 16 bits, and a compilation within some tens of milliseconds.
@@ -35,6 +36,13 @@ static void poll(Builder *builder, int flags) {
                                          : position(builder, RESUME_AT_ENTRY);
     if (compilation->is_profiling || compilation->portable)
         node->number = narrow_pointer(&history_of(compilation->body)->countdown);
+}
+
+// A thread cannot be held at the poll on entry, and a recursion may have no other.
+static void poll_for_debugger(Builder *builder) {
+    Node *node = append(builder, IR_POLL, KIND_VOID, NULL, NULL);
+    node->flags |= NODE_LOOP_POLL;
+    node->state = state_at(builder, 0, RESUME_BEFORE);
 }
 
 // Unlocking passes no safepoint unless it throws, so its state needs no values.
@@ -244,6 +252,18 @@ static void parse_flow_blocks(Builder *builder) {
     }
 }
 
+// A debugger may look at any local that has a value.
+static void keep_locals_alive(Arena *arena, const MethodBody *body, Flow *flow) {
+    SlotKinds *found = slot_kinds_of_body(arena, body);
+    uint8_t *kinds = ARENA_NEW(arena, uint8_t, body->frame_size / sizeof(Value));
+    for (uint32_t i = 0; i < flow->order_count; i++) {
+        FlowBlock *block = &flow->blocks[flow->order[i]];
+        slot_kinds_at(found, block->start, kinds);
+        for (size_t local = 0; local < body->bytecode.max_locals; local++)
+            if (kinds[local] != KIND_NONE) bit_set(block->live, local);
+    }
+}
+
 static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int entry_bci) {
     Compilation *compilation = builder->compilation;
     Frame *caller = builder->frame;
@@ -257,6 +277,7 @@ static void open_frame(Builder *builder, Frame *frame, MethodBody *body, int ent
     const Bytecode *bytecode = &body->bytecode;
     Flow *flow = flow_build(builder->arena, bytecode, entry_bci);
     flow_find_liveness(builder->arena, flow);
+    if (options.is_debuggable) keep_locals_alive(builder->arena, body, flow);
     *frame = (Frame){
         .caller = caller,
         .caller_state = caller ? state_at(builder, caller->bci, RESUME_AFTER_CALL) : NULL,
@@ -296,6 +317,7 @@ void parse_method(Builder *builder, MethodBody *body, Node *const *arguments, Ed
         frame.lock = method_is_static(method) ? object_constant(builder, frame.holder->mirror) : arguments[0];
         append(builder, IR_LOCK, KIND_VOID, frame.lock, NULL)->state = state_at(builder, 0, RESUME_BEFORE);
     }
+    if (options.is_debuggable && !frame.caller) poll_for_debugger(builder);
     jump_to(builder, 0);
     parse_flow_blocks(builder);
     builder->frame = frame.caller;
@@ -369,6 +391,12 @@ static Kind kind_of_live_local(Builder *builder, const Frame *frame, int local) 
     return KIND_NONE;
 }
 
+static void take_kinds_of_all_locals(Arena *arena, const MethodBody *body, int bci, Kind *kinds) {
+    uint8_t *present = ARENA_NEW(arena, uint8_t, body->frame_size / sizeof(Value));
+    slot_kinds_at(slot_kinds_of_body(arena, body), bci, present);
+    for (size_t local = 0; local < body->bytecode.max_locals; local++) kinds[local] = present[local];
+}
+
 // On-stack replacement is a call whose arguments are the interpreter's locals, and then its locked object.
 static void parse_from_loop(Builder *builder, MethodBody *body, int bci) {
     Frame frame;
@@ -376,6 +404,7 @@ static void parse_from_loop(Builder *builder, MethodBody *body, int bci) {
     int count = body->bytecode.max_locals;
     Kind *kinds = ARENA_NEW(builder->arena, Kind, count + 1);
     for (int local = 0; local < count; local++) kinds[local] = kind_of_live_local(builder, &frame, local);
+    if (options.is_debuggable) take_kinds_of_all_locals(builder->arena, body, bci, kinds);
     if (body->method->access & ACC_SYNCHRONIZED) kinds[count] = KIND_REFERENCE;
     take_parameters(builder, kinds, frame.slots, count + 1);
     frame.lock = frame.slots[count];

@@ -4,6 +4,8 @@
 // deoptimizes the frame, which keeps most try blocks and synchronized methods free of any cost.
 #include "jit/front/builder.h"
 
+#include "base/options.h"
+
 static bool frame_is_protected(const Frame *frame) {
     return frame->lock || frame->flow_block->handler_count > 0;
 }
@@ -16,7 +18,7 @@ static Frame *protecting_frame(Frame *frame) {
 
 static bool handlers_are_compiled(const Frame *frame) {
     const MethodHistory *history = frame ? frame->body->history : NULL;
-    return history && history->has_caught;
+    return history && history->has_caught && !options.is_debuggable;
 }
 
 static State *new_state(Builder *builder, const Frame *frame, int bci, Resume resume, uint32_t count) {
@@ -33,7 +35,8 @@ static State *capture(Builder *builder, int bci, Resume resume, uint32_t top, co
     state->values[0] = frame->lock;
     uint32_t local_count = frame->body->bytecode.max_locals;
     for (uint32_t slot = 0; slot < top; slot++)
-        state->values[1 + slot] = slot >= local_count || bit_test(live, slot) ? frame->slots[slot] : NULL;
+        state->values[1 + slot] =
+            slot >= local_count || bit_test(live, slot) || options.is_debuggable ? frame->slots[slot] : NULL;
     return state;
 }
 
@@ -62,9 +65,10 @@ State *position(Builder *builder, Resume resume) {
     return new_state(builder, builder->frame, builder->frame->bci, resume, 0);
 }
 
-// For an exception: the whole frame only if a handler may need it.
+// For an exception: the whole frame only if a handler or a debugger may need it.
 static State *state_for_throwing(Builder *builder) {
-    return protecting_frame(builder->frame) ? state_before(builder) : position(builder, RESUME_NEVER);
+    return protecting_frame(builder->frame) || options.is_debuggable ? state_before(builder)
+                                                                     : position(builder, RESUME_NEVER);
 }
 
 bool may_speculate(const Builder *builder) {
@@ -215,7 +219,8 @@ static void throw_from(Builder *builder, Frame *frame, Node *exception, State *s
         add_thrown(builder, catcher, exception);
         return;
     }
-    append_failure(builder, REASON_THROW, exception, NULL, catcher ? state : position(builder, RESUME_NEVER));
+    append_failure(builder, REASON_THROW, exception, NULL,
+                   catcher || options.is_debuggable ? state : position(builder, RESUME_NEVER));
     stop(builder);
 }
 

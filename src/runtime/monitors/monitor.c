@@ -180,18 +180,27 @@ static void acquire(Thread *thread, Handle object, Waiter *waiter) {
     if (waiter->entering_since)
         EVENT(LockAwaited, handle_get(object), .nanos = os_monotonic_nanos() - waiter->entering_since);
     bool may_be_interrupted = waiter->may_be_interrupted;
+    MonitorUse use = !waiter->deadline                                           ? USE_ENTER_AT_LAST
+                     : may_be_interrupted && !java_thread_is_interrupted(thread) ? USE_TIME_OUT
+                                                                                 : USE_END_WAIT;
+    bool is_reported = waiter->is_reported;
     release_waiter(waiter);
     become_runnable(thread);
+    if (is_reported) EVENT(MonitorUsed, thread, handle_get(object), .use = use);
     // A thread that was both notified and interrupted returns normally, so that no notification is lost.
     if (may_be_interrupted) java_thread_throw_if_interrupted(thread, NULL);
 }
 
 static void enter(Thread *thread, Handle object, bool may_unmount) {
     if (monitor_try_enter(thread, *object.slot)) return;
+    bool is_reported = UNLIKELY(event_has_listener[EVENT_MonitorUsed]) && may_unmount &&
+                       object_lock_state(handle_get(object)) != MARK_UNLOCKED &&
+                       !monitor_is_held(thread, handle_get(object));
+    if (is_reported) EVENT(MonitorUsed, thread, handle_get(object), .use = USE_CONTEND);
     monitor_table_limit(thread);
     const char *reason = thread->lock_count == LOCK_STACK_SIZE ? "lock stack full" : "contention";
     Monitor *monitor = monitor_inflate(thread, handle_get(object), reason);
-    Waiter local = {.thread = thread, .monitor = monitor, .action = THAW_IN_STUB};
+    Waiter local = {.thread = thread, .monitor = monitor, .action = THAW_IN_STUB, .is_reported = is_reported};
     if (UNLIKELY(event_has_listener[EVENT_LockAwaited]) && monitor->state & MONITOR_LOCKED)
         local.entering_since = os_monotonic_nanos();
     if (monitor_claim(thread, monitor))
@@ -251,7 +260,11 @@ bool monitor_exit(Thread *thread, Handle object) {
 void monitor_wait(Thread *thread, Handle object, int64_t milliseconds) {
     if (milliseconds < 0)
         return throw_new(thread, KNOWN_IllegalArgumentException, "timeout value is negative");
-    if (!require_owner(thread, object) || java_thread_throw_if_interrupted(thread, NULL)) return;
+    if (!require_owner(thread, object)) return;
+    EVENT(MonitorUsed, thread, handle_get(object), USE_WAIT, milliseconds);
+    if (java_thread_is_interrupted(thread))
+        EVENT(MonitorUsed, thread, handle_get(object), .use = USE_END_WAIT);
+    if (java_thread_throw_if_interrupted(thread, NULL)) return;
     // A virtual thread's state follows the deadline, so a timed wait always has one.
     int64_t deadline =
         milliseconds ? MINIMUM(deadline_after(milliseconds, 1000000), NO_DEADLINE - 1) : NO_DEADLINE;
@@ -263,6 +276,7 @@ void monitor_wait(Thread *thread, Handle object, int64_t milliseconds) {
                     .monitor = monitor,
                     .action = THAW_IN_BUILTIN,
                     .may_be_interrupted = true,
+                    .is_reported = true,
                     .recursions = monitor->recursions,
                     .deadline = deadline};
     Waiter *waiter = choose_waiter(thread, &local);
@@ -314,6 +328,13 @@ void monitors_release_all(Thread *thread) {
 Thread *monitor_owner(const Object *object) {
     Monitor *monitor = monitor_find(ref_encode(object));
     return monitor ? lock_owner_thread(monitor->owner) : NULL;
+}
+
+uint32_t monitor_entry_count(const Thread *owner, const Object *object) {
+    const Monitor *monitor = monitor_find(ref_encode(object));
+    uint32_t count = monitor && monitor->owner == owner->lock_owner ? (uint32_t)monitor->recursions + 1 : 0;
+    for (uint32_t i = 0; i < owner->lock_count; i++) count += ref_decode(owner->lock_stack[i]) == object;
+    return count;
 }
 
 bool monitor_owner_is_known(const Object *object) {

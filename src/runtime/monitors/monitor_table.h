@@ -25,8 +25,9 @@ typedef struct Waiter {
     struct Monitor *monitor;
     ThawAction action;
     bool may_be_interrupted; // in wait, until it is notified
+    bool is_reported;        // so is its end to be
     uint64_t recursions;
-    int64_t deadline;
+    int64_t deadline;       // zero unless it is in wait
     int64_t entering_since; // if somebody listens
 } Waiter;
 

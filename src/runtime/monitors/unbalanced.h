@@ -17,3 +17,7 @@ bool unbalanced_refuses_return(Thread *thread, Object *lock);
 
 // For an exception that leaves a frame: unlocks its `lock`, and all of it if that is a ledger, which throws.
 void unbalanced_unlock_frame(Thread *thread, Handle lock);
+
+// For an interpreted frame that is dropped without running its handlers: unlocks its `synchronized` blocks
+// and its method. Passes no safepoint.
+void frame_abandon_locks(Thread *thread, const InterpretedFrame *frame);

@@ -4,6 +4,7 @@
 #include "cpu/x64/convention.h"
 #include "thread/stack.h"
 #include "thread/throw.h"
+#include "thread/x64/entry.h"
 
 // Takes all arguments from Thread.arguments.
 static uint64_t (*enter_java)(Thread *thread, Method *method);
@@ -24,7 +25,7 @@ void upcall_initialize(void) {
         int32_t offset = (int32_t)(offsetof(Thread, arguments) + i * sizeof(Value));
         asm_load(&code, BITS_64, argument_registers[i], at(THREAD_REGISTER, offset));
     }
-    asm_call_indirect(&code, at(METHOD_REGISTER, offsetof(Method, entry)));
+    asm_call_indirect(&code, emit_method_entry(&code));
     // An exception comes here too, and stays pending.
     asm_pop(&code, java_sp);
     for (size_t i = COUNT_OF(callee_saved); i-- > 0;) asm_pop(&code, in_register(callee_saved[i]));

@@ -1,6 +1,7 @@
 // Objects, classes, references, threads and hints.
 #include "jit/front/intrinsics/intrinsics.h"
 
+#include "base/options.h"
 #include "runtime/backtrace.h"
 
 // --- Objects and classes
@@ -165,6 +166,10 @@ static void build_set_thread_field(Builder *builder, Call *call, int offset) {
 
 static void build_nothing(Builder *builder, Call *call, UNUSED int parameter) { finish(builder, call, NULL); }
 
+static void build_notification(Builder *builder, Call *call, int parameter) {
+    if (!options.is_debuggable) build_nothing(builder, call, parameter);
+}
+
 static void build_fence(Builder *builder, Call *call, int is_full) {
     fence(builder, is_full);
     finish(builder, call, NULL);
@@ -202,11 +207,11 @@ const Intrinsic object_intrinsics[] = {
     {LANG("Thread"), "setCurrentThread", "", build_set_thread_field, offsetof(Thread, current)},
     {LANG("Thread"), "setScopedValueCache", "", build_set_thread_field, offsetof(Thread, scoped_value_cache)},
     {LANG("Thread"), "ensureMaterializedForStackWalk", "", build_nothing, 0},
-    {LANG("VirtualThread"), "notifyJvmtiStart", "", build_nothing, 0},
-    {LANG("VirtualThread"), "notifyJvmtiEnd", "", build_nothing, 0},
-    {LANG("VirtualThread"), "notifyJvmtiMount", "", build_nothing, 0},
-    {LANG("VirtualThread"), "notifyJvmtiUnmount", "", build_nothing, 0},
-    {LANG("VirtualThread"), "notifyJvmtiDisableSuspend", "", build_nothing, 0},
+    {LANG("VirtualThread"), "notifyJvmtiStart", "", build_notification, 0},
+    {LANG("VirtualThread"), "notifyJvmtiEnd", "", build_notification, 0},
+    {LANG("VirtualThread"), "notifyJvmtiMount", "", build_notification, 0},
+    {LANG("VirtualThread"), "notifyJvmtiUnmount", "", build_notification, 0},
+    {LANG("VirtualThread"), "notifyJvmtiDisableSuspend", "", build_notification, 0},
     {LANG("Thread"), "onSpinWait", "", build_hint, IR_SPIN},
     {LANG("ref/Reference"), "get", "", build_referent, false},
     {LANG("ref/Reference"), "refersTo0", "", build_referent, true},
