@@ -5,6 +5,7 @@
 # make test-random  compares 100,000 random methods with HotSpot, which takes a quarter of an hour
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
+# make ecosystem  runs Spring Boot, Kafka, Spark and other frameworks beside HotSpot
 # make fuzz     runs libFuzzer on each parser for FUZZ_SECONDS; "make fuzz-findings" replays the seeds and what it has found
 # make install  installs under PREFIX, and "make uninstall" undoes that; "make dist" packs a tarball and a Debian package
 # make clean
@@ -19,7 +20,7 @@ MAKEFLAGS += --jobs=$(shell nproc)
 endif
 .DELETE_ON_ERROR:
 .SECONDARY:
-.PHONY: all fuzz fuzz-findings run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench clean
+.PHONY: all fuzz fuzz-findings run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench ecosystem clean
 all:
 
 ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
@@ -277,6 +278,9 @@ bench: all
 
 bench-%: all | $(BUILD)/settings/test-packages-installed
 	$(or $(BENCH_$*),$(error The benchmarks are: $(BENCHMARKS)))
+
+ecosystem: all | $(BUILD)/settings/test-packages-installed
+	$Qharness/ecosystem.py $(BUILD)/jdk --json $(BUILD)/ecosystem.json
 
 clean:
 	rm -rf build $(PAGE_MODULES)

@@ -66,6 +66,7 @@ class Result:
     stderr: bytes
     cost: Cost
     files: dict[str, str] = field(default_factory=dict)
+    figures: dict[str, float] = field(default_factory=dict)  # what a server has besides its cost
 
     def require_success(self, what: str) -> None:
         if self.status != 0:
@@ -153,9 +154,10 @@ class Case:
         if self.drivers:
             self.jars.insert(0, self.store / "driver.jar")
         self.classpath = ["-cp", ":".join(map(str, self.jars))] if self.jars else []
+        self.values: dict[str, object] = {"case": folder, "store": self.store}
 
-    def expand(self, key: str, variant: str) -> list[str]:
-        values = {"case": self.folder, "input": self.store / variant, **self.spec.get(variant, {})}
+    def expand(self, key: str, variant: str = "measure") -> list[str]:
+        values = {"input": self.store / variant, **self.values, **self.spec.get(variant, {})}
         return [word.format_map(values) for word in self.spec.get(key, [])]
 
     def tool(self, name: str, arguments: list[str], folder: Path) -> None:
@@ -164,31 +166,38 @@ class Case:
         execute(command, folder, environment, self.limit).require_success(f"preparing ({name})")
 
     def prepare(self) -> None:
-        """Build the driver jar and both inputs with the reference JDK, unless already done."""
+        """Build, unless already done."""
         renew(self.cache)
         with (self.store / "lock").open("w") as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
-            if (self.store / "ready").exists():
-                return
-            if self.drivers:
-                classes = renew(self.room / "classes")
-                self.tool("javac", [*self.classpath, "-d", ".", *map(str, self.drivers)], classes)
-                self.tool("jar", ["cf", str(self.jars[0]), "."], classes)
-            for variant in ("train", "measure"):
-                inputs = renew(self.store / variant)
-                if prefixes := tuple(self.expand("unpack", variant)):
-                    with zipfile.ZipFile(self.reference / "lib/src.zip") as sources:
-                        wanted = [name for name in sources.namelist() if name.startswith(prefixes)]
-                        sources.extractall(inputs, wanted)
-                if arguments := self.expand("prepare", variant):
-                    self.tool("java", self.classpath + arguments, inputs)
-            (self.store / "ready").touch()
+            if not (self.store / "ready").exists():
+                self.build()
+                (self.store / "ready").touch()
+
+    def build(self) -> None:
+        """Make the driver jar and both inputs with the reference JDK."""
+        if self.drivers:
+            classes = renew(self.room / "classes")
+            options = [*self.classpath, *self.expand("javac"), "-d", "."]
+            self.tool("javac", [*options, *map(str, self.drivers)], classes)
+            self.tool("jar", ["cf", str(self.jars[0]), "."], classes)
+        for variant in ("train", "measure"):
+            inputs = renew(self.store / variant)
+            if prefixes := tuple(self.expand("unpack", variant)):
+                with zipfile.ZipFile(self.reference / "lib/src.zip") as sources:
+                    wanted = [name for name in sources.namelist() if name.startswith(prefixes)]
+                    sources.extractall(inputs, wanted)
+            if arguments := self.expand("prepare", variant):
+                self.tool("java", self.classpath + arguments, inputs)
+
+    def launch(self, home: Path, options: list[str], variant: str, folder: Path) -> Result:
+        command = [str(home / "bin/java"), *options, *self.classpath, *self.expand("args", variant)]
+        return execute(command, folder, jdk.clean_environment(home, self.cache), self.limit)
 
     def run(self, home: Path, options: list[str], variant: str = "measure") -> Result:
         """Run in an empty folder, with the cache folder as it stands."""
         folder = renew(self.room / "run")
-        command = [str(home / "bin/java"), *options, *self.classpath, *self.expand("args", variant)]
-        result = execute(command, folder, jdk.clean_environment(home, self.cache), self.limit)
+        result = self.launch(home, options, variant, folder)
         if "ignore" in self.spec:
             result.stdout = re.sub(self.spec["ignore"].encode(), b"", result.stdout)
         for pattern in self.spec.get("outputs", []):
@@ -283,20 +292,34 @@ def install_packages(folders: list[Path]) -> None:
         sys.exit(1)
 
 
-def parse_arguments() -> argparse.Namespace:
-    parser = jdk.argument_parser(__doc__)
+def case_parser(description: str | None, cases: Path, runs: int, timeout: int) -> argparse.ArgumentParser:
+    parser = jdk.argument_parser(description)
     add = parser.add_argument
     add("names", metavar="NAME", nargs="*", default=[], help="cases to run (default: all)")
-    add("--cases", metavar="DIR", type=Path, default=CASES, help="folder of cases")
-    add("--runs", metavar="N", type=int, default=5, help="timed runs per column (default: 5)")
+    add("--cases", metavar="DIR", type=Path, default=cases, help="folder of cases")
+    add("--runs", metavar="N", type=positive, default=runs, help=f"timed runs of each (default: {runs})")
     add("--check", action="store_true", help="run each case cold and warm, and only compare results")
-    add("--trained", action="store_true", help="also time both VMs after runs on the training input")
     add("--json", metavar="FILE", type=Path, help="write every figure to FILE")
-    add("--timeout", metavar="SECONDS", type=float, default=120, help="per run (default: 120)")
-    arguments = jdk.parse_arguments(parser)
-    if arguments.runs < 1 or arguments.timeout <= 0:
-        parser.error("--runs and --timeout must be positive")
-    return arguments
+    add("--timeout", metavar="SECONDS", type=positive, default=timeout, help=f"per run (default: {timeout})")
+    return parser
+
+
+def positive(word: str) -> int:
+    if int(word) < 1:
+        raise ValueError(word)
+    return int(word)
+
+
+def chosen_cases(arguments: argparse.Namespace) -> list[Path]:
+    """The folders of the cases to run, with their Debian packages installed."""
+    found = {path.parent.name: path.parent for path in arguments.cases.glob("*/case.toml")}
+    if not found:
+        sys.exit(f"no cases in {arguments.cases}")
+    if unknown := set(arguments.names) - set(found):
+        sys.exit(f"no case {', '.join(sorted(unknown))}; there are: {', '.join(sorted(found))}")
+    folders = [found[name].resolve() for name in arguments.names or sorted(found)]
+    install_packages(folders)
+    return folders
 
 
 def run_case(folder: Path, arguments: argparse.Namespace, columns: list[str]) -> dict[str, Any]:
@@ -318,14 +341,10 @@ def run_case(folder: Path, arguments: argparse.Namespace, columns: list[str]) ->
 
 
 def main() -> int:
-    arguments = parse_arguments()
-    found = {path.parent.name: path.parent for path in arguments.cases.glob("*/case.toml")}
-    if not found:
-        sys.exit(f"no cases in {arguments.cases}")
-    if unknown := set(arguments.names) - set(found):
-        sys.exit(f"no case {', '.join(sorted(unknown))}; there are: {', '.join(sorted(found))}")
-    folders = [found[name].resolve() for name in arguments.names or sorted(found)]
-    install_packages(folders)
+    parser = case_parser(__doc__, CASES, runs=5, timeout=120)
+    parser.add_argument("--trained", action="store_true", help="also time both VMs after training runs")
+    arguments = jdk.parse_arguments(parser)
+    folders = chosen_cases(arguments)
     jdk.adopt_orphans()
 
     columns = ["hotspot", "vm-first", *(["hotspot-tuned", "vm-warm"] if arguments.trained else [])]

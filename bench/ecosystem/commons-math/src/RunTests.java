@@ -1,0 +1,1 @@
+../../commons-lang/src/RunTests.java
