@@ -23,7 +23,7 @@ typedef struct {
     WorkStack slots, discovered;
     Span survivor, old;
     bool survivors_are_full, old_is_full;
-    size_t survived[AGE_COUNT], copied, promoted, cards;
+    size_t survived[AGE_COUNT], copied, promoted, lasted, cards;
 } __attribute__((aligned(64))) Worker;
 
 static Worker workers[WORKER_LIMIT];
@@ -159,6 +159,7 @@ INLINED Ref evacuate_object(Worker *worker, Object *object, bool atomically) {
     }
     copy_fields(copy, (const char *)object, size);
     worker->copied += size;
+    worker->lasted += role & ROLE_YOUNG && age == 1 ? size : 0;
     if (stays_young) {
         *(uint64_t *)copy = header + header_with_mark(0, 1 << MARK_AGE_SHIFT);
         worker->survived[age + 1] += size;
@@ -273,6 +274,7 @@ static void collect_statistics(Evacuation *result, Worker *worker) {
     for (int age = 0; age < AGE_COUNT; age++) result->survived[age] += worker->survived[age];
     result->copied += worker->copied;
     result->promoted += worker->promoted;
+    result->lasted += worker->lasted;
     result->cards += worker->cards;
     *worker = (Worker){.slots = worker->slots, .discovered = worker->discovered};
 }

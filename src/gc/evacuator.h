@@ -11,6 +11,7 @@ typedef struct {
     size_t young_bytes, old_regions; // what was collected
     size_t survived[AGE_COUNT];      // bytes in the survivor regions, by age
     size_t copied, promoted;         // all that was copied; the young objects that became old
+    size_t lasted;                   // of that, what had survived once before
     size_t cards;                    // that were scanned
     size_t fresh_regions;            // copied into, that had no pages
     int64_t card_nanos, copy_nanos, reference_nanos;

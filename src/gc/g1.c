@@ -164,9 +164,8 @@ static void run_pause(PauseKind kind, const char *cause) {
     pause_begin(&pause, kind, cause);
     size_t old_bytes = kind == PAUSE_MIXED ? take_candidates() : 0;
     evacuate(&pause.evacuation, pause_workers(sizing_expected_work() + 2 * old_bytes));
-    int64_t nanos = os_uptime_nanos() - pause.start.real;
-    learn(&pause.evacuation, nanos);
-    sizing_after_evacuation(&pause.evacuation, nanos);
+    learn(&pause.evacuation, os_uptime_nanos() - pause.start.real);
+    sizing_after_evacuation(&pause.evacuation, pause_own_nanos(&pause));
     if (kind == PAUSE_CONCURRENT_START) {
         remembered_sets_drop();
         candidates.are_ready = false;

@@ -14,6 +14,7 @@
 #include "gc/unloading.h"
 
 #include <sys/resource.h>
+#include <unistd.h>
 
 // Less work than this does not pay for waking another thread.
 #define BYTES_PER_WORKER (384 * KIB)
@@ -76,11 +77,14 @@ void pause_begin(Pause *pause, PauseKind kind, const char *cause) {
         .id = kind <= PAUSE_FULL ? collection_next_id() : cycle_id(),
         .cause = cause,
         .start = times_now(),
+        .thread_start = os_thread_nanos(gettid(), true),
         .before = heap_usage(),
         .ends_cycle = kind == PAUSE_FULL && marks.phase != MARKS_UNUSED,
     };
     EVENT(PauseBegan, .pause = pause);
 }
+
+int64_t pause_own_nanos(const Pause *pause) { return os_thread_nanos(gettid(), true) - pause->thread_start; }
 
 // So that a pointer that was kept across the pause fails at once.
 static void poison_freed_regions(void) {
@@ -113,7 +117,7 @@ bool collect_young(const char *cause) {
     Pause pause;
     pause_begin(&pause, PAUSE_YOUNG, cause);
     evacuate(&pause.evacuation, pause_workers(sizing_expected_work()));
-    sizing_after_evacuation(&pause.evacuation, os_uptime_nanos() - pause.start.real);
+    sizing_after_evacuation(&pause.evacuation, pause_own_nanos(&pause));
     sizing_fit_young();
     pause_end(&pause);
     return !pause.evacuation.has_failed;

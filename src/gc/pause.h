@@ -38,6 +38,7 @@ typedef struct Pause {
     const char *cause;
     HeapUsage before, after;
     Times start, spent;
+    int64_t thread_start; // the processor time that the pausing thread had used
     Evacuation evacuation;
     int64_t reference_nanos; // of a remark
     bool ends_cycle;         // a full collection that overtook a concurrent one
@@ -54,6 +55,8 @@ Times times_since(Times start);
 
 void pause_begin(Pause *pause, PauseKind kind, const char *cause);
 void pause_end(Pause *pause);
+// How long it has taken so far, but for the time that other processes took from it.
+int64_t pause_own_nanos(const Pause *pause);
 // For a pause that will go through about that many bytes.
 int pause_workers(size_t bytes);
 static inline bool pause_evacuates(const Pause *pause) { return pause->kind < PAUSE_FULL; }

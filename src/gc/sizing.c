@@ -26,8 +26,11 @@
 // Survivors of one age are taken to be long-lived when this share of so many bytes survives again.
 #define LASTING_SHARE 0.85
 #define SMALLEST_COHORT (128 * KIB)
-// Scanning a card takes as long as copying this much.
+// Scanning a card, or all the roots, takes about as long as copying this much.
 #define BYTES_PER_CARD_SCAN 128
+#define BYTES_PER_ROOT_SCAN (256 * KIB)
+// What outlives two pauses may still die in a much larger Eden, so this share of a pause is always avoidable.
+#define LEAST_AVOIDABLE 0.25
 
 Sizing sizing;
 
@@ -36,9 +39,9 @@ static struct {
     size_t pause_limit;                 // what a pause goal allows
     size_t last_cards, last_survived[AGE_COUNT];
     double survival; // the share of the young generation's bytes; quick to rise, slow to fall
-    double overhead;
+    double overhead, avoidable_overhead; // the share of the time in pauses, and what a larger Eden could save
     int64_t last_pause_end;
-    size_t nanos_at_this_size;
+    size_t nanos_at_this_size; // avoidable ones
 } young;
 
 static size_t clamp(size_t value, size_t least, size_t most) { return MAXIMUM(least, MINIMUM(value, most)); }
@@ -162,7 +165,7 @@ static void resize_young(void) {
     size_t useful =
         regions_for(MODEST_YOUNG_SIZE) + (young.survival < HIGH_SURVIVAL ? old_region_count() / 2 : 0);
     bool has_paid = young.nanos_at_this_size > regions * heap.region_size * NANOS_PER_NEW_BYTE;
-    if (young.overhead > HIGH_OVERHEAD && has_paid && regions <= young.pause_limit)
+    if (young.avoidable_overhead > HIGH_OVERHEAD && has_paid && regions <= young.pause_limit)
         regions = MAXIMUM(regions, MINIMUM(regions * 2, useful));
     else if (young.overhead < LOW_OVERHEAD)
         regions = MAXIMUM(regions - regions / 8, MINIMUM(regions, young.first));
@@ -170,11 +173,23 @@ static void resize_young(void) {
     young.regions = clamp(regions, young.least, young.most);
 }
 
+// Long-lived objects must be copied whatever Eden's size. The last pause's new survivors show their share.
+static double avoidable_share(const Evacuation *evacuation) {
+    size_t cohort = young.last_survived[1];
+    if (cohort <= SMALLEST_COHORT) return 1;
+    double lasting = (double)evacuation->copied * (double)evacuation->lasted / (double)cohort;
+    size_t work = evacuation->copied + evacuation->cards * BYTES_PER_CARD_SCAN + BYTES_PER_ROOT_SCAN;
+    return MAXIMUM(1 - lasting / (double)work, LEAST_AVOIDABLE);
+}
+
 void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
     int64_t now = os_uptime_nanos();
-    young.overhead = (young.overhead + (double)nanos / (double)(now - young.last_pause_end)) / 2;
+    double overhead = (double)nanos / (double)(now - young.last_pause_end),
+           share = avoidable_share(evacuation);
+    young.overhead = (young.overhead + overhead) / 2;
+    young.avoidable_overhead = (young.avoidable_overhead + overhead * share) / 2;
     young.last_pause_end = now;
-    young.nanos_at_this_size += (size_t)nanos;
+    young.nanos_at_this_size += (size_t)((double)nanos * share);
     young.last_cards = evacuation->cards;
     choose_tenuring_threshold(evacuation);
     // One that came early says little about a full Eden.
@@ -217,5 +232,5 @@ void sizing_fit_young(void) {
 
 void sizing_shrink(void) {
     young.regions = young.first;
-    young.overhead = 0;
+    young.overhead = young.avoidable_overhead = 0;
 }
