@@ -1,5 +1,7 @@
 // Boxes with a title and rows, and an arrow from each row that refers to another box.
 import { graphlib, layout } from "@dagrejs/dagre";
+import { group, index, sort } from "d3-array";
+import { curveBasis, line } from "d3-shape";
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { classes } from "./layout";
@@ -11,49 +13,88 @@ export interface GraphNode {
   rows: { label: string; value?: ComponentChildren; to?: string; class?: string }[];
 }
 
+interface Point {
+  x: number;
+  y: number;
+}
+
 // As in graph.css.
 const TITLE_HEIGHT = 28;
 const ROW_HEIGHT = 22;
 const MARGIN = 6;
+const GAP = 10;
+const BEND = 20;
+
+const curveThrough = line<Point>(
+  point => point.x,
+  point => point.y,
+).curve(curveBasis);
 
 function place(nodes: GraphNode[], width: number) {
   const graph = new graphlib.Graph();
-  graph.setGraph({ rankdir: "LR", ranksep: 44, nodesep: 12, edgesep: 4, marginx: MARGIN, marginy: MARGIN });
+  graph.setGraph({
+    rankdir: "LR",
+    align: "UL",
+    ranksep: 44,
+    nodesep: GAP,
+    edgesep: 24,
+    marginx: MARGIN,
+    marginy: MARGIN,
+  });
   for (const node of nodes) graph.setNode(node.key, { width, height: TITLE_HEIGHT + node.rows.length * ROW_HEIGHT });
   for (const node of nodes)
     for (const { to } of node.rows) if (to && to !== node.key && graph.hasNode(to)) graph.setEdge(node.key, to, {});
-  layout(graph);
-  const boxes = new Map(
-    nodes.map(({ key }) => {
-      const { x, y, height } = graph.node(key) as { x: number; y: number; height: number };
-      return [key, { left: x - width / 2, top: y - height / 2, bottom: y + height / 2 }];
-    }),
+  layout(graph, { disableOptimalOrderHeuristic: true }); // boxes keep the order of the rows that lead to them
+
+  const routes = new Map(
+    graph.edges().map(edge => [`${edge.v} ${edge.w}`, (graph.edge(edge) as { points: Point[] }).points.slice(2, -2)]),
   );
-  const all = [...boxes.values()];
+  const boxes = nodes.map(({ key }) => {
+    const { x, y, height } = graph.node(key) as Point & { height: number };
+    return { key, left: x - width / 2, top: y - height / 2, height };
+  });
+  // Unless an arrow needs a lane between them, the boxes of each column move up together.
+  if ([...routes.values()].every(route => route.length === 0))
+    for (const column of group(
+      sort(boxes, box => box.top),
+      box => box.left,
+    ).values())
+      column.reduce((top, box) => (box.top = top) + box.height + GAP, MARGIN);
   return {
-    boxes,
-    right: Math.max(...all.map(box => box.left)) + width + 30,
-    bottom: Math.max(...all.map(box => box.bottom)) + MARGIN,
+    boxes: index(boxes, box => box.key),
+    routes,
+    right: Math.max(...boxes.map(box => box.left)) + width + BEND,
+    bottom: Math.max(...boxes.map(box => box.top + box.height)) + 4 * MARGIN,
   };
 }
 
 /** `also` has references that are not drawn now, but keep the boxes in place while a story changes them. */
 export function Graph({ nodes, also = nodes, width }: { nodes: GraphNode[]; also?: GraphNode[]; width: number }) {
   const shape = JSON.stringify(also.map(node => [node.key, node.rows.map(row => row.to)]));
-  const { boxes, right, bottom } = useMemo(() => place(also, width), [shape]);
+  const { boxes, routes, right, bottom } = useMemo(() => place(also, width), [shape]);
 
   const arrows = nodes.flatMap(node =>
-    node.rows.map((row, index) => {
+    node.rows.map((row, rowNumber) => {
       const from = boxes.get(node.key);
       const to = boxes.get(row.to ?? "");
       if (!from || !to) return null;
-      const startX = from.left + width;
-      const startY = from.top + TITLE_HEIGHT + (index + 0.5) * ROW_HEIGHT;
+      const start = { x: from.left + width, y: from.top + TITLE_HEIGHT + (rowNumber + 0.5) * ROW_HEIGHT };
       const isForward = to.left > from.left;
-      const endX = isForward ? to.left - 1 : to.left + width + 1;
-      const endY = to.top + TITLE_HEIGHT / 2;
-      const bend = isForward ? (endX - startX) / 2 : 28;
-      const curve = `M${startX} ${startY}C${startX + bend} ${startY} ${endX + (isForward ? -bend : bend)} ${endY} ${endX} ${endY}`;
+      const end = { x: isForward ? to.left - 1 : to.left + width + 1, y: to.top + TITLE_HEIGHT / 2 };
+      // An arrow that passes other boxes follows the lane that the layout kept free for it.
+      const lane = (routes.get(`${node.key} ${row.to}`) ?? []).flatMap((point, place) =>
+        isForward && place % 2 === 0
+          ? [-0.6, -0.5, 0.5, 0.6].map(side => ({ ...point, x: point.x + side * width }))
+          : [],
+      );
+      const curve =
+        curveThrough([
+          start,
+          { ...start, x: start.x + BEND },
+          ...lane,
+          { ...end, x: end.x + (isForward ? -BEND : BEND) },
+          end,
+        ]) ?? "";
       return <path class={classes("arrow", row.class)} d={curve} marker-end="url(#arrow-head)" />;
     }),
   );

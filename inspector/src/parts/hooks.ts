@@ -1,4 +1,4 @@
-import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 /** What `load` last gave, which stays in place while the next is on its way. A failure is thrown to the page. */
 export function useLoaded<Result>(load: () => Promise<Result>, inputs: unknown[]): Result | undefined {
@@ -33,7 +33,7 @@ export function useFollowing<Box extends HTMLElement>(inputs: unknown[]) {
 export function useKeys(actions: Record<string, (() => unknown) | undefined>) {
   const latest = useRef(actions);
   latest.current = actions;
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listener = (event: KeyboardEvent) => {
       const action = latest.current[event.key];
       const taken = /^(Arrow|Home|End)/.test(event.key) ? "input, select" : "input[type=search], select";

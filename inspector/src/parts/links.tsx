@@ -10,6 +10,8 @@ import {
   methodName,
   objectIn,
   objectName,
+  objectOf,
+  methodOf,
 } from "../recording/names";
 import { recording } from "../recording/recording";
 import { goToEvent } from "../state/moment";
@@ -53,7 +55,7 @@ export const MethodLink = ({ id }: { id: MethodId }) => (
 );
 
 export const ObjectLink = ({ id }: { id: ObjectId }) => (
-  <Name kind="object" id={id}>
+  <Name kind="object" id={id} title={classOf(objectOf(id).class).name}>
     {objectName(id)}
   </Name>
 );
@@ -61,7 +63,9 @@ export const ObjectLink = ({ id }: { id: ObjectId }) => (
 export const SiteLink = ({ site }: { site: Site }) => (
   <span>
     <MethodLink id={site.method} />{" "}
-    <span class="quiet whole">{site.line ? `line ${site.line}` : site.bci >= 0 && `pc ${site.bci}`}</span>
+    <span class="quiet whole">
+      {site.line ? `line ${site.line}` : !methodOf(site.method).native && `pc ${site.bci}`}
+    </span>
   </span>
 );
 
@@ -112,9 +116,10 @@ export function ValueText({ value }: { value: Value }) {
 
 /** A sentence of the recorder's, in which the names of objects can be selected. */
 export function Sentence({ text }: { text: string }) {
-  const pieces = text.split(/([\w$[\]]+@\d+)/).map(piece => {
-    const id = Number(piece.slice(piece.lastIndexOf("@") + 1));
-    return id in recording.objects && objectName(id) === piece ? <ObjectLink id={id} /> : piece;
+  const pieces = text.split(/([\w$/[\]]+@\d+)/).map(piece => {
+    const [name = "", number] = piece.split("@");
+    const id = Number(number);
+    return id in recording.objects && classOf(objectOf(id).class).name.endsWith(name) ? <ObjectLink id={id} /> : piece;
   });
   return <>{pieces}</>;
 }

@@ -55,7 +55,8 @@ export function Table<Row>({
 
   const lastPage = Math.ceil(rows.length / pageSize) - 1;
   const page = Math.min(wantedPage, lastPage);
-  const shown = sorted.slice(page * pageSize, (page + 1) * pageSize);
+  const start = Math.max(Math.min(page * pageSize, rows.length - pageSize), 0); // the last page is full too
+  const shown = sorted.slice(start, start + pageSize);
   const classOf = (column: Column<Row>) => classes(column.number && "number", column.class);
   const toggleSorting = (title: string) => {
     setSortedBy(sortedBy === title ? undefined : title);
@@ -94,7 +95,7 @@ export function Table<Row>({
       </table>
       {lastPage > 0 && (
         <footer>
-          {count(page * pageSize + 1)}–{count(page * pageSize + shown.length)} of {count(rows.length)}
+          {count(start + 1)}–{count(start + shown.length)} of {count(rows.length)}
           <button aria-label="Previous page" aria-disabled={page === 0} onClick={() => setPage(Math.max(page - 1, 0))}>
             ‹
           </button>

@@ -12,7 +12,9 @@ export const withoutPackage = (name: string) => name.slice(name.lastIndexOf(".")
 export const className = (id: ClassId) => withoutPackage(classOf(id).name);
 export const loaderName = (id: LoaderId) => entry(recording.loaders, id).name;
 export const threadName = (id: ThreadId) => entry(recording.threads, id).name || `unnamed thread ${id}`;
-export const objectName = (id: ObjectId) => `${className(objectOf(id).class)}@${id}`;
+/** Without the outer classes, or a hidden class's address. */
+export const objectName = (id: ObjectId) =>
+  `${className(objectOf(id).class).replace(/^.*\$(?=[^\d$])|\/0x\w+/g, "")}@${id}`;
 export const methodName = (id: MethodId) => `${className(methodOf(id).class)}.${methodOf(id).name}`;
 
 export function fullMethodName(id: MethodId): string {
@@ -33,6 +35,10 @@ export function framesOf(stack: StackId | undefined): StackNode[] {
 
 export const listings = index(recording.listings, listing => listing.method);
 export const layouts = index(recording.layouts, layout => layout.class);
+
+/** The name of an object's field, or the index of its element. */
+export const slotName = (object: ObjectId, index: number) =>
+  layouts.get(objectOf(object).class)?.fields[index]?.name ?? `[${index}]`;
 
 const sourceLines = new Map(
   recording.sources.flatMap(source => {

@@ -8,7 +8,7 @@ import { useLoaded } from "../parts/hooks";
 import { recording } from "../recording/recording";
 import { findStep, stepAt, stepCount } from "../recording/steps";
 import { moment, visibleSpan } from "../state/moment";
-import { heapCurve } from "../views/heap/usage";
+import { heapCurve, usedBy, type HeapPoint } from "../views/heap/usage";
 import { count } from "../words";
 
 const COLUMNS = 480;
@@ -48,11 +48,11 @@ export function Lanes({ children }: { children: ComponentChildren }) {
   const steps = useLoaded(stepActivity, []);
   const column = scaleLinear(span, [0, COLUMNS]);
   const lanes = useMemo(() => {
-    const peak = max(heapCurve, point => point.used) || 1;
-    const heap = area<(typeof heapCurve)[number]>(
+    const peak = max(heapCurve, usedBy) || 1;
+    const heap = area<HeapPoint>(
       point => column(point.t),
       1,
-      point => 1 - point.used / peak,
+      point => 1 - usedBy(point) / peak,
     );
     return [
       { label: "Heap", tone: "memory tall", path: heap(heapCurve) ?? "" },
@@ -78,11 +78,14 @@ export function Lanes({ children }: { children: ComponentChildren }) {
           </svg>
         ))}
         <div class="axis" aria-hidden="true">
-          {column.ticks(5).map(tick => (
-            <span style={place(tick)}>
-              {count(tick / unit)} {unitName}
-            </span>
-          ))}
+          {column
+            .ticks(5)
+            .filter(tick => column(tick) < 0.92 * COLUMNS)
+            .map(tick => (
+              <span style={place(tick)}>
+                {count(tick / unit)} {unitName}
+              </span>
+            ))}
         </div>
         <div class="cursor" style={place(moment.value.t)} />
         {children}

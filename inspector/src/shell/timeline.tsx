@@ -5,7 +5,7 @@ import { Icon } from "../parts/icon";
 import { inOrder, run } from "../recording/recording";
 import { stepCount } from "../recording/steps";
 import { countSoFar, goToEvent, goToStep, goToTime, moment, showSpan, stepIndex, visibleSpan } from "../state/moment";
-import { clock, duration } from "../words";
+import { clock } from "../words";
 import { Lanes } from "./lanes";
 import type { Section } from "./view";
 
@@ -109,7 +109,8 @@ export function Timeline({ stops }: Pick<Section, "stops">) {
           </button>
         </div>
         <div class="now">
-          <strong>{clock(moment.value.t)}</strong> <span class="quiet">of {duration(run.to)}</span>
+          <strong>{clock(moment.value.t)}</strong>
+          {track.length > 0 && <span class="quiet">by {track.noun}</span>}
         </div>
       </div>
       <Lanes>

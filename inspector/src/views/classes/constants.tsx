@@ -1,9 +1,10 @@
 // A class's static fields and its constant pool, as they stand at the moment.
 import { useMemo, useState } from "preact/hooks";
 import { Card, Choice, Tag } from "../../parts/layout";
-import { ClassLink, MethodLink, ObjectLink, TimeLink, ValueText } from "../../parts/links";
+import { ClassLink, MethodLink, Sentence, TimeLink, ValueText } from "../../parts/links";
 import { Table } from "../../parts/table";
 import type { ClassId, Pool, Resolution, StaticValue } from "../../recording/format";
+import { classOf, methodName } from "../../recording/names";
 import { countSoFar, hasHappened, latest } from "../../state/moment";
 import { hexadecimal } from "../../words";
 import { resolutionsOfClass, staticsOfClass } from "./life";
@@ -59,18 +60,23 @@ export function Statics({ type }: { type: ClassId }) {
   );
 }
 
-const Target = ({ resolution: { to, address, object, targetMethod, targetClass } }: { resolution: Resolution }) => (
-  <span title={hexadecimal(address)}>
-    <Tag tone="good">direct</Tag> {to}{" "}
-    {object !== undefined ? (
-      <ObjectLink id={object} />
-    ) : targetMethod !== undefined ? (
-      <MethodLink id={targetMethod} />
-    ) : (
-      targetClass !== undefined && <ClassLink id={targetClass} />
-    )}
-  </span>
-);
+function Target({ resolution: { to, address, targetMethod, targetClass } }: { resolution: Resolution }) {
+  const target =
+    targetMethod !== undefined
+      ? { name: methodName(targetMethod), link: <MethodLink id={targetMethod} /> }
+      : targetClass !== undefined && { name: classOf(targetClass).name, link: <ClassLink id={targetClass} /> };
+  const place = target ? to.lastIndexOf(target.name) : -1;
+  return (
+    <span title={hexadecimal(address)}>
+      <Tag tone="good">direct</Tag>{" "}
+      {target && place >= 0 ? (
+        [to.slice(0, place), target.link, to.slice(place + target.name.length)]
+      ) : (
+        <Sentence text={to} />
+      )}
+    </span>
+  );
+}
 
 const NEEDS_NO_RESOLUTION = /^(NameAndType|Integer|Long|Float|Double)$/;
 

@@ -4,7 +4,7 @@ import { classes } from "../../parts/layout";
 import { TimeLink } from "../../parts/links";
 import type { ClassEvent, ClassId, Timed } from "../../recording/format";
 import { countSoFar, hasHappened } from "../../state/moment";
-import { count, duration, plural } from "../../words";
+import { duration, plural } from "../../words";
 import { eventOf, resolutionsOfClass } from "./life";
 import { Trigger } from "./trigger";
 
@@ -37,7 +37,16 @@ function Stage({ name, meaning, event, otherwise, children }: StageProperties) {
 export function Stages({ type }: { type: ClassId }) {
   const stage = (what: ClassEvent["what"], name: string, meaning: string, otherwise: string) => {
     const event = eventOf(type, what);
-    return <Stage {...{ name, meaning, event, otherwise }}>{event && <Trigger event={event} />}</Stage>;
+    return (
+      <Stage {...{ name, meaning, event, otherwise }}>
+        {event && (
+          <>
+            <span class="quiet">{(event.why || event.at) && "Cause: "}</span>
+            <Trigger event={event} />
+          </>
+        )}
+      </Stage>
+    );
   };
   const resolutions = resolutionsOfClass.get(type) ?? [];
   return (
@@ -46,8 +55,7 @@ export function Stages({ type }: { type: ClassId }) {
       {stage("verify", "Verify", "Prove its bytecode safe", "not in this run")}
       {stage("prepare", "Prepare", "Give static fields zeros", "not in this run")}
       <Stage name="Resolve" meaning="Look up names, each at first use" event={resolutions[0]} otherwise="none recorded">
-        {resolutions.length > 0 &&
-          `${count(countSoFar(resolutions))} of ${plural(resolutions.length, "constant")} so far`}
+        {resolutions.length > 0 && `${plural(countSoFar(resolutions), "constant")} so far`}
       </Stage>
       {stage("initialize", "Initialize", "Run its static initializers", "not in this run")}
       {stage("unload", "Unload", "Free it with its loader", "not in this run")}

@@ -1,4 +1,5 @@
 // The Classes view: loaders, and how each class came to life.
+import { computed } from "@preact/signals";
 import { endOf, inOrder, recording } from "../../recording/recording";
 import type { View } from "../../shell/view";
 import { ClassBrowser, shownClass } from "./browser";
@@ -6,7 +7,6 @@ import { eventsOfClass, resolutionsOfClass, staticsOfClass } from "./life";
 import { ClassOrder, eventsInScope } from "./order";
 import { Requests } from "./requests";
 import { StringTable } from "./strings";
-import { computed } from "@preact/signals";
 
 const changesOfShownClass = computed(() => {
   const type = shownClass() ?? -1;
@@ -26,7 +26,7 @@ export const classesView: View = {
     {
       name: "Life of a class",
       Content: ClassBrowser,
-      stops: { noun: "change of this class", events: () => changesOfShownClass.value },
+      stops: { noun: "change", events: () => changesOfShownClass.value },
     },
     { name: "In order", Content: ClassOrder, stops: { noun: "class event", events: eventsInScope } },
     { name: "Delegation", Content: Requests, stops: { noun: "request", events: () => recording.requests } },

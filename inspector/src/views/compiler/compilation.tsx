@@ -34,7 +34,7 @@ export const Inlining = ({ compilation: { id, inlined = [] } }: { compilation: C
           cell: call => (
             <>
               <Tag tone={call.inlined ? "good" : undefined}>{call.inlined ? "inlined" : "called"}</Tag>{" "}
-              {call.verdict !== "inlined" && call.verdict}
+              {call.verdict.replace(/^inline\b/, "")}
             </>
           ),
         },
@@ -58,8 +58,8 @@ export function Assembly({ compilation: { id, code, address, size } }: { compila
         <div class="code" tabIndex={0}>
           {lines?.map(([offset, text, site]) => (
             <div>
-              <span class="gutter">{offset.toString(16)}</span>
-              {site ? text.padEnd(36) : text}
+              <span class="gutter">{offset.toString(16).toUpperCase()}</span>
+              {text.replace(/0x0{4,}(?=\w)/, "0x").padEnd(site ? 32 : 0)}
               {site && (
                 <span class="comment">{`  ; ${methodName(site.method)}${site.line ? `:${site.line}` : ""}  ${sourceLineOf(site) ?? ""}`}</span>
               )}

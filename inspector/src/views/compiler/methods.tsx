@@ -1,5 +1,6 @@
 // The compiled methods, and the story of one.
 import { computed } from "@preact/signals";
+import { extent } from "d3-array";
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import { Card, Empty, Tag, useSearch } from "../../parts/layout";
@@ -7,10 +8,10 @@ import { MethodLink, SiteLink } from "../../parts/links";
 import { EventTable, Table } from "../../parts/table";
 import type { Compilation, Deoptimization, MethodId, Timed } from "../../recording/format";
 import { fullMethodName, listings, methodOf, sourceLineOf } from "../../recording/names";
-import { endOf, inOrder, recording } from "../../recording/recording";
+import { endOf, inOrder, recording, run } from "../../recording/recording";
 import { countSoFar, moment } from "../../state/moment";
 import { selection, selectsMethod } from "../../state/selection";
-import { bytes, duration } from "../../words";
+import { bytes, clock, duration } from "../../words";
 import { Assembly, Inlining } from "./compilation";
 import { TierLegend, TierStrip } from "./tier-strip";
 import {
@@ -81,6 +82,21 @@ function tierNow(method: MethodId): string {
   return TIERS[stretchesOf(method).findLast(({ from }) => from <= now)?.tier ?? "interpreter"].name;
 }
 
+/** The tiers over just the time in which they changed. */
+function CloseUp({ method, story }: { method: MethodId; story: Episode[] }) {
+  const [first = 0, last = 0] = extent(story, episode => episode.t);
+  const margin = (last - first) / 12 + 1;
+  const span: [number, number] = [Math.max(first - margin, run.from), Math.min(last + margin, run.to)];
+  return (
+    <div class="close-up">
+      <TierStrip method={method} span={span} />
+      {span.map(time => (
+        <small>{clock(time)}</small>
+      ))}
+    </div>
+  );
+}
+
 function MethodDetails({ method }: { method: MethodId }) {
   const story = episodes.value;
   const compilation = (
@@ -109,9 +125,10 @@ function MethodDetails({ method }: { method: MethodId }) {
         class="subject"
         about={story.length > 1 && "Choose a compilation's time to see its calls and its code."}
       >
+        {story.length > 1 && <CloseUp method={method} story={story} />}
         <EventTable
           rows={story}
-          pageSize={8}
+          pageSize={6}
           empty={never}
           columns={[{ title: "What happened", cell: episode => episode.words }]}
         />

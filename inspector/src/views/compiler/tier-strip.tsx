@@ -7,8 +7,8 @@ import { deoptimizationsOf, stretchesOf, TIERS } from "./tiers";
 
 const MARKS_DRAWN = 40;
 
-export function TierStrip({ method }: { method: MethodId }) {
-  const share = scaleLinear(visibleSpan.value, [0, 100]).clamp(true);
+export function TierStrip({ method, span = visibleSpan.value }: { method: MethodId; span?: [number, number] }) {
+  const share = scaleLinear(span, [0, 100]).clamp(true);
   const stretches = stretchesOf(method);
   const told = stretches.map(({ tier, from }) => `${TIERS[tier].name} from ${clock(from)}`).join(", ");
   return (

@@ -107,7 +107,7 @@ export const compilerView: View = {
   name: "compiler",
   title: "Compiler",
   sections: [
-    { name: "Methods", Content: Methods, stops: { noun: "change of this method", events: () => episodes.value } },
+    { name: "Methods", Content: Methods, stops: { noun: "change", events: () => episodes.value } },
     {
       name: "Deoptimizations",
       Content: Deoptimizations,
@@ -116,7 +116,7 @@ export const compilerView: View = {
     {
       name: "Warm cache",
       Content: WarmCache,
-      stops: { noun: "method from the cache", events: () => warmCompilations },
+      stops: { noun: "method", events: () => warmCompilations },
     },
     { name: "Native methods", Content: NativeMethods, stops: { noun: "binding", events: () => recording.natives } },
   ],

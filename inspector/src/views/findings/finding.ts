@@ -13,8 +13,11 @@ export interface Finding {
   Evidence?: FunctionComponent;
 }
 
-export const ROWS = 6;
+export const ROWS = 5;
 export const runTime = run.to - run.from;
+
+/** Over a twentieth of the run, and long enough to feel. */
+export const isNotable = (time: number) => time > runTime / 20 && time > 50_000;
 
 export const concernsSelection = ({ class: type, stack }: { class: ClassId; stack?: StackId }) =>
   (selection.value.method === undefined && type === selection.value.class) ||

@@ -7,7 +7,8 @@ import type { AllocationSite, ClassId, StackId } from "../../recording/format";
 import { className, framesOf, isOwnMethod } from "../../recording/names";
 import { recording, run, totals } from "../../recording/recording";
 import { bytes, count, duration, percent, plural } from "../../words";
-import { concernsSelection, ROWS, runTime, type Finding } from "./finding";
+import { usedBy } from "../heap/usage";
+import { concernsSelection, isNotable, ROWS, runTime, type Finding } from "./finding";
 
 const MEBIBYTE = 1 << 20;
 
@@ -43,6 +44,14 @@ const sites = flatGroup(
   })),
 );
 
+function allocationAdvice(): string | undefined {
+  const lastFull = recording.pauses.findLast(pause => pause.kind === "full");
+  if (lastFull && usedBy(lastFull.after) > 0.85 * run.heapLimit)
+    return `Even a full collection left ${bytes(usedBy(lastFull.after))} in a heap of ${bytes(run.heapLimit)}. Either what is promoted from these sites is a leak, or the heap (-Xmx) is too small.`;
+  if (isNotable(totals.pauseTime))
+    return `Pauses took ${percent(totals.pauseTime, runTime)} of the run. Allocating or keeping less at these sites, or a larger young generation (-Xmn), makes them rarer.`;
+}
+
 export function allocationSites(): Finding {
   const rows = sort(sites, site => -site.bytes);
   const sampled = sum(rows, site => site.bytes);
@@ -52,10 +61,7 @@ export function allocationSites(): Finding {
     summary: largest
       ? `The run allocated ${bytes(totals.allocated)}. By sampling, the largest site made ${percent(largest.bytes, sampled)} of that, as ${className(largest.class)}.`
       : `The run allocated ${bytes(totals.allocated)}, too little to sample.`,
-    advice:
-      totals.pauseTime > 0.05 * runTime && totals.pauseTime > 10_000
-        ? `Pauses took ${percent(totals.pauseTime, runTime)} of the run. Allocating or keeping less at these sites, or a larger young generation (-Xmn), makes them rarer.`
-        : undefined,
+    advice: allocationAdvice(),
     Evidence:
       largest &&
       (() => (

@@ -10,7 +10,7 @@ import { duration, listed, plural } from "../../words";
 import { Trigger } from "../classes/trigger";
 import { DeoptimizedAt } from "../compiler/methods";
 import { compilationById } from "../compiler/tiers";
-import { concernsSelection, ROWS, runTime, type Finding } from "./finding";
+import { concernsSelection, isNotable, ROWS, type Finding } from "./finding";
 import { placeColumns } from "./memory";
 
 /** Leaving one piece of code several times is how the VM decides to replace it. A loop is when that goes on. */
@@ -73,10 +73,9 @@ export function contendedLocks(): Finding {
           "time",
         )} to enter a synchronized block, for ${duration(totals.lockWaitTime)} in all; longest for a ${className(worst.class)}.`
       : "No thread waited to enter a synchronized block.",
-    advice:
-      totals.lockWaitTime > 0.05 * runTime && totals.lockWaitTime > 10_000
-        ? "Threads queue here. Hold the lock for less of the work, split it, or use a concurrent collection."
-        : undefined,
+    advice: isNotable(totals.lockWaitTime)
+      ? "Threads queue here. Hold the lock for less of the work, split it, or use a concurrent collection."
+      : undefined,
     Evidence:
       worst &&
       (() => (

@@ -112,12 +112,12 @@ export function Marking() {
           {place + 1} of {events.length} in GC({current.gc})
         </span>
       </div>
-      <div class="columns wide-left">
+      <div class="rows">
         <Card
           title="Marking"
           about={<>The collector follows references to find what is alive. {BARRIERS[run.collector]}</>}
         >
-          {nodes.length > 0 && <Graph nodes={nodes} also={all} width={196} />}
+          {nodes.length > 0 && <Graph nodes={nodes} also={all} width={180} />}
           <ul class="legend">
             {Object.entries(COLOURS).map(([colour, meaning]) => (
               <li>
@@ -132,6 +132,7 @@ export function Marking() {
         </Card>
         <Card title="Step by step">
           <EventTable
+            pageSize={6}
             rows={recording.marks}
             current={current}
             columns={[
@@ -142,7 +143,7 @@ export function Marking() {
                   <Tag tone={what === "barrier" || what === "rescan" ? "warning" : undefined}>{STEPS[what]}</Tag>
                 ),
               },
-              { title: "Object", cell: ({ object }) => object !== undefined && <ObjectLink id={object} /> },
+              { title: "In words", cell: ({ says }) => <Sentence text={says} /> },
             ]}
           />
         </Card>

@@ -12,7 +12,7 @@ import { placesOf } from "../object/journey";
 
 const ROLES = [
   { letters: "E", name: "Eden", meaning: "new objects" },
-  { letters: "S", name: "Survivor", meaning: "young objects that outlived a pause" },
+  { letters: "S", name: "Survivor", meaning: "young, but outlived a pause" },
   { letters: "O", name: "Old", meaning: "long-lived objects" },
   { letters: "Hh", name: "Humongous", meaning: "one object of over half a region" },
   { letters: "F", name: "Free", meaning: "unused" },
@@ -23,7 +23,7 @@ const roleOf = (state: HeapState, region: number) =>
 
 // The grid keeps one size while it plays.
 const regionCount = recording.heaps.reduce((most, state) => Math.max(most, state.roles.length), 0);
-const density = regionCount <= 48 ? "few" : regionCount <= 400 ? "many" : "dense";
+const density = regionCount <= 72 ? "few" : regionCount <= 400 ? "many" : "dense";
 
 function titleOf({ when, gc }: HeapState): string {
   const titles = {
@@ -52,6 +52,12 @@ function RegionDetails({ state, region }: { state: HeapState; region: number }) 
           "Remembered set": !!state.groups?.[region] && state.groups[region],
         }}
       />
+      {!!state.dirty[region] && (
+        <p class="about">
+          A card is {run.cardSize} bytes of heap. Storing a reference dirties its card, so a young collection scans
+          those instead of all old objects.
+        </p>
+      )}
       {cards && (
         <svg
           class="cards"
@@ -125,13 +131,12 @@ export function Regions({ state }: { state: HeapState }) {
       <ul class="legend">
         {ROLES.map(role => {
           const regions = range(regionCount).filter(region => roleOf(state, region) === role);
-          const used = (sum(regions, region => state.used[region]) / 100) * run.regionSize;
+
           return (
             <li>
               <span class={`region ${role.name.toLowerCase()}`}>{role.letters[0]?.replace("F", "")}</span>
               <span>
                 <strong>{role.name}</strong> {plural(regions.length, "region")}
-                {used > 0 && `, ${bytes(used)}`}
                 <small>{role.meaning}</small>
               </span>
             </li>

@@ -3,20 +3,27 @@ import { sort, sum } from "d3-array";
 import type { HeapState, Usage } from "../../recording/format";
 import { endOf, recording, run } from "../../recording/recording";
 
-export const usedBy = (usage: Usage) => usage.eden + usage.survivor + usage.old;
+type Generations = Pick<Usage, "eden" | "survivor" | "old">;
+export type HeapPoint = Generations & { t: number };
 
-const usedAt = (state: HeapState) => (sum(state.used) / 100) * run.regionSize;
+export const usedBy = (usage: Generations) => usage.eden + usage.survivor + usage.old;
+
+function pointOf({ t, roles, used }: HeapState): HeapPoint {
+  const usedIn = (letters: string) =>
+    (sum(used, (percent, region) => (letters.includes(roles.charAt(region)) ? percent : 0)) / 100) * run.regionSize;
+  return { t, eden: usedIn("E"), survivor: usedIn("S"), old: usedIn("OHh") };
+}
+
+const hasAllPauses = !recording.leftOut.some(({ what }) => what === "pauses");
 
 /** It is measured at each pause and at both ends; between those the curve is a straight line. */
-export const heapCurve = sort(
+export const heapCurve: HeapPoint[] = sort(
   [
     ...recording.pauses.flatMap(pause => [
-      { t: pause.t, used: usedBy(pause.before) },
-      { t: endOf(pause).t, used: usedBy(pause.after) },
+      { ...pause.before, t: pause.t },
+      { ...pause.after, t: endOf(pause).t },
     ]),
-    ...recording.heaps
-      .filter(({ when }) => when === "start" || when === "end")
-      .map(state => ({ t: state.t, used: usedAt(state) })),
+    ...recording.heaps.filter(({ when }) => !hasAllPauses || when === "start" || when === "end").map(pointOf),
   ],
   point => point.t,
 );

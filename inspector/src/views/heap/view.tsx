@@ -6,6 +6,7 @@ import { recording, run, totals } from "../../recording/recording";
 import type { View } from "../../shell/view";
 import { latest } from "../../state/moment";
 import { bytes, count, duration, percent } from "../../words";
+import { UsageChart } from "./chart";
 import { Marking } from "./marking";
 import { ChosenRegions, FreeLists, RememberedSets } from "./old-generation";
 import { PauseDetails } from "./pause";
@@ -45,6 +46,7 @@ function HeapOverTime() {
         {set && <ChosenRegions set={set} />}
         {state && <RememberedSets state={state} />}
         {state && <FreeLists state={state} />}
+        {pauses.length > 0 && <UsageChart />}
       </div>
       <Collection pause={pause} />
     </div>
@@ -103,9 +105,9 @@ export const heapView: View = {
   name: "heap",
   title: "Heap",
   sections: [
-    { name: "Regions", Content: HeapOverTime, stops: { noun: "state of the heap", events: () => heaps } },
+    { name: "Regions", Content: HeapOverTime, stops: { noun: "heap state", events: () => heaps } },
     { name: "Collections", Content: Collections, stops: { noun: "pause", events: () => pauses } },
-    { name: "Marking", Content: Marking, stops: { noun: "step of marking", events: () => recording.marks } },
+    { name: "Marking", Content: Marking, stops: { noun: "marking step", events: () => recording.marks } },
   ],
   lists: ["pauses", "phases", "heaps", "collectionSets", "marks"],
   knows: ({ object }) => object !== undefined,

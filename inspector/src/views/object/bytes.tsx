@@ -3,7 +3,7 @@ import type { ComponentChild } from "preact";
 import { classes } from "../../parts/layout";
 import { ClassLink, ValueText } from "../../parts/links";
 import type { ObjectState } from "../../recording/format";
-import { layouts, objectOf } from "../../recording/names";
+import { layouts, objectOf, withoutPackage } from "../../recording/names";
 import { count, plural } from "../../words";
 
 const ROW_BYTES = 8;
@@ -34,7 +34,7 @@ function stretchesOf(state: ObjectState): Stretch[] {
       kind: "field",
       name: (
         <>
-          <span class="quiet">{type}</span> {name}
+          <span class="quiet">{withoutPackage(type)}</span> {name}
         </>
       ),
       meaning: value(index),

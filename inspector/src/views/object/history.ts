@@ -1,6 +1,6 @@
 // How an object changed, gathered from the steps that reached it.
-import type { ObjectId, ObjectState, Timed } from "../../recording/format";
-import { objectOf } from "../../recording/names";
+import type { ObjectId, ObjectState, Timed, Value } from "../../recording/format";
+import { objectIn, objectName, objectOf, slotName } from "../../recording/names";
 import { findStep } from "../../recording/steps";
 
 const STEPS_SEARCHED = 100_000;
@@ -10,15 +10,22 @@ export interface Change extends Timed {
   what: string;
 }
 
-const LOCKING = { unlocked: "unlocked", thin: "locked", inflated: "given a monitor" };
+const LOCKING = { unlocked: "unlocked", thin: "locked", inflated: "its lock inflates to a monitor" };
+
+function named(value: Value): string {
+  const object = objectIn(value);
+  return object === undefined ? value : objectName(object);
+}
 
 function difference(before: ObjectState, after: ObjectState): string {
   return [
     before.address !== after.address && "moved",
-    before.age !== after.age && `aged to ${after.age}`,
-    before.hash !== after.hash && "given an identity hash",
+    before.age !== after.age && `age ${after.age}`,
+    before.hash !== after.hash && "gets an identity hash",
     before.lock !== after.lock && LOCKING[after.lock],
-    before.values.join() !== after.values.join() && "written to",
+    ...after.values.map(
+      (value, index) => value !== before.values[index] && `${slotName(after.id, index)} = ${named(value)}`,
+    ),
   ]
     .filter(Boolean)
     .join(", ");

@@ -17,7 +17,7 @@ export function MarkWord({ state }: { state: ObjectState }) {
       bits: bits.slice(0, 25),
       meaning: state.hash ? hexadecimal(state.hash) : "none until it is asked for",
     },
-    { name: "Stuck", bits: bits.slice(25, 26), meaning: "for the collector" },
+    { name: "Forwarded", bits: bits.slice(25, 26), meaning: "only in a pause" },
     { name: "Age", bits: bits.slice(26, 30), meaning: `survived ${plural(state.age, "collection")}` },
     { name: "Lock", bits: bits.slice(30), meaning: LOCKS[state.lock] },
   ];

@@ -80,11 +80,7 @@ function ObjectDetails({ id }: { id: ObjectId }) {
       <Journey id={id} />
       {changes.length > 1 && (
         <Card title="Its changes" about={!isWhole && "Within 100,000 steps of where it was first seen."}>
-          <EventTable
-            rows={changes}
-            pageSize={8}
-            columns={[{ title: "The object was", cell: change => change.what }]}
-          />
+          <EventTable rows={changes} pageSize={8} columns={[{ title: "Change", cell: change => change.what }]} />
         </Card>
       )}
     </div>
@@ -92,7 +88,7 @@ function ObjectDetails({ id }: { id: ObjectId }) {
 }
 
 function Objects() {
-  const [found, search] = useSearch("Search objects", listedObjects, objectName);
+  const [found, search] = useSearch("Search objects", listedObjects, id => `${classOf(objectOf(id).class).name}@${id}`);
   const shown = shownObject.value;
   if (shown === undefined)
     return <Empty>Objects are followed once a step reaches them, and none did in this recording.</Empty>;
@@ -119,7 +115,7 @@ function Objects() {
 export const objectView: View = {
   name: "object",
   title: "Object",
-  sections: [{ name: "Object", Content: Objects, stops: { noun: "change of this object", events: () => stops.value } }],
+  sections: [{ name: "Object", Content: Objects, stops: { noun: "change", events: () => stops.value } }],
   lists: ["objects", "moves", "layouts"],
   knows: ({ class: type, method }) => method === undefined && instanceOf(type) !== undefined,
 };

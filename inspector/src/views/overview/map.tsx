@@ -44,7 +44,7 @@ export const MachineMap = () => (
       <Place
         name="Classes"
         figure={count(totals.classesLoaded)}
-        detail={`${count(ownClassCount)} of the program, ${count(totals.classesFromImage)} from the boot image`}
+        detail={`${count(ownClassCount)} of them the program's`}
         to={["classes"]}
       />
       <Place

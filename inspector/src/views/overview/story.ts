@@ -27,6 +27,8 @@ export function story(): string {
   const compiled = totals.compilations - totals.warmCompilations;
   return [
     `The VM loaded ${plural(totals.classesLoaded, "class", "classes")}${ownClassCount ? `, ${count(ownClassCount)} of them the program's own` : ""}.`,
+    totals.classesFromImage > 0 &&
+      `Of the JDK's, ${count(totals.classesFromImage)} came ready-made from the boot image.`,
     totals.pauses > 0
       ? `New objects took ${bytes(totals.allocated)}, and to clear away the dead ones the collector paused the program ${totals.pauses === 1 ? "once" : `${count(totals.pauses)} times`}, for ${percent(totals.pauseTime, length)} of the run.`
       : `New objects took ${bytes(totals.allocated)}, too little to need a garbage collection.`,
@@ -36,7 +38,7 @@ export function story(): string {
     totals.warmCompilations > 0 &&
       `Machine code for ${plural(totals.warmCompilations, "method")} came ready from the warm cache.`,
     totals.steps > 0 &&
-      `${plural(totals.steps, "instruction")} ${totals.steps === 1 ? "was" : "were"} recorded one by one, which is far slower than running them.`,
+      `Recording ${plural(totals.steps, "step")}, one for each instruction, made that code far slower than usual.`,
   ]
     .filter(Boolean)
     .join(" ");

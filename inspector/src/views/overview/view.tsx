@@ -17,10 +17,7 @@ const UNCAUGHT_SHOWN = 3;
 function TimeSpent() {
   const bar = (label: string, value: number, tone: string) => ({ label, value, tone, text: duration(value) });
   return (
-    <Card
-      title="Where time went"
-      about="The VM's own work, as a share of the run. Some of it ran beside the program, on other threads."
-    >
+    <Card title="Where time went" about="The VM's own work, as a share of the run. Some ran beside the program.">
       <Bars
         whole={run.to - run.from}
         bars={[

@@ -16,6 +16,17 @@ function near(current: number): [number, number] {
   return [start, start + 3 * LINES_AROUND];
 }
 
+const Gutter = ({ number, isThere }: { number: number; isThere: (frame: Frame) => boolean }) => (
+  <button
+    class="gutter"
+    tabIndex={-1}
+    title="Go to where this next runs"
+    onClick={() => void goToNext(step => isThere(step.running.frame))}
+  >
+    {number}
+  </button>
+);
+
 export function SourceCode({ frame }: { frame: Frame }) {
   const source = sourceOf(frame.method);
   const lines = useMemo(() => source && colouredLines(source), [source]);
@@ -28,7 +39,10 @@ export function SourceCode({ frame }: { frame: Frame }) {
         <div class="code" ref={box} tabIndex={0}>
           {lines.slice(from, to).map((tokens, index) => (
             <div aria-current={from + index + 1 === frame.line}>
-              <span class="gutter">{from + index + 1}</span>
+              <Gutter
+                number={from + index + 1}
+                isThere={other => other.line === from + index + 1 && sourceOf(other.method) === source}
+              />
               {tokens}
             </div>
           ))}
@@ -46,8 +60,7 @@ export function SourceCode({ frame }: { frame: Frame }) {
 export function Bytecode({ frame }: { frame: Frame }) {
   const listing = listings.get(frame.method);
   const box = useFollowing<HTMLDivElement>([frame.method, frame.bci]);
-  const runTo = (bci: number) =>
-    void goToNext(({ running }) => running.frame.method === frame.method && running.frame.bci === bci);
+
   return (
     <Card title="Bytecode" aside={<MethodLink id={frame.method} />} class="bytecode">
       {listing ? (
@@ -57,14 +70,10 @@ export function Bytecode({ frame }: { frame: Frame }) {
               aria-current={instruction.bci === frame.bci}
               class={classes(frame.line !== undefined && instruction.line === frame.line && "same-line")}
             >
-              <button
-                class="gutter"
-                tabIndex={-1}
-                title="Go to where this next runs"
-                onClick={() => runTo(instruction.bci)}
-              >
-                {instruction.bci}
-              </button>
+              <Gutter
+                number={instruction.bci}
+                isThere={({ method, bci }) => method === frame.method && bci === instruction.bci}
+              />
               <b>{instruction.op}</b> {instruction.operands}
               {instruction.comment && <span class="comment">{`  // ${instruction.comment}`}</span>}
             </div>

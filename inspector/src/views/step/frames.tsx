@@ -7,7 +7,7 @@ import { className, listings, methodName, methodOf, threadName } from "../../rec
 import { activationsOf, type Activation, type LinkedStep, type Snapshot } from "../../recording/steps";
 import { entry, recording } from "../../recording/recording";
 import { openView, select } from "../../state/selection";
-import { plural } from "../../words";
+import { count, plural } from "../../words";
 
 const FRAMES_AT_ONCE = 12;
 
@@ -171,8 +171,8 @@ export function Frames({ snapshot, ...rest }: { snapshot: Snapshot } & Pick<Stac
     <div class="frames">
       <Card
         title="Frames"
-        aside={`thread “${threadName(step.thread)}” · ${step.running.depth.toLocaleString("en-US")} deep`}
-        about="Each call has a frame of its own. The newest, which is running, is on top."
+        aside={`thread “${threadName(step.thread)}” · ${count(step.running.depth)} deep`}
+        about="One for each call, with the running one on top."
       >
         <Stack step={step} previous={previous} {...rest} />
       </Card>

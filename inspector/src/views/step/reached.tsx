@@ -4,15 +4,18 @@ import { Graph, type GraphNode } from "../../parts/graph";
 import { Card, Empty } from "../../parts/layout";
 import { ObjectLink, ValueText } from "../../parts/links";
 import type { ObjectId, ObjectState, Value } from "../../recording/format";
-import { className, layouts, methodName, objectIn, objectOf } from "../../recording/names";
+import { className, classOf, layouts, methodName, objectIn, objectOf, slotName } from "../../recording/names";
 import { activationsOf, type Snapshot } from "../../recording/steps";
+import { selection } from "../../state/selection";
 import { staticsNow } from "../classes/life";
-import { plural } from "../../words";
+import { count, plural } from "../../words";
 import { localName } from "./frames";
 
 const OBJECTS_AT_FIRST = 10;
-const ROWS_OF_AN_OBJECT = 8;
-const FRAMES_DRAWN = 6;
+const OBJECTS_AT_MOST = 48;
+const ROWS_OF_AN_OBJECT = 6;
+const FRAMES_SEARCHED = 64;
+const ROOTS_DRAWN = 8;
 
 interface Holder {
   key: string;
@@ -25,7 +28,7 @@ function rootsOf({ step }: Snapshot): Holder[] {
   const references = (rows: Holder["rows"]) => rows.filter(({ value = "" }) => objectIn(value) !== undefined);
   const frames = activationsOf(step)
     .filter(({ frame }) => !frame.kind)
-    .slice(0, FRAMES_DRAWN)
+    .slice(0, FRAMES_SEARCHED)
     .map(({ frame, depth }) => ({
       key: `frame ${depth}`,
       title: methodName(frame.method),
@@ -39,24 +42,29 @@ function rootsOf({ step }: Snapshot): Holder[] {
     title: `static in ${className(type)}`,
     rows: references(fields.map(({ name, value }) => ({ label: name, value }))),
   }));
-  return [...frames, ...statics.slice(0, FRAMES_DRAWN)]
+  return [...frames, ...statics]
     .filter(root => root.rows.length > 0)
+    .slice(0, ROOTS_DRAWN)
     .map(root => ({ ...root, class: "root" }));
 }
 
-function holderOf(id: ObjectId, state: ObjectState | undefined): Holder {
-  const { class: type, length } = objectOf(id);
-  const fields = layouts.get(type)?.fields ?? [];
-  const rows: Holder["rows"] =
-    state?.text !== undefined
-      ? [{ label: "", value: JSON.stringify(state.text) }]
-      : (state?.values ?? [])
-          .slice(0, ROWS_OF_AN_OBJECT)
-          .map((value, index) => ({ label: length === undefined ? (fields[index]?.name ?? "") : `[${index}]`, value }));
-  const missing = state?.text === undefined ? (length ?? fields.length) - rows.length : 0;
-  if (length === 0) rows.push({ label: "no elements" });
-  if (missing > 0) rows.push({ label: rows.length ? `and ${missing.toLocaleString("en-US")} more` : "…" });
-  return { key: `@${id}`, title: <ObjectLink id={id} />, rows };
+/** The JDK's objects are mostly its own business, but for arrays, strings, boxed numbers and collections. */
+function isOpen(id: ObjectId): boolean {
+  const { own, name } = classOf(objectOf(id).class);
+  return (
+    own ||
+    /\[]$|^java\.util\./.test(name) ||
+    layouts.get(objectOf(id).class)?.fields.length === 1 ||
+    selection.value.object === id
+  );
+}
+
+function rowsOf(id: ObjectId, state: ObjectState): Holder["rows"] {
+  if (state.text !== undefined) return [{ label: JSON.stringify(state.text) }];
+
+  const rows = state.values.slice(0, ROWS_OF_AN_OBJECT).map((value, index) => ({ label: slotName(id, index), value }));
+  const missing = (objectOf(id).length ?? state.values.length) - rows.length;
+  return missing > 0 ? [...rows, { label: `and ${count(missing)} more` }] : rows;
 }
 
 /** Roots first, then objects by their distance from them. */
@@ -67,9 +75,15 @@ function reachedFrom(snapshot: Snapshot): { roots: Holder[]; objects: Holder[] }
   for (const holder of all)
     for (const { value = "" } of holder.rows) {
       const id = objectIn(value);
-      if (id === undefined || seen.has(id) || seen.size >= 48) continue;
+      if (id === undefined || seen.has(id) || seen.size >= OBJECTS_AT_MOST) continue;
+      const state = snapshot.objects.get(id);
+      if (state?.text === undefined && !isOpen(id)) continue;
       seen.add(id);
-      all.push(holderOf(id, snapshot.objects.get(id)));
+      all.push({
+        key: value,
+        title: <ObjectLink id={id} />,
+        rows: state ? rowsOf(id, state) : [{ label: "not recorded here" }],
+      });
     }
   return { roots, objects: all.slice(roots.length) };
 }
@@ -95,10 +109,9 @@ export function ReachedObjects({ snapshot }: { snapshot: Snapshot }) {
     <Card
       title="Objects"
       class="reached"
-      aside={more}
-      about="Objects live in the heap. Frames and fields hold only references to them, drawn as arrows."
+      aside={["Arrows are references. The JDK's objects open when selected.", more]}
     >
-      {nodes.length > 0 ? <Graph nodes={nodes} width={184} /> : <Empty>No frame refers to an object now.</Empty>}
+      {nodes.length > 0 ? <Graph nodes={nodes} width={172} /> : <Empty>The top frames refer to no object now.</Empty>}
     </Card>
   );
 }

@@ -45,12 +45,15 @@ export function Toolbar() {
     <div class="toolbar">
       <Moves direction={-1} />
       <Moves direction={1} />
-      <Choice<Grain>
-        label="Step by"
-        options={["Bytecode", "Line"]}
-        value={grain.value}
-        onChange={chosen => (grain.value = chosen)}
-      />
+      <div class="moves">
+        <span class="quiet">By</span>
+        <Choice<Grain>
+          label="Step by"
+          options={["Bytecode", "Line"]}
+          value={grain.value}
+          onChange={chosen => (grain.value = chosen)}
+        />
+      </div>
       <input
         type="range"
         aria-label="Step"
