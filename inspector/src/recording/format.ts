@@ -205,6 +205,7 @@ export interface ClassEvent extends Timed {
   what: "load" | "verify" | "prepare" | "initialize" | "unload"; // "resolve" is `resolutions`
   thread?: ThreadId;
   duration?: number;
+  endStep?: number /* if steps ran inside it */;
   own?: number /* without what is nested in it */;
   failed?: true;
   why?: string; // "new", "getstatic", "superclass of p.B", "in the boot image", "before the recording", ...
@@ -229,7 +230,7 @@ export interface Request extends Timed {
 }
 export interface Pool {
   class: ClassId;
-  entries: { index: number; tag: string; text: string }[];
+  entries: { index: number; tag: string; text: string; resolved?: true /* before the first step */ }[];
 } // stepped classes; no Utf8 entries
 export interface Resolution extends Timed {
   class: ClassId;
@@ -280,7 +281,7 @@ export interface Layout {
   class: ClassId;
   size: number /* of an instance; for an array, where its elements start */;
   element?: { type: string; size: number };
-  fields: { offset: number; size: number; type: string; name: string; holder: ClassId }[]; // by offset
+  fields: { offset: number; size: number; type: string; name: string; holder: ClassId; added?: true /* by the VM */ }[]; // by offset
 }
 
 // The heap

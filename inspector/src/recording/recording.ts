@@ -33,7 +33,7 @@ export function entry<Item>(list: readonly Item[], id: number): Item {
 }
 
 /** The moment at which something that takes time was over. */
-export const endOf = (event: Timed & { duration?: number }): Timed => ({
+export const endOf = (event: Timed & { duration?: number; endStep?: number }): Timed => ({
   t: event.t + (event.duration ?? 0),
-  step: event.step,
+  step: event.endStep ?? event.step,
 });

@@ -36,14 +36,28 @@ function address(): string {
   return `#${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}`;
 }
 
+/** Each change of view makes an entry in the browser's history; other changes update the entry. */
+function keepAddress(): () => void {
+  let last = { view: view.value, address: address() };
+  return effect(() => {
+    const next = { view: view.value, address: address() };
+    if (next.view !== last.view) {
+      history.replaceState(null, "", last.address);
+      history.pushState(null, "", next.address);
+    }
+    last = next;
+    const timer = setTimeout(() => history.replaceState(null, "", next.address), SETTLING_MILLISECONDS);
+    return () => clearTimeout(timer);
+  });
+}
+
 export async function followAddress(views: ViewName[]) {
   await follow(views);
-  addEventListener("popstate", () => void follow(views));
-  effect(() => {
-    const next = address();
-    const shownView = new URLSearchParams(location.hash.slice(1)).get("view") ?? "overview";
-    if (shownView !== view.value) history.pushState(null, "", next);
-    const timer = setTimeout(() => history.replaceState(null, "", next), SETTLING_MILLISECONDS);
-    return () => clearTimeout(timer);
+  let stopKeeping = keepAddress();
+  addEventListener("popstate", async () => {
+    stopKeeping();
+    await follow(views);
+stopKeeping(); // in case another change of address overtook this one
+stopKeeping = keepAddress();
   });
 }

@@ -88,7 +88,13 @@ export function ConstantPool({ pool }: { pool: Pool }) {
     () => pool.entries.filter(({ tag }) => scope === "All" || !NEEDS_NO_RESOLUTION.test(tag)),
     [pool, scope],
   );
-  const state = ({ index, tag }: Pool["entries"][number]) => {
+  const state = ({ index, tag, resolved: wasResolved }: Pool["entries"][number]) => {
+    if (wasResolved)
+      return (
+        <>
+          <Tag tone="good">direct</Tag> since before the first step
+        </>
+      );
     const resolution = resolved.get(index);
     if (resolution && hasHappened(resolution)) return <Target resolution={resolution} />;
     return NEEDS_NO_RESOLUTION.test(tag) ? "" : <Tag>symbolic</Tag>;

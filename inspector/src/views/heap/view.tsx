@@ -1,5 +1,5 @@
 // The Heap view: regions and collections through time.
-import { Card, Empty, Facts, Tag } from "../../parts/layout";
+import { Card, Empty, Facts, Tag, useSearch } from "../../parts/layout";
 import { EventTable, numeric } from "../../parts/table";
 import type { HeapState, Pause, Phase } from "../../recording/format";
 import { recording, run, totals } from "../../recording/recording";
@@ -23,83 +23,94 @@ function pauseAt(state: HeapState | undefined): Pause | undefined {
 }
 
 function Collection({ pause }: { pause?: Pause }) {
-  if (pause) return <PauseDetails pause={pause} />;
+  const set = pause?.kind === "mixed" && recording.collectionSets.find(({ gc }) => gc === pause.gc);
+  const none =
+    pauses.length > 0
+      ? "None so far. Press play below to watch them."
+      : "The program never filled Eden, so there was nothing to collect.";
   return (
-    <Card title="Collections">
-      <Empty>
-        {pauses.length > 0
-          ? "None so far. Press play below to watch them."
-          : "The program never filled Eden, so there was nothing to collect."}
-      </Empty>
-    </Card>
+    <div class="rows">
+      {pause ? (
+        <PauseDetails pause={pause} />
+      ) : (
+        <Card title="Collections">
+          <Empty>{none}</Empty>
+        </Card>
+      )}
+      {set && <ChosenRegions set={set} />}
+    </div>
   );
 }
 
 function HeapOverTime() {
   const state = latest(heaps) ?? heaps[0];
-  const pause = pauseAt(state);
-  const set = pause?.kind === "mixed" && recording.collectionSets.find(({ gc }) => gc === pause.gc);
   return (
     <div class="columns wide-left">
       <div class="rows">
         {state && <Regions state={state} />}
-        {set && <ChosenRegions set={set} />}
+        {pauses.length > 0 && <UsageChart />}
         {state && <RememberedSets state={state} />}
         {state && <FreeLists state={state} />}
-        {pauses.length > 0 && <UsageChart />}
       </div>
-      <Collection pause={pause} />
+      <Collection pause={pauseAt(state)} />
     </div>
   );
 }
 
-const Collections = () => (
-  <div class="columns wide-left">
-    <div class="rows">
-      <Card title="Pauses" about="The numbers are those of the GC log. Choose a time for the details.">
-        <Facts
-          facts={{
-            Collector: run.collector,
-            Pauses: count(totals.pauses),
-            "In all": `${duration(totals.pauseTime)}, ${percent(totals.pauseTime, run.to - run.from)} of the run`,
-            Longest: duration(totals.longestPause),
-          }}
-        />
-        <EventTable<Pause>
-          rows={pauses}
-          columns={[
-            {
-              title: "Pause",
-              class: "whole",
-              cell: ({ gc, kind }) => (
-                <>
-                  GC({gc}) <Tag tone={kind === "full" ? "warning" : undefined}>{kind}</Tag>
-                </>
-              ),
-            },
-            { title: "Cause", cell: pause => pause.cause },
-            numeric("Before", pause => usedBy(pause.before), bytes),
-            numeric("After", pause => usedBy(pause.after), bytes),
-            numeric("Took", pause => pause.duration, duration),
-          ]}
-        />
-      </Card>
-      {phases.length > 0 && (
-        <Card title="Concurrent phases" about="The collector did this work while the program ran.">
-          <EventTable<Phase>
-            rows={phases}
-            pageSize={8}
+function Collections() {
+  const [found, search] = useSearch(
+    "Search kind or cause",
+    pauses,
+    ({ gc, kind, cause }) => `GC(${gc}) ${kind} ${cause}`,
+  );
+  return (
+    <div class="columns wide-left">
+      <div class="rows">
+        <Card title="Pauses" aside={search} about="The numbers are those of the GC log. Choose a time for the details.">
+          <Facts
+            facts={{
+              Collector: run.collector,
+              Pauses: count(totals.pauses),
+              "In all": `${duration(totals.pauseTime)}, ${percent(totals.pauseTime, run.to - run.from)} of the run`,
+              Longest: duration(totals.longestPause),
+            }}
+          />
+          <EventTable<Pause>
+            rows={found}
             columns={[
-              { title: "Phase", cell: ({ gc, name }) => `GC(${gc}) ${name}` },
-              numeric("Took", phase => phase.duration, duration),
+              {
+                title: "Pause",
+                class: "whole",
+                cell: ({ gc, kind }) => (
+                  <>
+                    GC({gc}) <Tag tone={kind === "full" ? "warning" : undefined}>{kind}</Tag>
+                  </>
+                ),
+              },
+              { title: "Cause", cell: pause => pause.cause },
+              numeric("Before", pause => usedBy(pause.before), bytes),
+              numeric("After", pause => usedBy(pause.after), bytes),
+              numeric("Took", pause => pause.duration, duration),
             ]}
           />
         </Card>
-      )}
+        {phases.length > 0 && (
+          <Card title="Concurrent phases" about="The collector did this work while the program ran.">
+            <EventTable<Phase>
+              rows={phases}
+              pageSize={8}
+              columns={[
+                { title: "Phase", cell: ({ gc, name }) => `GC(${gc}) ${name}` },
+                numeric("Took", phase => phase.duration, duration),
+              ]}
+            />
+          </Card>
+        )}
+      </div>
+      <Collection pause={latest(pauses)} />
     </div>
-    <Collection pause={latest(pauses)} />
-  </div>
-);
+  );
+}
 
 export const heapView: View = {
   name: "heap",

@@ -27,7 +27,7 @@ function stretchesOf(state: ObjectState): Stretch[] {
     { offset: 4, size: 4, kind: "header", name: "mark word", meaning: `${state.lock}, age ${state.age}` },
   ];
   if (length !== undefined) known.push({ offset: 8, size: 4, kind: "header", name: "length", meaning: count(length) });
-  layout?.fields.forEach(({ offset, size, type, name }, index) =>
+  layout?.fields.forEach(({ offset, size, type, name, added }, index) =>
     known.push({
       offset,
       size,
@@ -35,6 +35,7 @@ function stretchesOf(state: ObjectState): Stretch[] {
       name: (
         <>
           <span class="quiet">{withoutPackage(type)}</span> {name}
+          {added && <small> (added by the VM)</small>}
         </>
       ),
       meaning: value(index),

@@ -77,12 +77,12 @@ function reachedFrom(snapshot: Snapshot): { roots: Holder[]; objects: Holder[] }
       const id = objectIn(value);
       if (id === undefined || seen.has(id) || seen.size >= OBJECTS_AT_MOST) continue;
       const state = snapshot.objects.get(id);
-      if (state?.text === undefined && !isOpen(id)) continue;
+      if (!state || (state.text === undefined && !isOpen(id))) continue;
       seen.add(id);
       all.push({
         key: value,
         title: <ObjectLink id={id} />,
-        rows: state ? rowsOf(id, state) : [{ label: "not recorded here" }],
+        rows: rowsOf(id, state),
       });
     }
   return { roots, objects: all.slice(roots.length) };
@@ -109,7 +109,7 @@ export function ReachedObjects({ snapshot }: { snapshot: Snapshot }) {
     <Card
       title="Objects"
       class="reached"
-      aside={["Arrows are references. The JDK's objects open when selected.", more]}
+      aside={["Arrows are references. The JDK's inner objects are left out.", more]}
     >
       {nodes.length > 0 ? <Graph nodes={nodes} width={172} /> : <Empty>The top frames refer to no object now.</Empty>}
     </Card>
