@@ -7,6 +7,8 @@ const rounded = (number: number) => count(Number(number.toPrecision(3)));
 export const plural = (number: number, one: string, many = `${one}s`) =>
   `${count(number)} ${number === 1 ? one : many}`;
 
+export const times = (number: number) => (number === 1 ? "once" : plural(number, "time"));
+
 export function bytes(size: number): string {
   const power = Math.min(Math.max(Math.floor(Math.log2(size) / 10), 0), 4);
   return power === 0

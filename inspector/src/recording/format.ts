@@ -366,7 +366,7 @@ export interface MarkEvent extends Timed {
   }[]; // all at "begin", then those that changed
 }
 
-// The compiler. A method is interpreted (tier 0) until its first compilation, and again once its code is invalidated.
+// The compiler. A method is interpreted (tier 0) until its first compilation. Invalidated code gives way to the tier below.
 export interface Compilation extends Timed {
   id: number /* as -XX:+PrintCompilation; not an index */;
   method: MethodId;

@@ -57,7 +57,7 @@ export async function followAddress(views: ViewName[]) {
   addEventListener("popstate", async () => {
     stopKeeping();
     await follow(views);
-stopKeeping(); // in case another change of address overtook this one
-stopKeeping = keepAddress();
+    stopKeeping(); // in case another change of address overtook this one
+    stopKeeping = keepAddress();
   });
 }

@@ -58,8 +58,9 @@ const ordered = bisector(inOrder);
 export function countSoFar(events: readonly Timed[]): number {
   const now = moment.value;
   const end = ordered.right(events, now);
-  const exact = events.slice(0, end).indexOf(now, ordered.left(events, now));
-  return exact < 0 ? end : exact + 1;
+  const start = ordered.left(events, now);
+  const exact = events.slice(start, end).indexOf(now);
+  return exact < 0 ? end : start + exact + 1;
 }
 
 export const latest = <Event extends Timed>(events: readonly Event[]): Event | undefined =>

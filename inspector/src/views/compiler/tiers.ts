@@ -42,7 +42,9 @@ export interface Stretch {
   tier: Tier;
 }
 
-/** At each time, the newest code that was valid: for calls, or for a loop that is running. */
+const isFull = (compilation: Compilation) => tierOf(compilation) === "full";
+
+/** At each time, the best code that was valid: for calls, or for a loop that is running. */
 export function stretchesOf(method: MethodId): Stretch[] {
   const changes = sort(
     [
@@ -56,10 +58,12 @@ export function stretchesOf(method: MethodId): Stretch[] {
   const stretches: Stretch[] = [{ from: run.from, to: run.to, tier: "interpreter" }];
   let valid: Compilation[] = [];
   for (const { t, id, made } of changes) {
-    // New code replaces what was there for the same entry.
-    valid = made ? [...valid.filter(({ loop }) => loop !== made.loop), made] : valid.filter(code => code.id !== id);
-    const newest = valid.at(-1);
-    const tier = newest ? tierOf(newest) : "interpreter";
+    // New code replaces that of its gear for the same entry. Quick code stays, to fall back on.
+    valid = made
+      ? [...valid.filter(code => code.loop !== made.loop || isFull(code) !== isFull(made)), made]
+      : valid.filter(code => code.id !== id);
+    const best = valid.find(isFull) ?? valid.at(-1);
+    const tier = best ? tierOf(best) : "interpreter";
     const last = stretches.at(-1);
     if (!last || last.tier === tier) continue;
     last.to = t;

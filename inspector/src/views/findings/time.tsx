@@ -6,7 +6,7 @@ import type { ClassEvent, ContendedLock } from "../../recording/format";
 import { className, methodName } from "../../recording/names";
 import { recording, totals } from "../../recording/recording";
 import { selection, selectsMethod } from "../../state/selection";
-import { duration, listed, plural } from "../../words";
+import { duration, listed, plural, times } from "../../words";
 import { Trigger } from "../classes/trigger";
 import { DeoptimizedAt } from "../compiler/methods";
 import { compilationById } from "../compiler/tiers";
@@ -37,7 +37,7 @@ export function deoptimizationLoops(): Finding {
   return {
     title: "Deoptimization loops",
     summary: worst
-      ? `Compiled code fell back to the interpreter ${plural(totals.deoptimizations, "time")}. Most often compiled anew was ${methodName(worst.method)}, in which that happened to ${plural(worst.versions, "version")}.`
+      ? `Compiled code fell back to the interpreter ${times(totals.deoptimizations)}. Most often compiled anew was ${methodName(worst.method)}, in which that happened to ${plural(worst.versions, "version")}.`
       : "No compiled code had to fall back to the interpreter.",
     advice:
       worst && worst.versions >= VERSIONS_OF_A_LOOP
@@ -68,10 +68,7 @@ export function contendedLocks(): Finding {
   return {
     title: "Contended locks",
     summary: worst
-      ? `Threads waited ${plural(
-          sum(rows, lock => lock.count),
-          "time",
-        )} to enter a synchronized block, for ${duration(totals.lockWaitTime)} in all; longest for a ${className(worst.class)}.`
+      ? `Threads waited ${times(sum(rows, lock => lock.count))} to enter a synchronized block, for ${duration(totals.lockWaitTime)} in all; longest for a ${className(worst.class)}.`
       : "No thread waited to enter a synchronized block.",
     advice: isNotable(totals.lockWaitTime)
       ? "Threads queue here. Hold the lock for less of the work, split it, or use a concurrent collection."

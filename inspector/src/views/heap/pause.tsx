@@ -69,7 +69,7 @@ export function PauseDetails({ pause }: { pause: Pause }) {
         }}
       />
       <Generations pause={pause} />
-      {pause.parts.length > 0 && (
+      {pause.parts.length > 1 && (
         <>
           <h3>Phases</h3>
           <Bars

@@ -1,5 +1,5 @@
 // The heap as a grid of regions, each with its role and how full it is.
-import { range, sum } from "d3-array";
+import { greatest, mean, range, sum } from "d3-array";
 import { useState } from "preact/hooks";
 import { Card, classes, Facts } from "../../parts/layout";
 import { ObjectLink } from "../../parts/links";
@@ -9,6 +9,8 @@ import { latest } from "../../state/moment";
 import { selection } from "../../state/selection";
 import { bytes, count, hexadecimal, plural } from "../../words";
 import { placesOf } from "../object/journey";
+
+const CELLS_AT_MOST = 1200;
 
 const ROLES = [
   { letters: "E", name: "Eden", meaning: "new objects" },
@@ -24,6 +26,10 @@ const roleOf = (state: HeapState, region: number) =>
 // The grid keeps one size while it plays.
 const regionCount = recording.heaps.reduce((most, state) => Math.max(most, state.roles.length), 0);
 const density = regionCount <= 72 ? "few" : regionCount <= 400 ? "many" : "dense";
+const regionsPerCell = Math.max(Math.ceil(regionCount / CELLS_AT_MOST), 1);
+const cells = range(0, regionCount, regionsPerCell).map(first =>
+  range(first, Math.min(first + regionsPerCell, regionCount)),
+);
 
 function titleOf({ when, gc }: HeapState): string {
   const titles = {
@@ -101,7 +107,7 @@ export function Regions({ state }: { state: HeapState }) {
       title={titleOf(state)}
       class="regions"
       aside={`${bytes(run.regionSize)} each, of at most ${bytes(run.heapLimit)}`}
-      about="The heap is cut into equal regions, whose roles change. Each is filled as far as it is used; choose one for its details."
+      about={`The heap is cut into equal regions, whose roles change. ${regionsPerCell > 1 ? `A square stands for ${regionsPerCell} of them, with their commonest role.` : "Each is filled as far as it is used; choose one for its details."}`}
     >
       <div
         class={`region-grid ${density}`}
@@ -110,22 +116,27 @@ export function Regions({ state }: { state: HeapState }) {
         aria-label="Regions: the arrow keys choose one"
         onKeyDown={moveChoice}
       >
-        {range(regionCount).map(region => (
-          <span
-            class={classes(
-              "region",
-              roleOf(state, region).name.toLowerCase(),
-              !!state.dirty[region] && "dirty",
-              collected.has(region) && "collected",
-              region === holder && "holder",
-            )}
-            aria-current={region === shown}
-            style={{ "--used": `${state.used[region] ?? 0}%` }}
-            onClick={() => choose(region === chosen ? undefined : region)}
-          >
-            {state.roles[region]?.replace("F", "")}
-          </span>
-        ))}
+        {cells.map(regions => {
+          const typical =
+            greatest(regions, region => regions.filter(other => state.roles[other] === state.roles[region]).length) ??
+            0;
+          return (
+            <span
+              class={classes(
+                "region",
+                roleOf(state, typical).name.toLowerCase(),
+                regions.some(region => state.dirty[region]) && "dirty",
+                regions.some(region => collected.has(region)) && "collected",
+                regions.includes(holder ?? -1) && "holder",
+              )}
+              aria-current={regions.includes(shown ?? -1)}
+              style={{ "--used": `${mean(regions, region => state.used[region] ?? 0)}%` }}
+              onClick={() => choose(typical === chosen ? undefined : typical)}
+            >
+              {state.roles[typical]?.replace("F", "")}
+            </span>
+          );
+        })}
       </div>
       <div aria-live="polite">{shown !== undefined && <RegionDetails state={state} region={shown} />}</div>
       <ul class="legend">

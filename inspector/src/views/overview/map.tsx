@@ -44,7 +44,7 @@ export const MachineMap = () => (
       <Place
         name="Classes"
         figure={count(totals.classesLoaded)}
-        detail={`${count(ownClassCount)} of them the program's`}
+        detail={ownClassCount ? `${count(ownClassCount)} of them the program's` : "all of them the JDK's"}
         to={["classes"]}
       />
       <Place

@@ -1,12 +1,13 @@
 // What happened, in plain words.
-import { classOf, className, threadName, withoutPackage } from "../../recording/names";
+import { classOf, className, threadName } from "../../recording/names";
 import { recording, run, totals } from "../../recording/recording";
-import { bytes, count, duration, percent, plural } from "../../words";
+import { bytes, count, duration, percent, plural, times } from "../../words";
 
 const SIGNALS: Record<number, string> = { 129: "a hang-up", 130: "Ctrl-C", 143: "a request to terminate" };
 
 const launched = run.command.split(" ")[0]?.split("/").at(-1) ?? "";
-export const programName = (launched.endsWith(".jar") ? launched : withoutPackage(launched)) || "The program";
+// "Main" alone says nothing, so it keeps the last word of its package.
+export const programName = /^.*\.jar$|(\w+\.Main|[^.]+)$/.exec(launched)?.[0] ?? "The program";
 
 const length = run.to - run.from;
 export const ownClassCount = recording.classEvents.filter(
@@ -30,7 +31,7 @@ export function story(): string {
     totals.classesFromImage > 0 &&
       `Of the JDK's, ${count(totals.classesFromImage)} came ready-made from the boot image.`,
     totals.pauses > 0
-      ? `New objects took ${bytes(totals.allocated)}, and to clear away the dead ones the collector paused the program ${totals.pauses === 1 ? "once" : `${count(totals.pauses)} times`}, for ${percent(totals.pauseTime, length)} of the run.`
+      ? `New objects took ${bytes(totals.allocated)}, and to clear away the dead ones the collector paused the program ${times(totals.pauses)}, for ${percent(totals.pauseTime, length)} of the run.`
       : `New objects took ${bytes(totals.allocated)}, too little to need a garbage collection.`,
     compiled > 0
       ? `Code that ran often was turned into machine code, in ${plural(compiled, "compilation")}.`

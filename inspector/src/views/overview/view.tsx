@@ -111,7 +111,10 @@ const Overview = () => (
     </div>
     <LeftOut />
     <footer class="colophon">
-      <code>{["java", ...run.options, run.command].join(" ")}</code>
+      <details>
+        <summary>Options and command</summary>
+        <code>{[...run.options, run.command].join(" ")}</code>
+      </details>
       <span>
         Recorded on {new Date(run.startedAt).toLocaleString("en-GB", { dateStyle: "long", timeStyle: "short" })},
         version {run.version}. This file can hold the program's data: mind whom you give it to.

@@ -16,6 +16,9 @@ function near(current: number): [number, number] {
   return [start, start + 3 * LINES_AROUND];
 }
 
+/** Drops the package from one of javap's comments, so that the name fits. */
+const shortened = (comment: string) => comment.replace(/^(\w*Method|Field|class) (\w+\/)+/, "$1 ");
+
 const Gutter = ({ number, isThere }: { number: number; isThere: (frame: Frame) => boolean }) => (
   <button
     class="gutter"
@@ -75,7 +78,9 @@ export function Bytecode({ frame }: { frame: Frame }) {
                 isThere={({ method, bci }) => method === frame.method && bci === instruction.bci}
               />
               <b>{instruction.op}</b> {instruction.operands}
-              {instruction.comment && <span class="comment">{`  // ${instruction.comment}`}</span>}
+              {instruction.comment && (
+                <span class="comment" title={instruction.comment}>{`  // ${shortened(instruction.comment)}`}</span>
+              )}
             </div>
           ))}
           {listing.handlers.map(({ from, to, target, type }) => (

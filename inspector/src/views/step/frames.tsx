@@ -55,7 +55,10 @@ function Slots({ frame, before }: { frame: Frame; before?: Frame }) {
         </ol>
         {locals.length === 0 && <p class="quiet">none</p>}
       </div>
-      <div class="operands">
+      <div
+        class="operands"
+        style={{ "--slots": Math.min(listings.get(frame.method)?.maxStack ?? 0, Math.max(locals.length, 2), 4) }}
+      >
         <h3>Operand stack</h3>
         <ol>
           {slotsOf(stack)

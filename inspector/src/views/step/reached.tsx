@@ -4,9 +4,9 @@ import { Graph, type GraphNode } from "../../parts/graph";
 import { Card, Empty } from "../../parts/layout";
 import { ObjectLink, ValueText } from "../../parts/links";
 import type { ObjectId, ObjectState, Value } from "../../recording/format";
-import { className, classOf, layouts, methodName, objectIn, objectOf, slotName } from "../../recording/names";
+import { className, methodName, objectIn, objectOf, slotName } from "../../recording/names";
 import { activationsOf, type Snapshot } from "../../recording/steps";
-import { selection } from "../../state/selection";
+
 import { staticsNow } from "../classes/life";
 import { count, plural } from "../../words";
 import { localName } from "./frames";
@@ -31,7 +31,7 @@ function rootsOf({ step }: Snapshot): Holder[] {
     .slice(0, FRAMES_SEARCHED)
     .map(({ frame, depth }) => ({
       key: `frame ${depth}`,
-      title: methodName(frame.method),
+      title: <span>{methodName(frame.method)}</span>,
       rows: references([
         ...(frame.locals ?? []).map((value, slot) => ({ label: localName(frame, slot) ?? `slot ${slot}`, value })),
         ...(frame.stack ?? []).map(value => ({ label: "operand", value })),
@@ -39,24 +39,13 @@ function rootsOf({ step }: Snapshot): Holder[] {
     }));
   const statics = [...staticsNow()].map(([type, fields]) => ({
     key: `statics ${type}`,
-    title: `static in ${className(type)}`,
+    title: <span>static in {className(type)}</span>,
     rows: references(fields.map(({ name, value }) => ({ label: name, value }))),
   }));
   return [...frames, ...statics]
     .filter(root => root.rows.length > 0)
     .slice(0, ROOTS_DRAWN)
     .map(root => ({ ...root, class: "root" }));
-}
-
-/** The JDK's objects are mostly its own business, but for arrays, strings, boxed numbers and collections. */
-function isOpen(id: ObjectId): boolean {
-  const { own, name } = classOf(objectOf(id).class);
-  return (
-    own ||
-    /\[]$|^java\.util\./.test(name) ||
-    layouts.get(objectOf(id).class)?.fields.length === 1 ||
-    selection.value.object === id
-  );
 }
 
 function rowsOf(id: ObjectId, state: ObjectState): Holder["rows"] {
@@ -77,7 +66,7 @@ function reachedFrom(snapshot: Snapshot): { roots: Holder[]; objects: Holder[] }
       const id = objectIn(value);
       if (id === undefined || seen.has(id) || seen.size >= OBJECTS_AT_MOST) continue;
       const state = snapshot.objects.get(id);
-      if (!state || (state.text === undefined && !isOpen(id))) continue;
+      if (!state) continue;
       seen.add(id);
       all.push({
         key: value,
