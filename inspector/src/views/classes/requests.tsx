@@ -77,7 +77,7 @@ export function Requests() {
   const [requests, search] = useSearch("Search requests", recording.requests, request => request.name);
   const shown = latest(requests) ?? requests[0];
   return (
-    <div class="columns wide-left">
+    <div class="columns">
       <Card title="Requests for classes" aside={search} about="Choose a time to see the way that its request took.">
         <EventTable
           rows={requests}

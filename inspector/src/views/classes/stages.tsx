@@ -1,8 +1,9 @@
 // The six stages in the life of a class.
 import type { ComponentChildren } from "preact";
-import { classes } from "../../parts/layout";
+
 import { TimeLink } from "../../parts/links";
 import type { ClassEvent, ClassId, Timed } from "../../recording/format";
+import { endOf } from "../../recording/recording";
 import { countSoFar, hasHappened } from "../../state/moment";
 import { duration, plural } from "../../words";
 import { eventOf, resolutionsOfClass } from "./life";
@@ -11,17 +12,26 @@ import { Trigger } from "./trigger";
 interface StageProperties {
   name: string;
   meaning: string;
-  event?: Timed & Pick<ClassEvent, "failed" | "duration">;
+  event?: Timed & Pick<ClassEvent, "failed" | "duration" | "endStep">;
   otherwise: string;
   children?: ComponentChildren;
 }
 
+const MARKS = { future: "", running: "…", done: "✓", failed: "✕", absent: "" };
+
+function progressOf(event: StageProperties["event"]): keyof typeof MARKS {
+  if (!event) return "absent";
+  if (!hasHappened(event)) return "future";
+  if (event.endStep !== undefined && !hasHappened(endOf(event))) return "running";
+  return event.failed ? "failed" : "done";
+}
+
 function Stage({ name, meaning, event, otherwise, children }: StageProperties) {
-  const isDone = event && hasHappened(event);
+  const progress = progressOf(event);
   return (
-    <li class={classes(isDone && (event.failed ? "failed" : "done"), event && !isDone && "future")}>
-      <span class="mark" role="img" aria-label={isDone ? (event.failed ? "failed" : "done") : "not done"}>
-        {isDone && (event.failed ? "✕" : "✓")}
+    <li class={progress}>
+      <span class="mark" role="img" aria-label={progress}>
+        {MARKS[progress]}
       </span>
       <strong>{name}</strong>
       <span class="quiet">{meaning}</span>
@@ -54,10 +64,10 @@ export function Stages({ type }: { type: ClassId }) {
       {stage("load", "Load", "Read the class file", "not recorded")}
       {stage("verify", "Verify", "Prove its bytecode safe", "not in this run")}
       {stage("prepare", "Prepare", "Give static fields zeros", "not in this run")}
-      <Stage name="Resolve" meaning="Look up names, each at first use" event={resolutions[0]} otherwise="none recorded">
+      <Stage name="Resolve" meaning="Look up names at first use" event={resolutions[0]} otherwise="none recorded">
         {resolutions.length > 0 && `${plural(countSoFar(resolutions), "constant")} so far`}
       </Stage>
-      {stage("initialize", "Initialize", "Run its static initializers", "not in this run")}
+      {stage("initialize", "Initialize", "Run static initializers", "not in this run")}
       {stage("unload", "Unload", "Free it with its loader", "not in this run")}
     </ol>
   );

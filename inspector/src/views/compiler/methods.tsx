@@ -1,6 +1,6 @@
 // The compiled methods, and the story of one.
 import { computed } from "@preact/signals";
-import { extent } from "d3-array";
+import { extent, groups } from "d3-array";
 import type { ComponentChild } from "preact";
 import { useMemo } from "preact/hooks";
 import { Card, Empty, Tag, useSearch } from "../../parts/layout";
@@ -8,7 +8,7 @@ import { MethodLink, SiteLink } from "../../parts/links";
 import { EventTable, Table } from "../../parts/table";
 import type { Compilation, Deoptimization, MethodId, Timed } from "../../recording/format";
 import { fullMethodName, listings, methodOf, sourceLineOf } from "../../recording/names";
-import { endOf, inOrder, recording, run } from "../../recording/recording";
+import { endOf, entry, inOrder, recording, run } from "../../recording/recording";
 import { countSoFar, moment } from "../../state/moment";
 import { selection, selectsMethod } from "../../state/selection";
 import { bytes, clock, duration } from "../../words";
@@ -50,6 +50,13 @@ function compiled(compilation: Compilation): Episode {
   return { ...endOf(compilation), words, compilation };
 }
 
+/** The first time that each piece of code was left at each place, and how often that happened. */
+const distinct = (events: Deoptimization[]) =>
+  groups(events, ({ id, at, reason }) => `${id} ${at.method} ${at.bci} ${reason}`).map(([, same]) => ({
+    event: entry(same, 0),
+    repeats: same.length,
+  }));
+
 const shownMethod = computed(() => selection.value.method ?? compiledMethods.find(selectsMethod) ?? compiledMethods[0]);
 
 export const episodes = computed((): Episode[] => {
@@ -65,12 +72,13 @@ export const episodes = computed((): Episode[] => {
         </>
       ),
     })),
-    ...(deoptimizationsOf.get(method) ?? []).map(({ event }) => ({
+    ...distinct((deoptimizationsOf.get(method) ?? []).map(({ event }) => event)).map(({ event, repeats }) => ({
       t: event.t,
       step: event.step,
       words: (
         <>
-          <Tag tone="warning">Deoptimized</Tag> {event.reason}, at <DeoptimizedAt event={event} />
+          <Tag tone="warning">Deoptimized</Tag> {repeats > 1 && `${repeats} times: `}
+          {event.reason}, at <DeoptimizedAt event={event} />
         </>
       ),
     })),
@@ -155,11 +163,7 @@ export function Methods() {
     return <Empty>No method ran often enough to be compiled: the interpreter did everything.</Empty>;
   return (
     <div class="columns">
-      <Card
-        title="Tiers over time"
-        aside={search}
-        about="Every method starts in the interpreter. The more it runs, the more the compiler spends on it."
-      >
+      <Card title="Tiers over time" aside={search} about="The more a method runs, the more the compiler spends on it.">
         <Table
           rows={found}
           current={shown}

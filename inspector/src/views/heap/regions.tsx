@@ -107,7 +107,7 @@ export function Regions({ state }: { state: HeapState }) {
       title={titleOf(state)}
       class="regions"
       aside={`${bytes(run.regionSize)} each, of at most ${bytes(run.heapLimit)}`}
-      about={`The heap is cut into equal regions, whose roles change. ${regionsPerCell > 1 ? `A square stands for ${regionsPerCell} of them, with their commonest role.` : "Each is filled as far as it is used; choose one for its details."}`}
+      about={`The heap is cut into equal regions, whose roles change. ${regionsPerCell > 1 ? `A square stands for ${regionsPerCell} of them, with their commonest role.` : "Each is filled as far as it is used."}`}
     >
       <div
         class={`region-grid ${density}`}

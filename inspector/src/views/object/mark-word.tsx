@@ -4,8 +4,8 @@ import { hexadecimal, plural } from "../../words";
 
 const LOCKS = {
   unlocked: "unlocked",
-  thin: "thin: held, and nobody waits",
-  inflated: "inflated: it has a monitor",
+  thin: "thin: uncontended",
+  inflated: "inflated: a monitor",
 };
 
 export function MarkWord({ state }: { state: ObjectState }) {
@@ -18,7 +18,7 @@ export function MarkWord({ state }: { state: ObjectState }) {
       meaning: state.hash ? hexadecimal(state.hash) : "none until it is asked for",
     },
     { name: "Forwarded", bits: bits.slice(25, 26), meaning: "only in a pause" },
-    { name: "Age", bits: bits.slice(26, 30), meaning: `survived ${plural(state.age, "collection")}` },
+    { name: "Age", bits: bits.slice(26, 30), meaning: plural(state.age, "collection") },
     { name: "Lock", bits: bits.slice(30), meaning: LOCKS[state.lock] },
   ];
   return (

@@ -5,6 +5,7 @@ import { LeftOut } from "../../parts/left-out";
 import { ClassLink, TimeLink } from "../../parts/links";
 import { threadName } from "../../recording/names";
 import { recording, run, totals } from "../../recording/recording";
+import { stepCount } from "../../recording/steps";
 import type { View } from "../../shell/view";
 import { openView } from "../../state/selection";
 import { bytes, duration, plural } from "../../words";
@@ -96,6 +97,11 @@ const Overview = () => (
       <h1>{headline()}</h1>
       <p>{story()}</p>
       <Uncaught />
+      {stepCount > 0 && (
+        <button class="plain primary" onClick={() => openView("step")}>
+          Step through the program ›
+        </button>
+      )}
       {findings
         .filter(({ advice }) => advice)
         .map(({ title }) => (
