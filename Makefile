@@ -2,6 +2,7 @@
 # make run      compiles and runs an example with it
 # make test     runs the tests; "make unit" only the C ones, and with UNIT=NAME only one file of them
 # make test-programs  runs real programs from Debian, and compares their results with HotSpot's
+# make test-inspector  drives the inspector's page in Chromium; "make screenshots" takes the tour's pictures
 # make test-random  compares 100,000 random methods with HotSpot, which takes a quarter of an hour
 # make lint     runs the linters; "make format" and "make docs" fix what can be generated
 # make bench    measures beside HotSpot; "make bench-NAME" runs one part
@@ -21,6 +22,7 @@ endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 .PHONY: all fuzz fuzz-findings run test test-binaries test-programs test-random unit lint lint-tools tidy format docs bench ecosystem clean
+.PHONY: browser-scripts screenshots test-inspector
 all:
 
 ifneq ($(filter-out clean uninstall,$(or $(MAKECMDGOALS),all)),)
@@ -64,7 +66,7 @@ setting = $(if $(JDK),$(shell file=$(BUILD)/settings/$1; echo '$2' | cmp -s - $$
 PACKAGES_build = gcc libc6-dev libxxhash-dev libzydis-dev libdeflate-dev zlib1g-dev openssl libgmp10 help2man
 PACKAGES_test = libcmocka-dev python3 maven
 PACKAGES_page = $(if $(shell command -v npm),,nodejs npm)
-PACKAGES_browser = chromium fonts-inter fonts-jetbrains-mono
+PACKAGES_browser = chromium fonts-inter fonts-jetbrains-mono pngquant
 PACKAGES_fuzz = $(PACKAGES_build) clang libclang-rt-dev
 PACKAGES_lint = clang-format clang-tidy-19 shellcheck python3-venv
 PYTHON_LINTERS = ruff==0.17.8 mypy==2.5.0
@@ -172,6 +174,20 @@ test-programs: all | $(BUILD)/settings/test-packages-installed
 
 test-random: all
 	$Qharness/random_programs.py $(BUILD)/jdk
+
+# The browser tests and the screenshots run from among the page's modules, where they find Playwright.
+BROWSER_SCRIPTS := $(PAGE_MODULES)/.scripts
+
+browser-scripts: all $(PAGE_MODULES)/.tools-installed | $(BUILD)/settings/browser-packages-installed
+	$Q$(ESBUILD) $(addprefix inspector/tests/,all.ts reporter.ts screenshots.ts) --bundle --format=esm \
+		--platform=node --packages=external --sourcemap --out-extension:.js=.mjs --outdir=$(BROWSER_SCRIPTS)
+
+test-inspector: browser-scripts
+	$QCARAFE_HOME=$(BUILD)/jdk node --enable-source-maps --test-reporter=./$(BROWSER_SCRIPTS)/reporter.mjs \
+		$(if $(ONLY),--test-name-pattern='$(ONLY)') $(BROWSER_SCRIPTS)/all.mjs
+
+screenshots: browser-scripts
+	$QCARAFE_HOME=$(BUILD)/jdk node $(BROWSER_SCRIPTS)/screenshots.mjs docs/images
 
 # Fuzzing: see docs/testing.md. A finding is written to build/fuzz.
 

@@ -16,7 +16,7 @@ PLANS = jdk.ROOT / "tests/plans.toml"
 TOTALS = re.compile(r"(\d+) passed, (\d+) failed$|(\d+) skipped$")
 CMOCKA_PASSED = re.compile(r"\[  PASSED  \] (\d+) test")
 CMOCKA_FAILED = re.compile(r"\[  FAILED  \] (\d+) test")
-ROUTINE = re.compile(r"ok   |compile |link |tidy |\[( RUN      |       OK |==========)\]")
+ROUTINE = re.compile(r"ok   |bundle |compile |link |tidy |\[( RUN      |       OK |==========)\]")
 
 
 def run_step(command: str, build: Path) -> Counter[str]:

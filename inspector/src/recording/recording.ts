@@ -1,5 +1,5 @@
 // The main part of the recording, with its timed lists in order.
-import type { Recording, Timed } from "./format";
+import type { ClassEvent, Recording, Timed } from "./format";
 import { readPart } from "./parts";
 
 export const recording = await readPart<Recording>("main");
@@ -7,6 +7,25 @@ export const { run, totals } = recording;
 
 export const inOrder = (first: Timed, second: Timed) => first.t - second.t || first.step - second.step;
 
+/** The moment at which something that takes time was over. */
+export const endOf = (event: Timed & { duration?: number; endStep?: number }): Timed => ({
+  t: event.t + (event.duration ?? 0),
+  step: event.endStep ?? event.step,
+});
+
+/** The VM takes up a class's initialization and only then its supertypes'. The page has it begin when those are over. */
+function putSupertypesFirst(events: ClassEvent[]) {
+  const readyAt = new Map<string | undefined, Timed>();
+  for (const event of events.filter(({ what }) => what === "initialize")) {
+    const end = endOf(event);
+    const ready = readyAt.get(`supertype of ${entry(recording.classes, event.class).name}`);
+    if (ready && ready.t >= event.t && ready.t <= end.t)
+      Object.assign(event, ready, { duration: end.t - ready.t, endStep: end.step });
+    readyAt.set(event.why, end);
+  }
+}
+
+putSupertypesFirst(recording.classEvents);
 for (const list of [
   recording.classEvents,
   recording.requests,
@@ -31,9 +50,3 @@ export function entry<Item>(list: readonly Item[], id: number): Item {
   if (item === undefined) throw new Error(`The recording refers to an entry ${id} that it lacks.`);
   return item;
 }
-
-/** The moment at which something that takes time was over. */
-export const endOf = (event: Timed & { duration?: number; endStep?: number }): Timed => ({
-  t: event.t + (event.duration ?? 0),
-  step: event.endStep ?? event.step,
-});
