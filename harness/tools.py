@@ -14,7 +14,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import traceback
 import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -443,18 +442,58 @@ def switched_off(ward: Ward) -> None:
             assert not patient.counters.exists()
 
 
+def check_shares(path: Path, root: str) -> None:
+    """By the work that they do, heavy has four times the share of light, and their caller next to none."""
+    counts: Counter[str] = Counter()
+    for stack, count in re.findall(r"^(.*) (\d+)$", path.read_text(), re.M):
+        if found := re.fullmatch(rf"{root}.*;Busy.work;(Busy.spin.*)", stack):
+            counts[found[1]] += int(count)
+    own, heavy, light = (counts["Busy.spin" + leaf] for leaf in ["", ";Busy.heavy", ";Busy.light"])
+    assert heavy > 100 and heavy > 2 * light > 0 and heavy > 3 * own, counts
+
+
+def profile(ward: Ward) -> None:
+    program = ["--interval", "2", "-cp", ward.class_path, "Busy", "0.8"]
+    ward.run("carafe", "profile", *program)
+    check_shares(ward.folder / "run.collapsed", "Busy.main")
+    assert (ward.folder / "run.html").exists()
+    ward.run("carafe", "profile", "--stacks", "virtual.txt", *program, "virtual")
+    check_shares(ward.folder / "virtual.txt", r"java.lang.VirtualThread.run")
+    expect(ward.run("java", "-XX:Profile=no/such", "-version", status=1), "Cannot write no/such")
+
+
+def profile_under_stress(ward: Ward) -> None:
+    """Samples strike amid collections, deoptimization, unloading and switches of virtual threads."""
+    options = ["-XX:Profile=stacks", "-XX:ProfileInterval=1", "-XX:Stress=gc,jit,deopt"]
+    with ward.patient(*options) as patient:
+        for line in ["park", "load", "deadlock", *["collect"] * 200]:
+            patient.ask(line)
+    expect((ward.folder / "stacks").read_text(), r"^Patient.main;.*\[gc\] \d+$", r"^\[Compiler\] \d+$")
+
+
+def inspection(ward: Ward) -> None:
+    with ward.patient() as patient:
+        patient.ask("work")
+        for _ in range(2):
+            line = "Carafe.inspect seconds=1 stacks=stacks -overwrite"
+            expect(ward.jcmd(patient, line), f"^Wrote {ward.folder}/run-{patient.pid}.html")
+            expect((ward.folder / "stacks").read_text(), r"Busy.work;Busy.spin\S* \d+$")
+        assert stat.S_IMODE((ward.folder / f"run-{patient.pid}.html").stat().st_mode) == 0o600
+        expect(ward.jcmd(patient, "Carafe.inspect", status=1), "exists; -overwrite")
+
+
+def frame_pointers(ward: Ward) -> None:
+    subprocess.run(jdk.as_words(jdk.library_command(SOURCES / "chain.c", ward.folder)), check=True)
+    options = ["-XX:+PreserveFramePointer", "-XX:-PerfMap", "-XX:CompileCommand=dontinline,Chain::*"]
+    program = ["--enable-native-access=ALL-UNNAMED", "-Djava.library.path=.", "-cp", ward.class_path, "Chain"]
+    for mode in ["-Xint", "-Xbatch", "-XX:Stress=jit,deopt"]:
+        expect(ward.run("java", mode, *options, *program), "^through C: 2\nwhole$")
+
+
 WITH_BOTH = [stacks, commands, histogram, counters, console, killed]
 ONCE = [
-    heap_dump,
-    heap_dump_failures,
-    out_of_memory,
-    bad_commands,
-    bad_requests,
-    agents,
-    remote_jmx,
-    lost_socket,
-    other_user,
-    switched_off,
+    *[heap_dump, heap_dump_failures, out_of_memory, bad_commands, bad_requests, agents, remote_jmx],
+    *[lost_socket, other_user, switched_off, profile, profile_under_stress, inspection, frame_pointers],
 ]
 
 
@@ -467,22 +506,16 @@ def build_classes() -> str:
 
 def main() -> int:
     parser = jdk.argument_parser(__doc__)
-    parser.add_argument("names", nargs="*", help="the tests to run; by default all")
+    parser.add_argument("words", nargs="*", help="run only the tests whose names have one of these")
     arguments = jdk.parse_arguments(parser)
     home, class_path = arguments.vm_home, build_classes()
-    runs = [(test, home) for test in WITH_BOTH + ONCE] + [(test, jdk.reference_home()) for test in WITH_BOTH]
-    runs = [run for run in runs if not arguments.names or run[0].__name__ in arguments.names]
-    failed = 0
-    for test, tools_home in runs:
-        title = test.__name__ + ("" if tools_home == home else ", from HotSpot")
-        with tempfile.TemporaryDirectory(dir=jdk.scratch("tools")) as folder:
-            try:
+
+    def run(test: Callable[[Ward], None]) -> None:
+        for tools_home in [home, jdk.reference_home()] if test in WITH_BOTH else [home]:
+            with tempfile.TemporaryDirectory(dir=jdk.scratch("tools")) as folder:
                 test(Ward(home, tools_home, arguments.vm_options, class_path, Path(folder)))
-                print(f"ok   {title}", flush=True)
-            except (AssertionError, OSError, LookupError, ValueError, subprocess.SubprocessError):
-                print(f"FAIL {title}\n{traceback.format_exc()}", flush=True)
-                failed += 1
-    return jdk.conclude(len(runs) - failed, failed)
+
+    return jdk.run_tests(WITH_BOTH + ONCE, arguments.words, run)
 
 
 if __name__ == "__main__":

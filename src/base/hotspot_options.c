@@ -64,7 +64,7 @@ static const struct {
         "NodeLimitFudgeFactor Per*RecompilationCutoff Per*TrapLimit TypeProfile* UseLoopPredicate "
         "UseSuperWord UseAVX UseSSE UseAES UseSHA UseFMA Use*Intrinsic Use*Intrinsics "
         "UseOnStackReplacement OnStackReplacePercentage DontCompileHugeMethods TrustFinalNonStaticFields "
-        "DebugNonSafepoints *JVMCI* UseGraalJIT C1* PrintCodeCache LogCompilation "
+        "*JVMCI* UseGraalJIT C1* PrintCodeCache LogCompilation "
         "Tiered* CICompilerCountPerCPU CompilerDirectives* ReduceNumberOfCompilerThreads "
         "SkipTier2IfPossible IncreaseFirstTierCompileThresholdAt AlwaysCompileLoopMethods UseLoopCounter "
         "Profile* InterpreterProfilePercentage UseTypeProfile UseTypeSpeculation UseSwitchProfiling "
@@ -106,7 +106,7 @@ static const struct {
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
         "HeapDumpBeforeFullGC HeapDumpAfterFullGC OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
         "StartFlightRecording "
-        "PreserveFramePointer ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
+        "ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",
         "UseZGC UseShenandoahGC UseEpsilonGC"},
     [FATE_RESERVED_PROPERTY] = {"Ignoring system property options that only the module options may set:", NULL, ""},

@@ -41,6 +41,7 @@ static const struct {
     {"MaxTenuringThreshold", 0, 16},
     {"MinHeapFreeRatio", 0, 100},
     {"MinRAMPercentage", 0, 100},
+    {"ProfileInterval", 1, 1000},
     {"StressRate", 1, INT32_MAX},
     {"StressSeed", INT64_MIN, INT64_MAX},
     {"SurvivorRatio", 1, INT32_MAX},

@@ -104,6 +104,11 @@
     X(InspectSourcePath,         inspect_source_path,       STRING, NULL,  "Where they look for source files") \
     X(InspectMarkingDelay,       inspect_marking_delay,     NUMBER, 0,     "Milliseconds that a concurrent marker waits after each object that the page shows") \
     X(PrintLayout,               print_layout,              STRING, NULL,  "Print where this class's instances have their fields, and exit (carafe layout)") \
+    \
+    X(Profile,                   profile,                   STRING, NULL,  "Sample the run, and write collapsed stacks to this file (carafe profile)") \
+    X(ProfileInterval,           profile_interval,          NUMBER, 4,     "Milliseconds of a thread's processor time between its samples") \
+    X(DebugNonSafepoints,        maps_instructions,         FLAG,   false, "Note which inlined method each compiled instruction is of, as profiling does") \
+    X(PreserveFramePointer,      preserve_frame_pointer,    FLAG,   false, "Chain Java frames through rbp, so that perf sees whole stacks; turns PerfMap on") \
     X(DisableAttachMechanism,    disable_attach,            FLAG,   false, "Let no tool attach: see tools.md") \
     X(StartAttachListener,       start_attach_listener,     FLAG,   false, "Listen for tools without waiting for their signal, as -Xrs does") \
     X(UsePerfData,               use_perf_data,             FLAG,   true,  "Keep the counters that jps and jstat read") \

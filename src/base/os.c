@@ -124,10 +124,14 @@ bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size) {
 }
 
 // Linux names a thread's clock by the complement of its id, above three bits for the kind.
+clockid_t os_thread_clock(pid_t id, bool with_system_time) {
+    return (clockid_t)(~(unsigned)id << 3 | (with_system_time ? 6 : 5));
+}
+
 int64_t os_thread_nanos(pid_t id, bool with_system_time) {
     struct timespec time;
     if (id == 0) return 0;
-    if (clock_gettime((clockid_t)(~(unsigned)id << 3 | (with_system_time ? 6 : 5)), &time) != 0) return -1;
+    if (clock_gettime(os_thread_clock(id, with_system_time), &time) != 0) return -1;
     return time.tv_sec * BILLION + time.tv_nsec;
 }
 

@@ -36,7 +36,8 @@ const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); //
 // A detached thread that the VM does not know. False, with errno set, if the system refuses.
 bool os_start_thread(void *(*run)(void *), void *argument, size_t stack_size);
 
-// The processor time of a thread of this process, or -1.
+// The processor clock of a thread of this process, and its time or -1.
+clockid_t os_thread_clock(pid_t id, bool with_system_time);
 int64_t os_thread_nanos(pid_t id, bool with_system_time);
 
 // False, with errno set, if not all could be written.

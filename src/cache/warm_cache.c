@@ -43,8 +43,9 @@ Record record_read(Arena *copies, uint64_t key) {
 
 // All that code depends on besides the build, its classes and the needs in its own record.
 static uint64_t describe_code_variant(void) {
-    bool traits[] = {options.finalization, options.restrict_contended,   options.verify_remote,
-                     options.verify_local, stress_enabled[STRESS_DEOPT], options.is_debuggable};
+    bool traits[] = {options.finalization,          options.restrict_contended,   options.verify_remote,
+                     options.verify_local,          stress_enabled[STRESS_DEOPT], options.is_debuggable,
+                     options.preserve_frame_pointer};
     return checksum(traits, sizeof traits, checksum(&cpu_features, sizeof cpu_features, 0));
 }
 
@@ -170,7 +171,7 @@ static void use_quiet_moment(Thread *thread) {
 static bool compiler_is_left_alone(void) {
     return options.use_compiler && options.use_interpreter && options.top_tier >= 4 &&
            !options.compile_commands && !options.compile_command_file && !options.compile_only &&
-           !options.print_inlining && !options.print_ir && !options.print_assembly;
+           !options.print_inlining && !options.print_ir && !options.print_assembly && !options.profile;
 }
 
 void warm_cache_initialize(void) {

@@ -13,6 +13,13 @@
 // clang-format off
 // The second column names the function command_NAME. JAVA runs Java code; LOCAL is not offered through JMX.
 #define COMMANDS(X) \
+    X("Carafe.inspect",        inspect,           MEDIUM, LOCAL, "Records and samples the program for a while, and writes the inspector's page.", \
+      {"filename", TAKES_FILE, "run-%p.html", "The page, which only its owner can read", POSITIONAL}, \
+      {"seconds", TAKES_INT, "10", "For how long"}, \
+      {"stacks", TAKES_FILE, "", "A file for the samples as collapsed stacks"}, \
+      {"steps", TAKES_INT, "0", "How many interpreted instructions to record"}, \
+      {"methods", TAKES_STRING, "", "Of which methods, if not the program's own: p.Class::method, with * for any text"}, \
+      {"-overwrite", TAKES_BOOLEAN, "false", "Replace files that exist"}) \
     X("Compiler.codecache",    code_cache,        LOW,    0,    "Prints how much of the code space is used.", NO_PARAMETERS) \
     X("Compiler.codelist",     code_list,         MEDIUM, 0,    "Lists the compiled methods.", NO_PARAMETERS) \
     X("GC.class_histogram",    class_histogram,   HIGH,   0,    "Counts the instances of each class, and their bytes.", \

@@ -55,6 +55,7 @@ static void start_helpers(int count) {
     sigset_t signals;
     sigfillset(&signals);
     sigdelset(&signals, SIGSEGV);
+    sigdelset(&signals, SIGPROF);
     pthread_attr_init(&attributes);
     os_set_stack_size(&attributes, HELPER_STACK_SIZE);
     pthread_attr_setsigmask_np(&attributes, &signals);

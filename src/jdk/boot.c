@@ -134,6 +134,7 @@ static Thread *start_machinery(void) {
     strings_initialize();
     monitors_initialize();
     boot_image_activate(thread);
+    if (options.profile && !profiler_initialize(thread)) abandon_start();
     if (!recorder_initialize(thread)) abandon_start();
     return thread;
 }

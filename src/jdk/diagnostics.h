@@ -1,4 +1,4 @@
-// What the signal dispatcher does for the JDK's tools. Implemented in diagnostics/.
+// What the boot and the signal dispatcher do for tools. Implemented in diagnostics/.
 #pragma once
 
 #include "thread/thread.h"
@@ -17,3 +17,6 @@ bool diagnostics_refresh(Thread *thread);
 
 // In jdk/: starts the dispatcher, unless it runs.
 void signals_start_dispatcher(void);
+
+// Starts -XX:Profile, before any Java code runs and before the recorder. On failure prints why.
+[[nodiscard]] bool profiler_initialize(Thread *thread);

@@ -201,7 +201,8 @@ struct Node {
     uint8_t comparison;
     uint8_t shift, alias;
     uint16_t input_count;
-    uint16_t epoch; // of a load's alias class: loads of one address and epoch give one value
+    uint16_t epoch;  // of a load's alias class: loads of one address and epoch give one value
+    uint16_t origin; // one more than the index of the scope whose bytecode it came from, or zero
     uint32_t flags;
     uint32_t id;
     union {

@@ -35,6 +35,11 @@ typedef struct {
     uint16_t scope, bci;
 } CodeSite;
 
+// From this offset on, the instructions are of that scope. Only under -XX:+DebugNonSafepoints.
+typedef struct {
+    uint32_t offset, scope;
+} CodeSpan;
+
 // What compiled code keeps alive. Code that has to do with a mortal realm is *leased*: it goes as soon as one
 // of its conditions is dead, and only until then, or while it has a frame, does it keep anything.
 typedef struct {
@@ -50,9 +55,11 @@ typedef struct Code {
     uint32_t size;
     CodeKind kind;
     bool ignores_arenas; // compiled, and with no @Scoped method in it
-    const char *name;    // unless compiled
+    uint32_t span_count;
+    const char *name; // unless compiled
     uint32_t frame_size, site_count;
     const CodeSite *sites; // by ascending offset
+    const CodeSpan *spans; // likewise
     const CodeScope *scopes;
     const uint8_t *details;
     Lease lease;

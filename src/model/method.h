@@ -2,6 +2,7 @@
 // the first call. Frames and compiled code name the body, so that a method can be given a new one.
 #pragma once
 
+#include "base/options.h"
 #include "classfile/bytecode.h"
 #include "classfile/slot_kinds.h"
 #include "model/class.h"
@@ -114,8 +115,8 @@ typedef struct {
     Value slots[];              // max_locals locals, then the operand stack, growing upwards
 } InterpretedFrame;
 
-// Room is left for a call's appendix and for a handler's exception.
+// Room is left for a call's appendix and for a handler's exception, and perhaps for a frame pointer.
 static inline uint32_t interpreted_frame_size(const Bytecode *bytecode) {
-    size_t slots = (size_t)bytecode->max_locals + bytecode->max_stack + 1;
+    size_t slots = (size_t)bytecode->max_locals + bytecode->max_stack + 1 + options.preserve_frame_pointer;
     return (uint32_t)align_up(sizeof(InterpretedFrame) + slots * sizeof(Value) + 8, 16) - 8;
 }

@@ -123,7 +123,8 @@ bool recorder_initialize(Thread *thread) {
                                  .methods = options.inspect_methods,
                                  .source_path = options.inspect_source_path,
                                  .marking_delay = options.inspect_marking_delay,
-                                 .prints_steps = options.trace_bytecodes};
+                                 .prints_steps = options.trace_bytecodes,
+                                 .sample_interval = options.profile ? options.profile_interval * 1000000 : 0};
     char *error;
     if (start(thread, &settings, true, &error)) return true;
     fprintf(stderr, "Carafe: %s\n", error);

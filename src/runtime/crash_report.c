@@ -3,7 +3,7 @@
 #include "base/options.h"
 #include "cpu/x64/signal_context.h"
 #include "runtime/java_thread.h"
-#include "thread/stack.h"
+#include "thread/stack_check.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -92,39 +92,13 @@ static void print_code_address(CodeAddress pc) {
 // Finding the Java frames. A fault in generated code, or in a C function that it called directly, leaves no
 // java_sp, so this looks for the youngest place from which a walk reaches the thread's first upcall.
 
-static bool is_in_metaspace(const void *pointer) {
-    return (uintptr_t)pointer >= METASPACE_START && (uintptr_t)pointer < METASPACE_END;
-}
-
-static bool is_interpreted_frame(const char *sp) {
-    const MethodBody *body = ((const InterpretedFrame *)sp)->body;
-    return is_in_metaspace(body) && is_in_metaspace(body->method) &&
-           (body->method->body == body ||
-            (is_in_metaspace(body->method->holder) && body->method->holder->version));
-}
-
-static bool is_frame(const Thread *thread, char *sp) {
-    if (sp <= thread->stack_start || sp >= thread->stack_end) return false;
-    CodeAddress pc = code_original(*frame_return_slot(sp));
-    const Code *code = code_find(pc);
-    if (!code) return false;
-    if (code->kind == CODE_COMPILED) return code_site_at(code, pc) != NULL;
-    return code->kind == CODE_INTERPRETER ? is_interpreted_frame(sp) : code->kind != CODE_STUB;
-}
-
-static bool starts_a_walk(const Thread *thread, char *sp) {
-    for (StackWalk walk = {.next_sp = sp}; walk.next_sp; stack_next_frame(&walk))
-        if (walk.next_sp <= walk.sp || !is_frame(thread, walk.next_sp)) return false;
-    return true;
-}
-
 static char *find_java_sp(const Thread *thread) {
     char *sp = context_sp(crash_context);
     bool is_in_c = !code_find(context_pc(crash_context));
-    if (is_in_c && thread->java_sp > sp && starts_a_walk(thread, thread->java_sp)) return thread->java_sp;
+    if (is_in_c && thread->java_sp > sp && stack_is_whole(thread, thread->java_sp)) return thread->java_sp;
     for (sp = MAXIMUM(sp, thread->stack_start + 4 * KIB) + sizeof(CodeAddress); sp < thread->stack_end;
          sp += sizeof(CodeAddress))
-        if (starts_a_walk(thread, sp)) return sp;
+        if (stack_is_whole(thread, sp)) return sp;
     return NULL;
 }
 
@@ -170,7 +144,8 @@ static void print_java_stack(void) {
     if (code && code->kind == CODE_COMPILED) {
         print("  ");
         print_code_address(context_pc(crash_context));
-    } else if (code && code->kind == CODE_INTERPRETER && is_interpreted_frame(context_sp(crash_context))) {
+    } else if (code && code->kind == CODE_INTERPRETER &&
+               stack_has_interpreted_frame(context_sp(crash_context))) {
         const InterpretedFrame *frame = (const InterpretedFrame *)context_sp(crash_context);
         print_activation(frame->body, (int)(frame->instruction - frame->body->bytecode.code),
                          "interpreted, as last stored");

@@ -130,5 +130,6 @@ void event_log_initialize(void) {
         event_listen(EVENT_MethodCompiled, log_compilation);
         event_listen(EVENT_CodeInvalidated, log_invalidation);
     }
+    if (options.preserve_frame_pointer && !option_was_given(&options.perf_map)) options.perf_map = true;
     if (options.perf_map) start_perf_map();
 }

@@ -12,6 +12,7 @@ static const struct {
 } commands[] = {
     {"inspect",     "ARGUMENTS", "run java with these, and write a page that shows the run",      inspect_run},
     {"trace",       "ARGUMENTS", "run java with these, and print each step of the program",       inspect_trace},
+    {"profile",     "ARGUMENTS", "run java with these, and write a flame graph of its time",      inspect_profile},
     {"layout",      "CLASS",     "print where an instance has its fields; -cp may come first",    inspect_layout},
     {"home",        "",          "print the folder to use as JAVA_HOME",                          home_print},
     {"renew",       "[JDK]",     "fit this home to its JDK after an update, or to another JDK 25", home_renew},
@@ -24,12 +25,14 @@ static const struct {
 
 static const char options_text[] =
     "Options:\n"
-    "  -o FILE                 for inspect: the page (run.html), which only you can read\n"
+    "  -o FILE                 for inspect and profile: the page (run.html), which only you can read\n"
     "  --no-steps              for inspect: step nothing, so that the program keeps its speed\n"
     "  --slow-marking          for inspect: let a concurrent marker wait for the program's stores\n"
     "  --step PATTERN          for inspect and trace: step these methods, not the program's own classes\n"
     "  --steps COUNT           for inspect and trace: stop stepping after so many instructions (100000)\n"
     "  --source-path FOLDERS   for inspect and trace: where the source files are, separated by colons\n"
+    "  --stacks FILE           for profile: the samples as collapsed stacks (run.collapsed)\n"
+    "  --interval MS           for profile: a thread's processor time between its samples (4)\n"
     "  --dir FOLDER            for the cache: what -XX:WarmCacheDir was given\n"
     "  -h, --help              print this text\n"
     "  --version               print the version\n"

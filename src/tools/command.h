@@ -20,6 +20,7 @@ int cache_clear(Arena *arena, char **words);
 
 int inspect_run(Arena *arena, char **words);
 int inspect_trace(Arena *arena, char **words);
+int inspect_profile(Arena *arena, char **words);
 int inspect_layout(Arena *arena, char **words);
 
 // ---- home_command.c

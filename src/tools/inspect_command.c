@@ -1,4 +1,4 @@
-// carafe inspect, trace and layout. The VM does the work: see docs/recording.md.
+// carafe inspect, trace, profile and layout. The VM does the work: see docs/recording.md.
 #include "tools/launch.h"
 
 // Tracing takes all but the first three.
@@ -24,6 +24,17 @@ int inspect_run(Arena *arena, char **words) {
 
 int inspect_trace(Arena *arena, char **words) {
     return launch_java(arena, one_word(arena, "-XX:+TraceBytecodes"), options + 3, words);
+}
+
+int inspect_profile(Arena *arena, char **words) {
+    static const CommandOption sampling[] = {{"-o", "-XX:Inspect=", true},
+                                             {"--stacks", "-XX:Profile=", true},
+                                             {"--interval", "-XX:ProfileInterval=", true},
+                                             {0}};
+    Words vm_options = one_word(arena, "-XX:Inspect=run.html");
+    VECTOR_PUSH(arena, &vm_options, "-XX:InspectSteps=0");
+    VECTOR_PUSH(arena, &vm_options, "-XX:Profile=run.collapsed");
+    return launch_java(arena, vm_options, sampling, words);
 }
 
 // The launcher would take the class for one to run, so it becomes an option.

@@ -86,6 +86,7 @@ public class Patient {
             case "deadlock" -> deadlock();
             case "park" -> park();
             case "exhaust" -> exhaust();
+            case "work" -> daemon("worker", () -> Busy.work(60));
             case "collect" -> System.gc();
             case "litter" -> {
                 for (int i = 0; i < 77; i++) sink = new Litter();

@@ -23,6 +23,7 @@
 #define THREAD_REGISTER R15
 #define METHOD_REGISTER RBX
 #define RESULT_REGISTER RAX
+#define FRAME_POINTER RBP // only under -XX:+PreserveFramePointer: see thread/frame_pointers.h
 
 // These never hold a value across a shared sequence. They carry a stub's operands; the first, its result.
 #define SCRATCH R10

@@ -23,9 +23,11 @@ static void emit_float_arithmetic(Generator *generator, Opcode operation, Width 
     Assembler *code = generator->code;
     emit_pop_floats(generator, width);
     if (operation == OP_irem) {
-        // C keeps the interpreter's registers, and fmod is Java's remainder.
+        // C keeps the interpreter's other registers, and fmod is Java's remainder.
         asm_load_immediate(code, RAX, (int64_t)(width == BITS_64 ? (uintptr_t)fmod : (uintptr_t)fmodf));
+        asm_move(code, BITS_64, RBX, TOP);
         asm_call_indirect(code, in_register(RAX));
+        asm_move(code, BITS_64, TOP, RBX);
     } else {
         asm_float(code, FLOAT_ADD + (operation - OP_iadd) / 4, width, XMM0, in_register(XMM1));
     }

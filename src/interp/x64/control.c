@@ -124,7 +124,7 @@ void emit_tableswitch(Generator *generator) {
 // default, count, then pairs of key and distance, which are searched by halves
 void emit_lookupswitch(Generator *generator) {
     Assembler *code = generator->code;
-    const Register low = RCX, high = RDX, middle = RDI, key = R8, next = R9;
+    const Register low = RCX, high = RDX, middle = RDI, key = R8, next = SCRATCH;
     Label again = {0}, found = {0}, jump = {0};
     emit_find_switch_operands(code);
     asm_load_immediate(code, low, 0);

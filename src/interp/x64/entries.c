@@ -3,7 +3,7 @@
 
 // Kept by C, so a built-in's entry can use them across its call.
 #define BODY RBX
-#define HANDLE_TOP RBP
+#define HANDLE_TOP R12
 #define HANDLE_END R14
 
 // A frame that reaches this far below stack_limit is still built, so that C can judge whether it may stay.
@@ -21,6 +21,7 @@ static void emit_measure_frame(Assembler *code) {
 static void emit_open_frame(Assembler *code) {
     static_assert(offsetof(InterpretedFrame, lock) == offsetof(InterpretedFrame, stack_depth) + 4,
                   "one store clears both");
+    emit_link_frame(code);
     asm_move(code, BITS_64, RSP, RAX);
     asm_move(code, BITS_64, BODY, SCRATCH);
     asm_store(code, BITS_64, FRAME(body), BODY);
@@ -31,6 +32,7 @@ static void emit_open_frame(Assembler *code) {
 void emit_pop_frame(Assembler *code, Register body) {
     asm_load(code, BITS_32, SCRATCH, MEMBER(body, MethodBody, frame_size));
     asm_alu(code, ALU_ADD, BITS_64, RSP, in_register(SCRATCH));
+    emit_unlink_frame(code);
 }
 
 void emit_general_frame(Assembler *code) {

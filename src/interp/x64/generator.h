@@ -9,9 +9,10 @@
 
 #define VALUE RAX       // the cached top of the operand stack
 #define INSTRUCTION R14 // the address of the running instruction
-#define TOP RBP         // the first free operand slot
 #define BOTTOM R12      // the first operand slot
 #define POOL R13
+// The first free operand slot. No handler has another use for either register.
+#define TOP (options.preserve_frame_pointer ? R9 : RBP)
 
 #define FRAME(name) MEMBER(RSP, InterpretedFrame, name)
 

@@ -36,10 +36,10 @@ static void emit_link_to_interface(Assembler *code, int last_slot) {
     asm_load(code, BITS_32, SCRATCH_2, KNOWN(MEMBER_NAME, MemberName, vmIndex));
     emit_call_stub(code, STUB_SELECT);
     asm_move(code, BITS_32, METHOD_REGISTER, SCRATCH);
-    asm_load(code, BITS_64, RBP, FRAME(body));
+    asm_load(code, BITS_64, R14, FRAME(body));
     asm_load_address(code, BITS_64, RAX, frame_slot(0));
     emit_load_arguments(code, RAX);
-    emit_pop_frame(code, RBP);
+    emit_pop_frame(code, R14);
     emit_jump_to_method(code);
 }
 

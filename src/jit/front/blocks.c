@@ -31,6 +31,7 @@ Block *start_graph(Builder *builder) {
 }
 
 static void set_end(Builder *builder, Block *block, Node *end, int successor_count) {
+    note_origin(builder, end);
     block->end = end;
     end->block = block;
     block->successor_count = (uint32_t)successor_count;

@@ -117,6 +117,10 @@ static inline Object *node_object(const Node *node) {
     return node->operation == IR_OBJECT ? ref_decode(*node->slot) : NULL;
 }
 
+static inline void note_origin(const Builder *builder, Node *node) {
+    if (builder->frame) node->origin = builder->frame->scope->index + 1;
+}
+
 // Appends a node as it is. Absent inputs are NULL, from the last on.
 Node *append(Builder *builder, Operation operation, Kind kind, Node *first, Node *second);
 void append_node(Builder *builder, Node *node);

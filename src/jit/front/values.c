@@ -22,6 +22,7 @@ Node *number_value(Builder *builder, const Node *pattern) {
     if (node) return node;
     node = builder->spare && nodes_equal(builder->spare, pattern) ? builder->spare
                                                                   : node_copy(builder->graph, pattern);
+    note_origin(builder, node);
     if (!node_floats(node)) block_append(builder->block, node);
     numbering_add(&builder->numbering, node, hash, node, node->block);
     return node;
@@ -35,6 +36,7 @@ void remember_value(Builder *builder, const Node *pattern, Node *value) {
 }
 
 void append_node(Builder *builder, Node *node) {
+    note_origin(builder, node);
     block_append(builder->block, node);
     forget_memory(&builder->numbering, aliases_written_by(node));
 }

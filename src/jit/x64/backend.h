@@ -19,9 +19,9 @@
 typedef uint32_t RegisterSet;
 
 #define REGISTER_BIT(which) ((RegisterSet)1 << (which))
-#define GENERAL_REGISTERS \
-    (0xFFFFU &            \
-     ~(REGISTER_BIT(RSP) | REGISTER_BIT(THREAD_REGISTER) | REGISTER_BIT(SCRATCH) | REGISTER_BIT(SCRATCH_2)))
+#define GENERAL_REGISTERS                                                                    \
+    (0xFFFFU & ~(REGISTER_BIT(RSP) | REGISTER_BIT(THREAD_REGISTER) | REGISTER_BIT(SCRATCH) | \
+                 REGISTER_BIT(SCRATCH_2) | (RegisterSet)options.preserve_frame_pointer << FRAME_POINTER))
 #define FLOAT_REGISTERS (0xFFFF0000U & ~REGISTER_BIT(FLOAT_SCRATCH))
 #define KEPT_BY_C \
     (REGISTER_BIT(RBX) | REGISTER_BIT(RBP) | REGISTER_BIT(R12) | REGISTER_BIT(R13) | REGISTER_BIT(R14))
@@ -115,6 +115,7 @@ typedef struct {
     VECTOR(SlowPath *) slow_paths;
     VECTOR(JumpTable *) tables;
     VECTOR(Site) sites;
+    VECTOR(CodeSpan) spans;
     VECTOR(uint8_t) details;
     VECTOR(uint32_t) frame_size_uses; // positions of 32-bit immediates
 } Emitter;

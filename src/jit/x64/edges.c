@@ -192,8 +192,10 @@ static void emit_switch(Emitter *emitter, Node *end) {
 }
 
 void emit_frame_adjustment(Emitter *emitter, AluOperation operation) {
+    if (operation == ALU_SUB) emit_link_frame(emitter->code);
     asm_alu_immediate(emitter->code, operation, BITS_64, in_register(RSP), INT32_MAX);
     VECTOR_PUSH(emitter->arena, &emitter->frame_size_uses, emitter->code->size - (uint32_t)sizeof(int32_t));
+    if (operation == ALU_ADD) emit_unlink_frame(emitter->code);
 }
 
 void emit_block_end(Emitter *emitter, Node *end) {

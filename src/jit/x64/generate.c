@@ -1,6 +1,7 @@
 // From a finished graph to installed machine code.
 #include "jit/x64/backend.h"
 
+#include "base/options.h"
 #include "jit/portable.h"
 #include "jit/reclaim.h"
 #include "model/known.h"
@@ -66,9 +67,18 @@ static bool allocates_in_eden(Compilation *compilation, const Node *node) {
                                                     : type->instance_size);
 }
 
+static void begin_span(Emitter *emitter, uint32_t scope) {
+    CodeSpan *last = emitter->spans.count ? &emitter->spans.items[emitter->spans.count - 1] : NULL;
+    if (last && last->offset == emitter->code->size)
+        last->scope = scope;
+    else if (last && last->scope != scope)
+        VECTOR_PUSH(emitter->arena, &emitter->spans, (CodeSpan){emitter->code->size, scope});
+}
+
 static void emit_node(Emitter *emitter, Node *node) {
     if (node->flags & NODE_FUSED) return;
     if (node->state) compilation_poll(emitter->compilation);
+    if (node->origin) begin_span(emitter, node->origin - 1);
     emitter->position += 2;
     if (operation_flags[node->operation] & IR_PURE)
         emit_computation(emitter, node);
@@ -103,6 +113,7 @@ static void emit_blocks(Emitter *emitter) {
         start_block(emitter, block);
         for (Node *node = block->first; node; node = node->next) emit_node(emitter, node);
         emitter->position += 2;
+        if (block->end->origin) begin_span(emitter, block->end->origin - 1);
         emit_block_end(emitter, block->end);
     }
 }
@@ -112,6 +123,7 @@ static void emit_slow_paths_and_tables(Emitter *emitter) {
     for (uint32_t i = 0; i < emitter->slow_paths.count; i++) {
         SlowPath *path = emitter->slow_paths.items[i];
         asm_bind(code, &path->entry);
+        begin_span(emitter, path->site.site.scope);
         emit_stub_call(emitter, path);
         if (path->resume.is_bound) asm_jump(code, ALWAYS, &path->resume);
     }
@@ -130,7 +142,8 @@ static void emit_slow_paths_and_tables(Emitter *emitter) {
 }
 
 static uint32_t fix_frame_size(Emitter *emitter) {
-    uint32_t size = (emitter->slot_ends.count | 1) * (uint32_t)sizeof(Value);
+    uint32_t size =
+        ((emitter->slot_ends.count + options.preserve_frame_pointer) | 1) * (uint32_t)sizeof(Value);
     for (uint32_t i = 0; i < emitter->frame_size_uses.count; i++)
         memcpy(emitter->code->bytes + emitter->frame_size_uses.items[i], &size, sizeof size);
     return size;
@@ -142,25 +155,31 @@ static bool ignores_arenas(const Graph *graph) {
     return true;
 }
 
+static void keep_scope(const Graph *graph, uint16_t *is_kept, uint32_t index) {
+    for (const Scope *scope = graph->scopes.items[index]; !is_kept[scope->index]; scope = scope->caller)
+        is_kept[scope->index] = true;
+}
+
 static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
     const Compilation *compilation = emitter->compilation;
-    uint32_t site_count = emitter->sites.count, scope_count = compilation->graph.scopes.count;
+    const Graph *graph = &compilation->graph;
+    uint32_t site_count = emitter->sites.count, span_count = emitter->spans.count,
+             scope_count = compilation->graph.scopes.count;
     // Most inlined methods have no site, and need no scope.
     uint16_t *numbers = ARENA_NEW(emitter->arena, uint16_t, scope_count), used = 0;
     numbers[0] = true;
-    for (uint32_t i = 0; i < site_count; i++)
-        for (const Scope *scope = compilation->graph.scopes.items[emitter->sites.items[i].site.scope];
-             !numbers[scope->index]; scope = scope->caller)
-            numbers[scope->index] = true;
+    for (uint32_t i = 0; i < site_count; i++) keep_scope(graph, numbers, emitter->sites.items[i].site.scope);
+    for (uint32_t i = 0; i < span_count; i++) keep_scope(graph, numbers, emitter->spans.items[i].scope);
     uint32_t needed = 0;
     for (uint32_t i = 0; i < scope_count; i++) needed += numbers[i];
 
-    CompiledMethod *compiled =
-        lease_allocate(emitter->compilation, sizeof *compiled + needed * sizeof(CodeScope) +
-                                                 site_count * sizeof(CodeSite) + emitter->details.count);
+    CompiledMethod *compiled = lease_allocate(
+        emitter->compilation, sizeof *compiled + needed * sizeof(CodeScope) + site_count * sizeof(CodeSite) +
+                                  span_count * sizeof(CodeSpan) + emitter->details.count);
     CodeScope *scopes = (CodeScope *)(compiled + 1);
     CodeSite *sites = (CodeSite *)(scopes + needed);
-    uint8_t *details = (uint8_t *)(sites + site_count);
+    CodeSpan *spans = (CodeSpan *)(sites + site_count);
+    uint8_t *details = (uint8_t *)(spans + span_count);
     for (uint32_t i = 0; i < scope_count; i++) {
         const Scope *scope = compilation->graph.scopes.items[i];
         if (!numbers[i]) continue;
@@ -175,12 +194,16 @@ static CompiledMethod *describe_code(Emitter *emitter, uint32_t frame_size) {
         sites[i].scope = numbers[site->site.scope];
         if (site->handler) sites[i].handler = site->handler->plan->code->label.position;
     }
+    for (uint32_t i = 0; i < span_count; i++)
+        spans[i] = (CodeSpan){emitter->spans.items[i].offset, numbers[emitter->spans.items[i].scope]};
     if (emitter->details.count) memcpy(details, emitter->details.items, emitter->details.count);
     compiled->code = (Code){.kind = CODE_COMPILED,
                             .ignores_arenas = ignores_arenas(&compilation->graph),
                             .frame_size = frame_size,
                             .site_count = site_count,
                             .sites = sites,
+                            .span_count = span_count,
+                            .spans = spans,
                             .scopes = scopes,
                             .details = details,
                             .lease = lease_draw_up(emitter->compilation)};
@@ -198,6 +221,7 @@ CompiledMethod *generate_code(Compilation *compilation) {
     lower_graph(compilation);
     find_liveness(compilation);
     lay_out(&emitter);
+    if (options.maps_instructions && !portable) VECTOR_PUSH(emitter.arena, &emitter.spans, (CodeSpan){0});
     emit_blocks(&emitter);
     emit_slow_paths_and_tables(&emitter);
     CompiledMethod *compiled = describe_code(&emitter, fix_frame_size(&emitter));

@@ -6,6 +6,7 @@
 // passes the result or the exception on to that. Without a next chunk the continuation is done.
 #include "runtime/continuation.h"
 #include "runtime/x64/sequences.h"
+#include "thread/frame_pointers.h"
 
 #define ENTRY(name) MEMBER(RSP, ContinuationEntry, name)
 #define KEPT_RESULT R12 // across calls of C
@@ -16,6 +17,17 @@ static void emit_call_c(Assembler *code, const void *function) {
     asm_move(code, BITS_64, RDI, THREAD_REGISTER);
     asm_load_immediate(code, RAX, (int64_t)(uintptr_t)function);
     asm_call_indirect(code, in_register(RAX));
+}
+
+// Keeps RAX and RDX.
+static void emit_mend_frame_pointer(Assembler *code, char *(*function)(const Thread *)) {
+    if (!options.preserve_frame_pointer) return;
+    asm_move(code, BITS_64, RBX, RAX);
+    asm_move(code, BITS_64, R13, RDX);
+    emit_call_c(code, function);
+    asm_move(code, BITS_64, FRAME_POINTER, RAX);
+    asm_move(code, BITS_64, RAX, RBX);
+    asm_move(code, BITS_64, RDX, R13);
 }
 
 // Leaves in RAX how far down the stack the continuation's largest chunk would reach.
@@ -55,6 +67,8 @@ static void emit_resume(Assembler *code, CodeAddress finish_builtin) {
 
     asm_bind(code, &in_stub);
     asm_move(code, BITS_64, SCRATCH, RAX);
+    if (options.preserve_frame_pointer)
+        asm_store(code, BITS_64, at(SCRATCH, saved_register_offset(FRAME_POINTER)), FRAME_POINTER);
     emit_restore_saved_registers(code, SCRATCH, 0);
     asm_load_address(code, BITS_64, RSP, at(SCRATCH, -(int32_t)sizeof(CodeAddress)));
     asm_jump_indirect(code, at_address(stub_slot(STUB_RESUME)));
@@ -68,6 +82,7 @@ static CodeAddress generate_finish_builtin(void) {
     asm_load(code, BITS_64, SCRATCH, MEMBER(RSP, InterpretedFrame, body));
     asm_load(code, BITS_32, SCRATCH, MEMBER(SCRATCH, MethodBody, frame_size));
     asm_alu(code, ALU_ADD, BITS_64, RSP, in_register(SCRATCH));
+    emit_unlink_frame(code);
     asm_plain(code, PLAIN_RET);
     return code_install_permanent(CODE_INTERPRETER, "resume a built-in", code->bytes, code->size);
 }
@@ -83,11 +98,11 @@ static void emit_begin(Assembler *code, const Method *enter, Label *thaw) {
     asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), CONTINUATION_ENTRY_SIZE);
     asm_store(code, BITS_32, ENTRY(continuation), argument_registers[0]);
     asm_store(code, BITS_8, ENTRY(is_virtual_thread), argument_registers[2]);
-    asm_move(code, BITS_32, RBP, argument_registers[1]);
+    asm_move(code, BITS_32, R13, argument_registers[1]);
     asm_move(code, BITS_64, RSI, RSP);
     emit_call_c(code, continuation_begin);
     asm_load_immediate(code, KEPT_RESULT, 0); // what doYield gives
-    asm_test(code, BITS_32, in_register(RBP), RBP);
+    asm_test(code, BITS_32, in_register(R13), R13);
     asm_jump_nearby(code, IF_NOT_EQUAL, thaw);
 
     asm_load(code, BITS_32, argument_registers[0], ENTRY(continuation));
@@ -112,12 +127,14 @@ void continuations_initialize(Class *continuation_class) {
     emit_call_c(code, continuation_thaw);
     asm_test(code, BITS_64, in_register(RAX), RAX);
     asm_jump(code, IF_EQUAL, &leave);
+    emit_mend_frame_pointer(code, frame_pointers_after_thaw);
     emit_resume(code, generate_finish_builtin());
 
     uint32_t from_c = code->size;
     asm_move(code, BITS_64, THREAD_REGISTER, RDI);
     asm_bind(code, &leave);
     asm_load(code, BITS_64, RSP, THREAD_FIELD(continuation));
+    emit_mend_frame_pointer(code, frame_pointers_after_continuation);
     emit_call_c(code, continuation_end);
     asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(RSP), CONTINUATION_ENTRY_SIZE);
     emit_return_or_throw(code);

@@ -15,7 +15,7 @@
 #define BODY RBX
 #define FUNCTION R13
 #define RESULT R12
-#define HANDLE_TOP RBP
+#define HANDLE_TOP (options.preserve_frame_pointer ? BODY : RBP)
 #define HANDLE_END R14
 
 #define FRAME(name) MEMBER(RSP, InterpretedFrame, name)
@@ -164,7 +164,9 @@ static void emit_load_argument(const Downcall *down, Register to, const NativeAr
     case PASS_ENVIRONMENT: asm_load_address(code, BITS_64, to, THREAD_FIELD(jni_functions)); break;
     case PASS_HOLDER:
         // The mirror's root slot serves as a local reference, and costs nothing to make.
-        asm_load(code, BITS_64, to, MEMBER(BODY, MethodBody, method));
+        if (HANDLE_TOP == BODY)
+            asm_load(code, BITS_64, to, at(RSP, down->below + (int32_t)offsetof(InterpretedFrame, body)));
+        asm_load(code, BITS_64, to, MEMBER(HANDLE_TOP == BODY ? to : BODY, MethodBody, method));
         asm_load(code, BITS_64, to, MEMBER(to, Method, holder));
         asm_load(code, BITS_64, to, MEMBER(to, Class, mirror));
         break;
@@ -355,6 +357,7 @@ void emit_downcall(Assembler *code, const NativeCall *call) {
     Downcall down = {.code = code, .call = call, .unstored = find_unstored_slots(call)};
     int32_t frame_size =
         (int32_t)interpreted_frame_size(&(Bytecode){.max_locals = (uint16_t)call->slot_count});
+    emit_link_frame(code);
     asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), frame_size);
     emit_store_arguments(&down);
     if (!call->is_critical) emit_open_frame(&down);
@@ -365,6 +368,7 @@ void emit_downcall(Assembler *code, const NativeCall *call) {
     if (!call->is_critical) emit_return_to_java(&down);
     asm_move(code, BITS_64, RESULT_REGISTER, RESULT);
     asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(RSP), frame_size);
+    emit_unlink_frame(code);
     asm_plain(code, PLAIN_RET);
     if (!call->is_critical) emit_slow_paths(&down);
 }

@@ -2,6 +2,7 @@
 // share. Each may change the flags, the scratch registers, and no other unless it says so.
 #pragma once
 
+#include "base/options.h"
 #include "gc/x64/sequences.h"
 #include "model/dispatch.h"
 #include "runtime/stubs.h"
@@ -10,6 +11,16 @@
 
 static inline void emit_call_stub(Assembler *code, int stub) {
     asm_call_indirect(code, at_address(stub_slot(stub)));
+}
+
+// Just before a frame is opened, and just after it is dropped: see thread/frame_pointers.h.
+static inline void emit_link_frame(Assembler *code) {
+    if (!options.preserve_frame_pointer) return;
+    asm_store(code, BITS_64, at(RSP, -8), FRAME_POINTER);
+    asm_load_address(code, BITS_64, FRAME_POINTER, at(RSP, -8));
+}
+static inline void emit_unlink_frame(Assembler *code) {
+    if (options.preserve_frame_pointer) asm_load(code, BITS_64, FRAME_POINTER, at(RSP, -8));
 }
 
 // A member of the C struct that `base` points to.

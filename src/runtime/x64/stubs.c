@@ -3,6 +3,7 @@
 //   | return address | 16 general registers | 16 XMM registers | padding | Transfer |  <- the stack pointer
 #include "runtime/natives.h"
 #include "runtime/x64/sequences.h"
+#include "thread/frame_pointers.h"
 
 enum {
     SAVED_REGISTERS_SIZE = 8 * NO_REGISTER,
@@ -35,6 +36,21 @@ static void emit_transfer_with_frames(Assembler *code) {
     asm_jump_indirect(code, in_register(SCRATCH));
 }
 
+// The word below the return address is taken, so the stub's record lies below its frame.
+static void emit_call_with_frame_pointer(Assembler *code) {
+    asm_push(code, at(RSP, STUB_FRAME_SIZE - 8));
+    asm_push(code, in_register(FRAME_POINTER));
+    asm_move(code, BITS_64, FRAME_POINTER, RSP);
+    asm_call_indirect(code, in_register(RAX));
+    asm_pop(code, in_register(FRAME_POINTER));
+    asm_pop(code, in_register(RAX));
+    asm_move(code, BITS_64, RDI, RSP);
+    asm_move(code, BITS_64, RSI, FRAME_POINTER);
+    asm_load_immediate(code, RAX, (int64_t)(uintptr_t)frame_pointers_after_stub);
+    asm_call_indirect(code, in_register(RAX));
+    asm_store(code, BITS_64, saved(FRAME_POINTER), RAX);
+}
+
 static void emit_shared_body(Assembler *code) {
     asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), STUB_FRAME_SIZE - 16);
     for (Register each = RCX; each < NO_REGISTER; each++) {
@@ -51,7 +67,10 @@ static void emit_shared_body(Assembler *code) {
     asm_move(code, BITS_32, RCX, RAX);
     asm_move(code, BITS_64, R8, RSP);
     asm_load_immediate(code, RAX, (int64_t)(uintptr_t)stub_run);
-    asm_call_indirect(code, in_register(RAX));
+    if (options.preserve_frame_pointer)
+        emit_call_with_frame_pointer(code);
+    else
+        asm_call_indirect(code, in_register(RAX));
 
     Label transfer = {0}, with_frames = {0};
     emit_restore_saved_registers(code, RSP, STUB_FRAME_SIZE);
