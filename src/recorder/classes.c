@@ -1,4 +1,5 @@
 // The life of each class, how long each stage took, and what set it off.
+#include "cache/image/boot_image.h"
 #include "loader/loader.h"
 #include "recorder/steps.h"
 
@@ -78,18 +79,15 @@ static void close_with_trigger(Json *json, const Class *type) {
     record_close(json);
 }
 
-static void record_plain_stage(const Class *type, const char *what, const char *why) {
-    Json *json = open_stage(type, what, moment_now(), false);
+static void record_plain_stage(const Class *type, const char *what, int64_t nanos, const char *why) {
+    Json *json = open_stage(type, what, moment_at(nanos), false);
     if (!json) return;
     json_string(json, "why", why);
     record_close(json);
 }
 
-static bool is_from_boot_image(const Class *type) { return (uintptr_t)type >= IMAGE_METASPACE_START; }
-
 static void count_load(const Class *type, const char *source) {
     recording.totals.classes_loaded++;
-    recording.totals.classes_from_image += is_from_boot_image(type);
     // Without room for its stages, a class is written only if something else mentions it.
     if (!recording.lists[LIST_CLASS_EVENTS].left_out ||
         (class_is_own(type) && list_has_room(LIST_CLASS_EVENTS, true)))
@@ -102,8 +100,7 @@ void record_load(const ClassLoadedEvent *event) {
     if (works->count && works->items[works->count - 1].work == WORK_DEFINE)
         works->items[works->count - 1].has_loaded = true;
     else
-        record_plain_stage(event->type, "load", "the VM");
-    steps_note_load(event->type, event->source);
+        record_plain_stage(event->type, "load", os_uptime_nanos(), "the VM");
 }
 
 void record_link(const ClassLinkedEvent *event) {
@@ -116,7 +113,7 @@ void record_link(const ClassLinkedEvent *event) {
 void record_unload(const ClassUnloadedEvent *event) {
     recording.totals.classes_unloaded++;
     if (entry_find(ENTRY_CLASS, narrow_pointer(event->type)))
-        record_plain_stage(event->type, "unload",
+        record_plain_stage(event->type, "unload", os_uptime_nanos(),
                            event->type->is_hidden ? "nothing refers to it" : "its loader is unreachable");
     steps_note_unload(event->type);
     names_forget_class(event->type);
@@ -165,14 +162,16 @@ static void gather(Class *type, void *classes) {
 }
 
 // A loader lists its latest class first.
-void classes_begin_recording(bool is_from_the_start) {
+void classes_begin_recording(void) {
+    bool are_from_image = recording.began_at == 0 && boot_image_is_used();
     Classes classes = {0};
     loader_visit_classes(gather, &classes);
     while (classes.count) {
         const Class *type = classes.items[--classes.count];
-        if (is_from_the_start) count_load(type, is_from_boot_image(type) ? "shared objects file" : NULL);
-        record_plain_stage(type, "load",
-                           is_from_boot_image(type) ? "in the boot image" : "before the recording");
+        if (recording.began_at == 0) count_load(type, are_from_image ? "shared objects file" : NULL);
+        recording.totals.classes_from_image += are_from_image;
+        record_plain_stage(type, "load", recording.began_at,
+                           are_from_image ? "in the boot image" : "before the recording");
         if (type->state >= CLASS_LINKED) steps_note_link(type);
     }
 }

@@ -145,7 +145,7 @@ void record_binding(const NativeBoundEvent *event) {
 void compiler_finish_recording(void) {
     end_part();
     if (compiler.without_code)
-        recording_omit("machine code", compiler.without_code,
+        recording_omit("code", compiler.without_code,
                        compiler.trouble ? compiler.trouble
                                         : "It is kept for the first megabyte of the program's own code, and "
                                           "for the first few of the JDK's methods that reach the full gear.");

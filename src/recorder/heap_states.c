@@ -152,7 +152,7 @@ static void record_state(const char *when, int64_t pause, int64_t gc, bool has_n
     states.dropped += !is_kept(pause);
     if (!is_kept(pause)) return;
     Json json = {.arena = &recording.scratch};
-    json_time(&json, "t", os_uptime_nanos());
+    json_time(&json, "t", states.kept.count ? os_uptime_nanos() : recording.began_at);
     json_number(&json, "step", recording.totals.steps);
     json_string(&json, "when", when);
     json_optional(&json, "gc", gc);

@@ -95,6 +95,7 @@ int class_id_with_source(const Class *type, const char *source) {
     json_flag(json, "interface", class_is_interface(type));
     json_flag(json, "hidden", type->is_hidden);
     record_close(json);
+    if (source && class_is_own(type)) sources_note_origin(id, source);
     return id;
 }
 
@@ -121,6 +122,7 @@ int method_id(const Method *method) {
     const int *known = entry_find(ENTRY_METHOD, narrow_pointer(method));
     if (known) return *known;
     int holder = class_id(method->holder), id = give_id(ENTRY_METHOD, narrow_pointer(method), LIST_METHODS);
+    if (class_is_own(method->holder)) source_of(method->holder);
     Json *json = record_open(LIST_METHODS);
     json_number(json, "class", holder);
     json_text(json, "name", method_name(method));

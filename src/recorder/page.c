@@ -40,22 +40,26 @@ static void write_base64(FILE *file, Text data) {
     }
 }
 
-static void write_contents(FILE *file, const char *template, const char *marker) {
-    fwrite(template, 1, (size_t)(marker - template), file);
+static void write_contents(FILE *file, Text template, size_t marker) {
+    fwrite(template.bytes, 1, marker, file);
     for (uint32_t i = 0; i < recording.parts.count; i++) {
         const Part *part = &recording.parts.items[i];
         fprintf(file, "<script type=\"application/gzip\" data-part=\"%s\">", part->name);
         write_base64(file, part->compressed);
         fputs("</script>\n", file);
     }
-    fputs(marker + strlen(MARKER), file);
+    Text rest = text_slice(template, marker + strlen(MARKER), template.length);
+    fwrite(rest.bytes, 1, rest.length, file);
 }
 
 // Through a new file that only its owner can read, whatever mode an older page had.
 const char *page_write(Arena *arena, const char *path) {
     const char *template_path = arena_format(arena, "%s/" TEMPLATE, options.java_home);
-    const char *template = read_text_file(arena, template_path, 64 * MIB).bytes;
-    const char *marker = template ? strstr(template, MARKER) : NULL, *problem = page_check(arena, path);
+    Text template;
+    template.bytes = (const char *)read_whole_file(arena, template_path, &template.length);
+    const char *marker =
+                   template.bytes ? memmem(template.bytes, template.length, MARKER, strlen(MARKER)) : NULL,
+               *problem = page_check(arena, path);
     if (!marker)
         return cannot_write(arena, path, arena_format(arena, "%s is missing or damaged", template_path));
     if (problem) return problem;
@@ -63,23 +67,11 @@ const char *page_write(Arena *arena, const char *path) {
     int descriptor = mkostemp(temporary, O_CLOEXEC);
     if (descriptor < 0) return cannot_write(arena, path, strerror(errno));
     FILE *file = fdopen(descriptor, "w");
-    if (file) write_contents(file, template, marker);
+    if (file) write_contents(file, template, (size_t)(marker - template.bytes));
     bool is_whole = file && !ferror(file);
     if ((file ? fclose(file) : close(descriptor)) == 0 && is_whole && rename(temporary, path) == 0)
         return NULL;
     problem = cannot_write(arena, path, strerror(errno));
     unlink(temporary);
     return problem;
-}
-
-Text read_text_file(Arena *arena, const char *path, size_t size_limit) {
-    int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (file < 0) return (Text){0};
-    struct stat status;
-    bool is_plain =
-        fstat(file, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= size_limit;
-    char *bytes = is_plain ? arena_allocate(arena, (size_t)status.st_size + 1) : NULL;
-    ssize_t length = bytes ? read(file, bytes, (size_t)status.st_size) : -1;
-    close(file);
-    return length < 0 ? (Text){0} : (Text){bytes, (size_t)length};
 }

@@ -16,7 +16,6 @@
 static Mutex lock;
 static bool is_on;
 static _Atomic bool is_taken; // also while the page is being written
-static int64_t began_at;
 
 bool recording_enter(void) {
     mutex_lock(&lock);
@@ -102,9 +101,9 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     is_sweeping = true;
     mutex_lock(&lock);
     is_on = true;
-    began_at = is_from_the_start ? 0 : os_uptime_nanos();
+    recording.began_at = is_from_the_start ? 0 : os_uptime_nanos();
     if (!is_from_the_start) add_running_totals(-1);
-    classes_begin_recording(is_from_the_start);
+    classes_begin_recording();
     heap_states_begin_recording();
     for_each_listener(event_listen);
     recording_leave();
@@ -145,7 +144,7 @@ static void describe_run(Json *json, const VmExitingEvent *exit) {
     json_number(json, "pid", getpid());
     json_number(json, "startedAt", (os_epoch_nanos() - os_uptime_nanos()) / 1000000);
     json_number(json, "processors", os_processor_count());
-    json_time(json, "from", began_at);
+    json_time(json, "from", recording.began_at);
     json_time(json, "to", os_uptime_nanos());
     json_string(json, "ending", exit ? "exit" : "stopped");
     if (exit && exit->is_halt) json_number(json, "status", exit->status);

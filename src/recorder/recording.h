@@ -57,7 +57,7 @@
     X(FrameDeoptimized, record_deoptimization)
 
 // The files that keep state. At the end, in a pause, each writes out what is left and forgets it all.
-#define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(names)
+#define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(sources) X(names)
 // clang-format on
 
 #define AS_DECLARATION(name, function) void function(const name##Event *event);
@@ -88,8 +88,9 @@ typedef struct {
 
 typedef struct {
     RecorderSettings settings;
-    Arena arena;   // until the recording is written
-    Arena scratch; // until the lock is released
+    int64_t began_at; // the uptime; 0 if it began with the VM
+    Arena arena;      // until the recording is written
+    Arena scratch;    // until the lock is released
     Records lists[LIST_COUNT];
     Json omissions;
     VECTOR(Part) parts;
@@ -152,6 +153,7 @@ typedef enum {
     ENTRY_STEPPED_THREAD,
     ENTRY_LAYOUT,
     ENTRY_SOURCE,
+    ENTRY_SOURCE_OF_CLASS,
     ENTRY_SAMPLED_THREAD,
     ENTRY_ALLOCATION_SITE,
     ENTRY_LOCK_SITE,
@@ -195,7 +197,7 @@ void write_place(Json *json, const char *key, Place place);
 // ---- The other files
 
 // classes.c and heap_states.c, at the start and in a pause.
-void classes_begin_recording(bool is_from_the_start);
+void classes_begin_recording(void);
 void heap_states_begin_recording(void);
 uint32_t latest_pause_id(void);
 bool recording_is_in_pause(void);
@@ -213,6 +215,10 @@ void request_begin_search(const Loader *loader, Text name);
 void request_end_search(Text name, const Class *type, bool was_refused);
 void request_note_definition(Text name, const Class *type);
 
+// sources.c. A class's source is looked for once, also in the folder of `origin`; it is absent if not found.
+void sources_note_origin(int type, const char *origin);
+Text source_of(const Class *type);
+
 // sites.c
 void sites_sweep(bool (*update)(Ref *slot));
 void sites_note_pause(bool has_evacuated);
@@ -220,5 +226,3 @@ void sites_note_pause(bool has_evacuated);
 // page.c. Both return NULL, or why not. The second needs no lock once the recording is over.
 const char *page_check(Arena *arena, const char *path);
 const char *page_write(Arena *arena, const char *path);
-// Terminated; absent unless it is a plain file of at most that size.
-Text read_text_file(Arena *arena, const char *path, size_t size_limit);

@@ -1,8 +1,9 @@
-// Finding the source file of a stepped class.
+// Finding the source file of a class.
 #include "base/checksum.h"
-#include "recorder/steps.h"
+#include "recorder/recording.h"
 
 #include <stdlib.h>
+#include <sys/stat.h>
 
 #define LARGEST_SOURCE MIB
 #define SOURCES_BUDGET (4 * MIB)
@@ -15,9 +16,14 @@ typedef struct {
     VECTOR(int) classes;
 } Source;
 
+typedef struct {
+    const char *origin;
+    bool was_sought;
+    Source *source;
+} ClassSource;
+
 static VECTOR(Source *) sources;
 static size_t total_size;
-static int64_t missing_count;
 
 // A class file may give any name, and must not get some other file copied into the page by that.
 static bool is_name_of_source(const char *name) {
@@ -28,12 +34,21 @@ static bool is_name_of_source(const char *name) {
     return false;
 }
 
+// Terminated. What is no plain file might never end.
+static Text read_source(const char *path) {
+    struct stat status;
+    Text text = {0};
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && total_size < SOURCES_BUDGET &&
+        (size_t)status.st_size <= LARGEST_SOURCE)
+        text.bytes = (const char *)read_whole_file(&recording.scratch, path, &text.length);
+    return text.bytes ? (Text){arena_copy_text(&recording.arena, text), text.length} : (Text){0};
+}
+
 static Source *source_at(const char *path) {
     Source *source = entry_of(ENTRY_SOURCE, checksum(path, strlen(path), 0), sizeof *source);
     if (!source->path) {
         source->path = arena_copy_text(&recording.arena, text_of(path));
-        source->text =
-            read_text_file(&recording.arena, path, MINIMUM(LARGEST_SOURCE, SOURCES_BUDGET - total_size));
+        source->text = read_source(path);
         total_size += source->text.length;
         if (source->text.bytes) VECTOR_PUSH(&recording.arena, &sources, source);
     }
@@ -69,14 +84,25 @@ static Source *find_source(const Class *type, const char *origin) {
     return NULL;
 }
 
-Text source_of(const Class *type, const char *origin) {
-    Source *source = find_source(type, origin);
-    if (!source) return missing_count++, (Text){0};
-    VECTOR_PUSH(&recording.arena, &source->classes, class_id(type));
-    return source->text;
+static ClassSource *class_source(int type) {
+    return entry_of(ENTRY_SOURCE_OF_CLASS, (uint64_t)type, sizeof(ClassSource));
 }
 
-void sources_finish(void) {
+void sources_note_origin(int type, const char *origin) {
+    class_source(type)->origin = arena_copy_text(&recording.arena, text_of(origin));
+}
+
+Text source_of(const Class *type) {
+    ClassSource *known = class_source(class_id(type));
+    if (!known->was_sought) {
+        known->was_sought = true;
+        known->source = find_source(type, known->origin);
+        if (known->source) VECTOR_PUSH(&recording.arena, &known->source->classes, class_id(type));
+    }
+    return known->source ? known->source->text : (Text){0};
+}
+
+void sources_finish_recording(void) {
     for (uint32_t i = 0; i < sources.count; i++) {
         const Source *source = sources.items[i];
         Json *json = record_open(LIST_SOURCES);
@@ -88,11 +114,6 @@ void sources_finish(void) {
         json_text(json, "text", source->text);
         record_close(json);
     }
-    if (missing_count)
-        recording_omit("sources", missing_count,
-                       "The source of these stepped classes was not found, or was too large; --source-path "
-                       "says where to look.");
     memset(&sources, 0, sizeof sources);
     total_size = 0;
-    missing_count = 0;
 }

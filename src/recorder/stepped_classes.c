@@ -12,16 +12,14 @@ typedef struct {
 } LastValue;
 
 typedef struct {
-    const Class *type; // NULL once it is unloaded
-    const char *origin;
     VECTOR(MethodBody *) bodies;
     LastValue *statics; // one for each field
-    bool is_described;
-    Text source;
+    bool has_written_pool;
 } SteppedClass;
 
 static struct {
     bool is_on, has_begun;
+    int64_t missing_sources;
     VECTOR(const char *) pattern_texts;
     const MethodPattern *patterns;
     VECTOR(SteppedClass *) classes;
@@ -31,7 +29,6 @@ static struct {
 
 const char *steps_begin_recording(void) {
     memset(&stepping, 0, sizeof stepping);
-    if (recording.settings.step_limit < 0) return "The number of steps cannot be negative";
     stepping.is_on = recording.settings.step_limit > 0;
     char *rest = arena_copy_text(&recording.arena,
                                  text_of(recording.settings.methods ? recording.settings.methods : ""));
@@ -65,14 +62,7 @@ bool steps_have_begun(const MethodBody *reached) {
 }
 
 static SteppedClass *find_class(const Class *type) {
-    SteppedClass *stepped = entry_find(ENTRY_STEPPED_CLASS, narrow_pointer(type));
-    return stepped && stepped->statics ? stepped : NULL;
-}
-
-void steps_note_load(const Class *type, const char *source) {
-    if (!stepping.is_on || !source || !class_is_own(type)) return;
-    SteppedClass *stepped = entry_of(ENTRY_STEPPED_CLASS, narrow_pointer(type), sizeof *stepped);
-    stepped->origin = arena_copy_text(&recording.arena, text_of(source));
+    return entry_find(ENTRY_STEPPED_CLASS, narrow_pointer(type));
 }
 
 static void record_static(const Field *field, Slot value, const char *why) {
@@ -107,7 +97,6 @@ void steps_note_link(const Class *type) {
         stepping_add(body);
     }
     if (!stepped) return;
-    stepped->type = type;
     stepped->statics = ARENA_NEW(&recording.arena, LastValue, type->field_count + 1);
     VECTOR_PUSH(&recording.arena, &stepping.classes, stepped);
     if (type->state != CLASS_LINKED || type->has_archived_statics) return;
@@ -139,27 +128,25 @@ void steps_finish_recording(void) {
                        stepping.patterns
                            ? "No method that the patterns name has run."
                            : "The program ran no classes but the JDK's. Name methods to step those.");
+    if (stepping.missing_sources)
+        recording_omit("sources", stepping.missing_sources,
+                       "The source of some stepped classes was not found, or was too large. --source-path "
+                       "says where to look.");
     steps_stop();
     steps_finish_parts();
-    sources_finish();
 }
 
 // ---- What a first step needs
-
-static void describe_class(SteppedClass *stepped) {
-    const Class *type = stepped->type;
-    stepped->is_described = true;
-    stepped->source = source_of(type, stepped->origin);
-    record_pool(type);
-}
 
 const SteppedBody *stepped_body(const MethodBody *body) {
     SteppedBody *stepped = entry_find(ENTRY_STEPPED_BODY, narrow_pointer(body));
     if (!stepped || stepped->kinds) return stepped;
     const Method *method = body->method;
     SteppedClass *holder = find_class(method->holder);
-    if (!holder->is_described) describe_class(holder);
-    stepped->source = holder->source;
+    if (!holder->has_written_pool) record_pool(method->holder);
+    stepped->source = source_of(method->holder);
+    if (!holder->has_written_pool && !stepped->source.bytes) stepping.missing_sources++;
+    holder->has_written_pool = true;
     stepped->kinds = slot_kinds_find(&recording.arena, body->shape, &body->bytecode,
                                      method_descriptor(method), method_is_static(method));
     record_listing(body);

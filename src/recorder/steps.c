@@ -119,15 +119,25 @@ static uint32_t count_unchanged(const SteppedThread *known, const StackWalk *wal
                : 0;
 }
 
+// A continuation's frames come back to the stack a few at a time, so the same place may now hold another of
+// them.
+static bool has_depth(StackWalk walk, uint32_t depth) {
+    while (depth > 0 && stack_next_method(&walk)) depth--;
+    return depth == 1;
+}
+
 // Gives the frames that are new or may have changed, the innermost first, and returns the number of the
 // others.
 static uint32_t find_changed_frames(const SteppedThread *known, StackWalk walk, bool wants_all,
                                     Walks *changed) {
-    uint32_t position = known->frames.count, unchanged = 0;
-    do VECTOR_PUSH(&recording.scratch, changed, walk);
-    while (stack_next_method(&walk) &&
-           (wants_all || !(unchanged = count_unchanged(known, &walk, &position))));
-    return unchanged;
+    uint32_t position = known->frames.count;
+    do {
+        uint32_t unchanged = changed->count && !wants_all ? count_unchanged(known, &walk, &position) : 0;
+        if (unchanged && (!current_thread->continuation || has_depth(walk, unchanged))) return unchanged;
+        VECTOR_PUSH(&recording.scratch, changed, walk);
+        wants_all |= unchanged > 0;
+    } while (stack_next_method(&walk));
+    return 0;
 }
 
 // What the frame's previous instruction has done is seen only now.
@@ -214,7 +224,6 @@ void record_step(const InstructionReachedEvent *event) {
     const char *sentence = explain_instruction(&state);
     if (recording.settings.prints_steps)
         trace_step(event->thread, &state, known->frames.count + changed.count, stepped->source, sentence);
-    // Objects that this step is the first to mention are there from this step on.
     if (recording.settings.path) write_step(event->thread, &changed, known->frames.count, &state, sentence);
     for (const StackWalk *each = changed.items + changed.count; each-- > changed.items;)
         VECTOR_PUSH(&recording.arena, &known->frames,

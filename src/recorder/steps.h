@@ -9,7 +9,6 @@
 // Returns NULL, or what is wrong with the settings.
 const char *steps_begin_recording(void);
 void steps_write_patterns(Json *json, const char *key);
-void steps_note_load(const Class *type, const char *source);
 void steps_note_link(const Class *type);
 void steps_note_unload(const Class *type);
 void steps_stop(void); // all methods run freely again
@@ -48,10 +47,6 @@ void record_pool(const Class *type);
 
 // ---- explanations.c: what the frame's instruction is about to do.
 const char *explain_instruction(const FrameState *frame);
-
-// ---- sources.c. `origin` is where the class came from, or NULL. Absent if it is not found.
-Text source_of(const Class *type, const char *origin);
-void sources_finish(void);
 
 // ---- trace.c
 void trace_step(const Thread *thread, const FrameState *frame, uint32_t call_depth, Text source,

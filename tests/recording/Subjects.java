@@ -1,0 +1,167 @@
+import java.lang.ref.WeakReference;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Programs for harness/recording.py to record. The first argument names a method. */
+public class Subjects {
+    public static void main(String[] arguments) throws Exception {
+        Subjects.class.getDeclaredMethod(arguments[0]).invoke(null);
+    }
+
+    static void echo() throws Exception {
+        System.out.write(System.in.readAllBytes());
+        System.out.flush();
+        System.err.println("to standard error");
+        System.exit(7);
+    }
+
+    static void await() throws Exception {
+        System.out.println("ready");
+        Thread.sleep(600_000);
+    }
+
+    static void markup() throws Exception {
+        String text = "</script><!--RECORDING--><img src=x>\"\\\0\u001b[2J\ud800 \ud83c\udf77";
+        Thread thread = new Thread(() -> { throw new IllegalStateException(text); }, text);
+        thread.setUncaughtExceptionHandler((dead, failure) -> {});
+        thread.start();
+        thread.join();
+    }
+
+    static void nothing() {}
+
+    static synchronized int kinds() {
+        boolean flag = true;
+        char letter = 'x';
+        float tenth = 0.1f;
+        double large = 1e100;
+        {
+            long gone = -1;
+        }
+        int reused = 300;
+        nothing();
+        switch (reused) { case 1, 2, 3 -> reused += 1000; case 300 -> reused += 200; default -> {} }
+        switch (letter) { case 'x', 'y', 'z' -> reused++; default -> {} }
+        int[][] grid = new int[2][3];
+        try {
+            return grid[2][0];
+        } catch (ArrayIndexOutOfBoundsException expected) {
+            return reused;
+        }
+    }
+
+    static int descend(int depth) {
+        if (depth % 40 == 0) Thread.yield();
+        return depth == 0 ? 0 : 1 + descend(depth - 1);
+    }
+
+    static void recursion() throws Exception {
+        Runnable task = () -> descend(300);
+        for (Thread thread : List.of(Thread.ofVirtual().name("virtual").start(task), Thread.ofPlatform().name("platform").start(task)))
+            thread.join();
+    }
+
+    record Node(int key, Node left, Node right) {
+        static Node insert(Node node, int key) {
+            if (node == null) return new Node(key, null, null);
+            return key < node.key ? new Node(node.key, insert(node.left, key), node.right)
+                                  : new Node(node.key, node.left, insert(node.right, key));
+        }
+    }
+
+    static void busy() {
+        Random random = new Random(1);
+        Node root = null;
+        for (int i = 0; i < 20_000; i++) root = Node.insert(root, random.nextInt());
+        System.out.println(root.key);
+    }
+
+    static Object sink;
+
+    /** Keeps replacing parts of a table, so that old regions get holes. */
+    static void churn() {
+        Object[] table = new Object[20_000];
+        Random random = new Random(1);
+        for (int i = 1; i <= 600_000; i++) {
+            table[random.nextInt(table.length)] = new long[60];
+            if (i % 100_000 == 0) sink = new short[1 << 20];
+            if (i % 200_000 == 100_000) System.gc();
+        }
+    }
+
+    static void contend() throws Exception {
+        Object monitor = new StringBuilder();
+        ReentrantLock lock = new ReentrantLock();
+        Thread waiter = new Thread(() -> {
+            synchronized (monitor) {
+                lock.lock();
+            }
+        });
+        lock.lock();
+        synchronized (monitor) {
+            waiter.start();
+            while (waiter.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+            Thread.sleep(20);
+        }
+        while (waiter.getState() != Thread.State.WAITING) Thread.sleep(1);
+        Thread.sleep(20);
+        lock.unlock();
+        waiter.join();
+    }
+
+    static class Link {
+        Link next, other;
+    }
+
+    static Link start;
+
+    static void collectYoung() {
+        for (var young = new WeakReference<>(new Object()); !young.refersTo(null); ) " ".repeat(100_000);
+    }
+
+    static void build() {
+        start = new Link();
+        start.next = new Link();
+        start.next.next = new Link();
+        start.other = new Link();
+    }
+
+    /** The marker is told to wait after each object until a pause, so the stores come before it gets far. */
+    static void lose() throws Exception {
+        build();
+        collectYoung();
+        start.other = null;
+        Thread collector = new Thread(System::gc);
+        var young = new WeakReference<>(new Object());
+        collector.start();
+        while (!young.refersTo(null)) Thread.sleep(1);
+        start.other = start.next.next;
+        start.next.next = null;
+        while (collector.isAlive()) collectYoung();
+    }
+
+    static class Base {
+        byte small;
+        long wide;
+    }
+
+    static class Derived extends Base {
+        static {
+            System.out.println("initialized");
+        }
+
+        Object reference;
+        char letter;
+    }
+
+    static void offsets() {
+        List<String> lines = new ArrayList<>();
+        for (Class<?> type : List.of(Base.class, Derived.class))
+            for (Field field : type.getDeclaredFields())
+                lines.add(field.getName() + " " + jdk.internal.misc.Unsafe.getUnsafe().objectFieldOffset(field));
+        System.out.println(String.join("\n", lines));
+    }
+}
