@@ -9,10 +9,15 @@ typedef struct {
     uint32_t length, capacity;
 } Buffer;
 
-static inline void buffer_append(Buffer *buffer, const void *bytes, size_t count) {
+// Returns its end, with room for so many bytes.
+static inline uint8_t *buffer_reserve(Buffer *buffer, size_t count) {
     while (buffer->length + count > buffer->capacity)
         buffer->bytes = vector_grow(buffer->arena, buffer->bytes, 1, &buffer->capacity);
-    if (count) memcpy(buffer->bytes + buffer->length, bytes, count);
+    return buffer->bytes + buffer->length;
+}
+
+static inline void buffer_append(Buffer *buffer, const void *bytes, size_t count) {
+    if (count) memcpy(buffer_reserve(buffer, count), bytes, count);
     buffer->length += count;
 }
 

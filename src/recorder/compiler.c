@@ -4,9 +4,11 @@
 
 // Bytes of machine code that are disassembled, which costs several times as much as the quick gear takes.
 #define OWN_CODE_BUDGET (1 * MIB)
-#define JDK_CODE_BUDGET (48 * KIB)
+#define JDK_CODE_BUDGET (32 * KIB)
 #define CODE_PART_SIZE (512 * KIB)
-#define INLINING_BUDGET (3 * MIB) // of JSON, for the program's methods; the JDK's get a third of that
+// Bytes of JSON. Half of the first, and all of the second, is kept for the full gear.
+#define OWN_INLINING_BUDGET (3 * MIB)
+#define JDK_INLINING_BUDGET (256 * KIB)
 #define WARM_TIER 2
 #define FULL_TIER 4
 
@@ -77,7 +79,10 @@ static void write_scopes(Json *json, const Code *code) {
 
 static void write_inlining(Json *json, const MethodCompiledEvent *event, bool is_own) {
     size_t *used = &compiler.inlining_sizes[is_own], before = json->length;
-    if (*used >= (is_own ? INLINING_BUDGET : INLINING_BUDGET / 3) / (event->gear == FULL_TIER ? 1 : 2)) {
+    size_t budget = event->gear == FULL_TIER ? (is_own ? OWN_INLINING_BUDGET : JDK_INLINING_BUDGET)
+                    : is_own                 ? OWN_INLINING_BUDGET / 2
+                                             : 0;
+    if (*used >= budget) {
         compiler.without_inlining++;
         return;
     }
@@ -151,6 +156,7 @@ void compiler_finish_recording(void) {
                                           "for the first few of the JDK's methods that reach the full gear.");
     if (compiler.without_inlining)
         recording_omit("inlining", compiler.without_inlining,
-                       "Later compilations do not say what they inlined.");
+                       "It is kept for the program's own methods and for the JDK's in the full gear, each up "
+                       "to a budget.");
     memset(&compiler, 0, sizeof compiler);
 }

@@ -2,18 +2,16 @@
 
 #include <stdio.h>
 
-static void begin_value(Json *json, const char *key) {
-    uint8_t last = json->length ? json->bytes[json->length - 1] : '[';
-    if (last != '[' && last != '{') buffer_append_byte(json, ',');
-    if (!key) return;
-    buffer_append_byte(json, '"');
-    buffer_append_text(json, text_of(key));
-    buffer_append_text(json, TEXT("\":"));
-}
-
 void json_copy(Json *json, const char *key, Text value) {
-    begin_value(json, key);
-    buffer_append_text(json, value);
+    size_t key_length = key ? strlen(key) : 0;
+    uint8_t last = json->length ? json->bytes[json->length - 1] : '[';
+    uint8_t *next = buffer_reserve(json, strlen(",\"\":") + key_length + value.length);
+    if (last != '[' && last != '{') *next++ = ',';
+    if (key) {
+        *next++ = '"';
+        next = mempcpy(mempcpy(next, key, key_length), "\":", 2);
+    }
+    json->length = (uint32_t)((uint8_t *)mempcpy(next, value.bytes, value.length) - json->bytes);
 }
 
 void json_open(Json *json, const char *key, char bracket) { json_copy(json, key, (Text){&bracket, 1}); }

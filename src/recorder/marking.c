@@ -64,15 +64,14 @@ static bool is_on_dirty_card(const Node *node) {
 
 static Text edges_of(const Node *node) {
     Json json = {.arena = &recording.scratch};
-    const Object *object = object_of(node);
-    const Class *type = object_class(object);
+    const Class *type = object_class(object_of(node));
     json_open(&json, NULL, '[');
-    for (uint32_t i = 0, count = shown_value_count(object); i < count; i++) {
-        const Node *target = node_of(slot_object(shown_value(object, i)));
+    for (uint32_t i = 0, count = shown_value_count(node->followed); i < count; i++) {
+        const Node *target = node_of(slot_object(shown_value(node->followed, i)));
         if (!target) continue;
         json_open(&json, NULL, '{');
         json_text(&json, "name",
-                  type->component ? text_of(phrase("[%u]", i)) : layout_of(type)->fields[i].name);
+                  type->component ? text_of(phrase("[%u]", i)) : node->followed->layout->fields[i].name);
         json_number(&json, "to", target->followed->id);
         json_close(&json, '}');
     }

@@ -51,16 +51,29 @@ Followed *followed_find(const Object *object) {
     return table_find(&by_address, hash_word(ref_encode(object).bits), is_at, object);
 }
 
+// These lead to all of the library, and say little about the program.
+static bool is_dead_end(const Object *object) {
+    const Class *type = object_class(object);
+    return type->layout == LAYOUT_PRIMITIVE_ARRAY || type->layout == LAYOUT_MIRROR ||
+           (!class_is_own(type) &&
+            (type->is_class_loader || object_is_known(object, KNOWN_String) ||
+             object_is_known(object, KNOWN_Thread) || object_is_known(object, KNOWN_Throwable) ||
+             text_starts_with(type->name, TEXT("java/io/"))));
+}
+
 // Leaves the object's record open.
 static Json *begin_following(const Object *object) {
     const Class *type = object_class(object);
     Followed *followed = ARENA_NEW(&recording.arena, Followed, 1);
-    *followed =
-        (Followed){ref_encode(object), recording.lists[LIST_OBJECTS].count,
-                   class_is_own(type) && !type->is_hidden, ref_encode(object), .space = space_of(object)};
+    *followed = (Followed){.object = ref_encode(object),
+                           .id = recording.lists[LIST_OBJECTS].count,
+                           .is_own = class_is_own(type) && !type->is_hidden,
+                           .is_dead_end = is_dead_end(object),
+                           .layout = layout_of(type),
+                           .address = ref_encode(object),
+                           .space = space_of(object)};
     VECTOR_PUSH(&recording.arena, &followed_objects, followed);
     index_by_address(followed);
-    layout_of(type);
     Json *json = record_open_at(LIST_OBJECTS, moment_now());
     json_number(json, "class", class_id(type));
     json_number(json, "size", (int64_t)object_size(object));
@@ -142,17 +155,20 @@ void objects_finish_recording(void) {
 
 // ---- States
 
-uint32_t shown_value_count(const Object *object) {
+uint32_t shown_value_count(const Followed *followed) {
+    const Object *object = ref_decode(followed->object);
     const Class *type = object_class(object);
-    return type->component ? (uint32_t)MINIMUM(array_length(object), SHOWN_ELEMENTS) : layout_of(type)->count;
+    return type->component ? (uint32_t)MINIMUM(array_length(object), SHOWN_ELEMENTS)
+                           : followed->layout->count;
 }
 
-Slot shown_value(const Object *object, uint32_t number) {
+Slot shown_value(const Followed *followed, uint32_t number) {
+    const Object *object = ref_decode(followed->object);
     const Class *type = object_class(object);
     const char *start = (const char *)object;
     if (type->component)
         return slot_at(start + type->instance_size + (number << type->element_shift), type->element_kind);
-    const LaidField *field = &layout_of(type)->fields[number];
+    const LaidField *field = &followed->layout->fields[number];
     return slot_at(start + field->offset, field->kind);
 }
 
@@ -179,8 +195,8 @@ static void write_state(Json *json, const Followed *followed) {
     json_text(json, "bytes", (Text){hex, 2 * size});
     write_header(json, object);
     json_open(json, "values", '[');
-    for (uint32_t i = 0, count = shown_value_count(object); i < count; i++)
-        json_string(json, NULL, slot_text(shown_value(object, i)));
+    for (uint32_t i = 0, count = shown_value_count(followed); i < count; i++)
+        json_string(json, NULL, slot_text(shown_value(followed, i)));
     json_close(json, ']');
     if (object_is_known(object, KNOWN_String)) json_text(json, "text", string_excerpt(object));
     if (object_is_known(object, KNOWN_Class) && mirror_class(object))
@@ -191,23 +207,13 @@ static void write_state(Json *json, const Followed *followed) {
 static bool needs_writing(Followed *followed, int part) {
     const Object *object = ref_decode(followed->object);
     const Class *type = object_class(object);
-    size_t size = type->component ? array_size(type, (int32_t)shown_value_count(object)) : 0;
+    size_t size = type->component ? array_size(type, (int32_t)shown_value_count(followed)) : 0;
     size = MINIMUM(MAXIMUM(MAXIMUM(size, type->instance_size), SHOWN_BYTES), object_size(object));
     uint64_t now = checksum(object, size, (uint64_t)followed->object.bits << 8 | space_of(object));
     bool is_news = followed->part != part || followed->checksum != now;
     followed->part = part;
     followed->checksum = now;
     return is_news;
-}
-
-// These lead to all of the library, and say little about the program.
-static bool is_dead_end(const Object *object) {
-    const Class *type = object_class(object);
-    return type->layout == LAYOUT_PRIMITIVE_ARRAY || type->layout == LAYOUT_MIRROR ||
-           (!class_is_own(type) &&
-            (type->is_class_loader || object_is_known(object, KNOWN_String) ||
-             object_is_known(object, KNOWN_Thread) || object_is_known(object, KNOWN_Throwable) ||
-             text_starts_with(type->name, TEXT("java/io/"))));
 }
 
 typedef struct {
@@ -239,12 +245,11 @@ void write_reached_objects(Json *json, const FollowedList *roots, int part) {
             is_open = true;
             write_state(json, followed);
         }
-        const Object *object = ref_decode(followed->object);
         if (reached.count == REACHED_LIMIT || reached.items[next].jdk_depth > JDK_DEPTH ||
-            is_dead_end(object))
+            followed->is_dead_end)
             continue;
-        for (uint32_t i = 0, count = shown_value_count(object); i < count; i++) {
-            const Object *target = slot_object(shown_value(object, i));
+        for (uint32_t i = 0, count = shown_value_count(followed); i < count; i++) {
+            const Object *target = slot_object(shown_value(followed, i));
             if (target) reach(&reached, follow(target), reached.items[next].jdk_depth);
         }
     }

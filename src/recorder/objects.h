@@ -5,12 +5,26 @@
 #include "gc/heap.h"
 #include "recorder/recording.h"
 
+typedef struct {
+    uint32_t offset;
+    Kind kind;
+    Text name, descriptor; // absent for a field that the VM adds
+    const Class *holder;
+} LaidField;
+
+typedef struct {
+    LaidField *fields; // by offset
+    uint32_t count;
+} FieldLayout;
+
 typedef enum { SPACE_EDEN, SPACE_SURVIVOR, SPACE_OLD, SPACE_HUMONGOUS, SPACE_IMAGE } Space;
 
 typedef struct {
     Ref object; // weak
     int id;
-    bool is_own; // of the program's classes
+    bool is_own;      // of the program's classes
+    bool is_dead_end; // steps do not look at what it points to
+    const FieldLayout *layout;
     // As the last move was written.
     Ref address;
     Space space;
@@ -39,18 +53,6 @@ void write_reached_objects(Json *json, const FollowedList *roots, int part);
 
 // ---- layout.c
 
-typedef struct {
-    uint32_t offset;
-    Kind kind;
-    Text name, descriptor; // absent for a field that the VM adds
-    const Class *holder;
-} LaidField;
-
-typedef struct {
-    LaidField *fields; // by offset
-    uint32_t count;
-} FieldLayout;
-
 // Writes it to the recording at the first call.
 const FieldLayout *layout_of(const Class *type);
 
@@ -78,5 +80,5 @@ const char *text_excerpt(Text text, size_t limit); // in bytes
 const char *class_simple_name(const Class *type);
 
 // objects.c: an object's fields in the order of its layout, or its first elements.
-uint32_t shown_value_count(const Object *object);
-Slot shown_value(const Object *object, uint32_t number);
+uint32_t shown_value_count(const Followed *followed);
+Slot shown_value(const Followed *followed, uint32_t number);

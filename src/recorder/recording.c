@@ -4,8 +4,11 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 
-// Higher levels take much longer, and gain a few percent.
-#define COMPRESSION_LEVEL 2
+// The program's end waits for the main part, while steps are slow anyway and their size is what limits them.
+#define MAIN_LEVEL 1
+#define STEPS_LEVEL 5
+// Pages that are not written cost nothing, so a list starts large and is seldom copied.
+#define FIRST_LIST_SIZE (2 * MIB)
 
 Recording recording;
 
@@ -25,10 +28,14 @@ bool list_has_room(List list, bool is_notable) {
     return has_room;
 }
 
+static Json json_with_room(Arena *arena, size_t size) {
+    return (Json){arena, arena_allocate_raw(arena, size), 0, (uint32_t)size};
+}
+
 Json *record_open(List list) {
     Records *records = &recording.lists[list];
     records->count++;
-    records->json.arena = &recording.arena;
+    if (!records->json.arena) records->json = json_with_room(&recording.arena, FIRST_LIST_SIZE);
     json_open(&records->json, NULL, '{');
     return &records->json;
 }
@@ -62,8 +69,8 @@ const char *phrase(const char *format, ...) {
 
 // ---- Parts
 
-static size_t add_compressed(const char *name, Text text) {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(COMPRESSION_LEVEL);
+static size_t add_compressed(const char *name, Text text, int level) {
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(level);
     if (!compressor) fatal("no memory for compressing the recording");
     size_t bound = libdeflate_gzip_compress_bound(compressor, text.length);
     char *bytes = arena_allocate_raw(&recording.scratch, bound);
@@ -81,21 +88,15 @@ static void write_enclosed(Json *json, const char *key, const char brackets[2], 
     json_close(json, brackets[1]);
 }
 
-// Large enough for so many bytes of lists, so that they are copied only once.
-static Json json_for(size_t size) {
-    size += 16 * KIB;
-    return (Json){&recording.scratch, arena_allocate_raw(&recording.scratch, size), 0, (uint32_t)size};
-}
-
 size_t recording_add_part(const char *name, Json *elements) {
-    Json json = json_for(elements->length);
+    Json json = json_with_room(&recording.scratch, elements->length + strlen("[]"));
     write_enclosed(&json, NULL, "[]", buffer_text(elements));
     elements->length = 0;
-    return add_compressed(name, buffer_text(&json));
+    return add_compressed(name, buffer_text(&json), STEPS_LEVEL);
 }
 
 void recording_add_main_part(Text run) {
-    size_t size = run.length;
+    size_t size = run.length + 16 * KIB; // for the keys and the totals
     for (List list = 0; list < LIST_COUNT; list++) {
         const Records *records = &recording.lists[list];
         size += records->json.length;
@@ -104,7 +105,7 @@ void recording_add_main_part(Text run) {
                            phrase("The list was full at %u KiB, so later entries are missing.",
                                   list_info[list].budget / 1024));
     }
-    Json json = json_for(size);
+    Json json = json_with_room(&recording.scratch, size);
     json_open(&json, NULL, '{');
     write_enclosed(&json, "run", "{}", run);
     json_open(&json, "totals", '{');
@@ -117,7 +118,7 @@ void recording_add_main_part(Text run) {
         if (list != LIST_UNCAUGHT) // which belongs to `run`
             write_enclosed(&json, list_info[list].key, "[]", buffer_text(&recording.lists[list].json));
     json_close(&json, '}');
-    add_compressed("main", buffer_text(&json));
+    add_compressed("main", buffer_text(&json), MAIN_LEVEL);
 }
 
 // ---- Entries

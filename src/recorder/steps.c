@@ -6,7 +6,7 @@
 
 #define PART_STEPS 4096
 #define PART_SIZE (4 * MIB)
-#define COMPRESSED_BUDGET (16 * MIB)
+#define COMPRESSED_BUDGET (17 * MIB) // a third more in base64
 // The objects of so many frames, from the innermost, are looked at.
 #define FRAMES_WITH_OBJECTS 8
 
