@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Runs carafe inspect, trace and layout, and compares what they record with what is known to have happened."""
+"""Runs carafe inspect, trace and layout, and compares their records with what is known to be true."""
 
 import base64
 import gzip
@@ -27,7 +27,7 @@ PART = re.compile(r'<script type="application/gzip" data-part="([a-z/0-9]+)">([A
 IDS = {
     **dict.fromkeys(["class", "super", "holder", "targetClass"], "classes"),
     **dict.fromkeys(["method", "targetMethod"], "methods"),
-    **{"loader": "loaders", "thread": "threads", "stack": "stacks", "object": "objects"},
+    **{name: f"{name}s" for name in ("loader", "thread", "stack", "object")},
 }
 
 
@@ -37,7 +37,8 @@ class Page:
     def __init__(self, path: Path) -> None:
         self.text = path.read_text()
         self.parts = {
-            name: json.loads(gzip.decompress(base64.b64decode(data))) for name, data in PART.findall(self.text)
+            name: json.loads(gzip.decompress(base64.b64decode(data)))
+            for name, data in PART.findall(self.text)
         }
         self.main: Record = self.parts["main"]
         self.check_ids(self.parts)
@@ -153,7 +154,11 @@ def test_page_is_written_after_an_interrupt(room: Room) -> None:
     # A shell starts a job in the background with the signal ignored.
     command = ["env", "--default-signal=INT", room.home / "bin/carafe", "inspect", "Subjects", "await"]
     with subprocess.Popen(
-        jdk.as_words(command), env=room.environment, cwd=room.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        jdk.as_words(command),
+        env=room.environment,
+        cwd=room.folder,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
     ) as process:
         assert process.stdout
         assert process.stdout.readline() == b"ready\n"
@@ -240,7 +245,11 @@ def test_kinds_of_values_and_listings(room: Room) -> None:
     expected = re.findall(r"(?m)^ +(\d+): ([a-z]\w*) *([^/{\n]*?) *(?:[/{].*)?$", code)
     (listing,) = (each for each in page["listings"] if page.method_name(each) == "Subjects.kinds")
     assert [
-        (str(each["bci"]), each["op"].replace("wide", "iinc_w"), re.sub(r"^iinc |\{.*", "", each.get("operands", "")))
+        (
+            str(each["bci"]),
+            each["op"].replace("wide", "iinc_w"),
+            re.sub(r"^iinc |\{.*", "", each.get("operands", "")),
+        )
         for each in listing["code"]
     ] == [(bci, name, " ".join(operands.split())) for bci, name, operands in expected]
 
@@ -261,12 +270,18 @@ def test_frames_of_deep_and_virtual_threads(room: Room) -> None:
 
 
 def test_chosen_methods_and_budgets(room: Room) -> None:
-    page = room.inspect("--step", "java.util.Random::next", "--step", "*$Node", "--steps", 5000, "Subjects", "busy")
+    page = room.inspect(
+        "--step", "java.util.Random::next", "--step", "*$Node", "--steps", 5000, "Subjects", "busy"
+    )
     assert {page.method_name(step["frames"][-1]) for step in page.steps()} == {
         "java.util.Random.next",
         "Subjects$Node.insert",
         "Subjects$Node.<init>",
     }
+    assert (
+        any("class Random" in each["text"] for each in page["sources"])
+        == (room.home / "lib/src.zip").exists()
+    )
     assert page["totals"]["steps"] == sum(1 for _ in page.steps()) == 5000
     assert "steps" in page.left_out()
     compiled = [each for each in page["compilations"] if page.method_name(each) == "Subjects$Node.insert"]
@@ -279,7 +294,9 @@ def test_stepped_methods_are_never_taken_from_the_warm_cache(room: Room) -> None
     cache = [f"-XX:WarmCacheDir={room.folder}/cache", "-XX:-WarmCacheInBackground"]
     room.run(room.home / "bin/java", *cache, "Subjects", "busy")
     warm = room.inspect("--no-steps", *cache, "Subjects", "busy")
-    assert "Subjects$Node.insert" in [warm.method_name(each) for each in warm["compilations"] if "warm" in each]
+    assert "Subjects$Node.insert" in [
+        warm.method_name(each) for each in warm["compilations"] if "warm" in each
+    ]
     page = room.inspect("--step", "*$Node::<init>", "--steps", 20_000, *cache, "Subjects", "busy")
     assert page["totals"]["steps"] == 20_000
 
@@ -316,7 +333,9 @@ def test_initialization_order(room: Room) -> None:
 def test_delegation(room: Room) -> None:
     page = room.example("Delegation")
     paths = {
-        each["name"]: ", ".join(f"{page['loaders'][hop['loader']]['name']} {hop['what']}" for hop in each["path"])
+        each["name"]: ", ".join(
+            f"{page['loaders'][hop['loader']]['name']} {hop['what']}" for hop in each["path"]
+        )
         for each in page["requests"]
         if page["loaders"][each["path"][0]["loader"]]["name"] == "sandbox"
     }
@@ -324,11 +343,17 @@ def test_delegation(room: Room) -> None:
     assert paths["Delegation$Guest"] == round_trip + "defined"
     assert paths["java.lang.Impostor"] == round_trip + "refused"
     assert paths["java.lang.String"] == "sandbox asked, platform asked, boot had it"
-    assert [each["what"] for each in page.of_class("classEvents", "Delegation$Guest")] == ["load", "load", "unload"]
+    assert [each["what"] for each in page.of_class("classEvents", "Delegation$Guest")] == [
+        "load",
+        "load",
+        "unload",
+    ]
 
 
 def test_interning(room: Room) -> None:
-    entries = [each for each in room.example("Interning")["interned"] if each["text"] in ("carafe", "decanter")]
+    entries = [
+        each for each in room.example("Interning")["interned"] if each["text"] in ("carafe", "decanter")
+    ]
     assert [(each["by"], each["added"]) for each in entries] == [
         *[("literal", True), ("intern", False)],
         *[("intern", True), ("literal", False)],
@@ -365,13 +390,21 @@ def test_ageing(room: Room) -> None:
 
 def test_totals_agree_with_the_logs(room: Room) -> None:
     for collector in COLLECTORS:
-        options = [f"-XX:+Use{collector}GC", "-Xmx48m", "-XX:+ExplicitGCInvokesConcurrent", "-Xlog:gc,class+load"]
+        options = [
+            f"-XX:+Use{collector}GC",
+            "-Xmx48m",
+            "-XX:+ExplicitGCInvokesConcurrent",
+            "-Xlog:gc,class+load",
+        ]
         page = room.inspect("--no-steps", *options, "Subjects", "churn")
         log, totals = room.last.stdout, page["totals"]
         pauses = re.findall(r"GC\((\d+)\) Pause .* (\d+)M->(\d+)M\(\d+M\) ([\d.]+)ms", log)
         assert totals["pauses"] == len(pauses) == len(page["pauses"]) > 0
         for (number, before, after, millis), pause in zip(pauses, page["pauses"], strict=True):
-            used = [sum(pause[key][space] for space in ("eden", "survivor", "old")) >> 20 for key in ("before", "after")]
+            used = [
+                sum(pause[key][space] for space in ("eden", "survivor", "old")) >> 20
+                for key in ("before", "after")
+            ]
             assert [int(number), int(before), int(after)] == [pause["gc"], *used], pause
             assert abs(float(millis) * 1000 - pause["duration"]) < 2
         loaded = [page.class_name(each) for each in page["classEvents"] if each["what"] == "load"]
@@ -380,20 +413,30 @@ def test_totals_agree_with_the_logs(room: Room) -> None:
         assert totals["classesFromImage"] == log.count("source: shared objects file")
 
         exact = 600_000 * (16 + 8 * 60)
-        assert 0.9 * exact < sum(each["bytes"] for each in page.of_class("allocations", "long[]")) < 1.1 * exact
+        assert (
+            0.9 * exact < sum(each["bytes"] for each in page.of_class("allocations", "long[]")) < 1.1 * exact
+        )
         assert exact < totals["allocated"] < 1.1 * exact
         assert any(each["diedOld"] for each in page.of_class("allocations", "long[]"))
         humongous = page.of_class("humongous", "short[]")
         assert [each["size"] for each in humongous] == [(2 << 20) + 16] * 6
         assert "freed" not in humongous[-1]
         if collector == "ConcMarkSweep":
-            assert any(each["bytes"] >= each["holes"] * each["size"] for state in page["heaps"] for each in state["freeLists"])
+            assert any(
+                each["bytes"] >= each["holes"] * each["size"]
+                for state in page["heaps"]
+                for each in state["freeLists"]
+            )
         if collector == "G1":
             check_collection_sets(page)
 
 
 def check_collection_sets(page: Page) -> None:
-    assert [each["gc"] for each in page["collectionSets"]] == [each["gc"] for each in page["pauses"] if each["kind"] == "mixed"] != []
+    assert (
+        [each["gc"] for each in page["collectionSets"]]
+        == [each["gc"] for each in page["pauses"] if each["kind"] == "mixed"]
+        != []
+    )
     for chosen in page["collectionSets"]:
         before, after = (each for each in page["heaps"] if each.get("gc") == chosen["gc"])
         sizes = {each["group"]: each["cards"] for each in before["rememberedSets"]}
@@ -405,17 +448,46 @@ def check_collection_sets(page: Page) -> None:
                 assert after["groups"][region] == (0 if group["taken"] else group["group"])
 
 
+def test_allocation_samples_do_not_follow_a_loops_period(room: Room) -> None:
+    page = room.inspect("--no-steps", "-XX:TieredStopAtLevel=1", "Subjects", "alternate")
+    small, large = (
+        sum(each["bytes"] for each in page.of_class("allocations", name)) for name in ("int[]", "long[]")
+    )
+    assert 0.1 < small / (small + large) < 0.4
+
+
+def test_a_long_run_is_thinned_out_evenly(room: Room) -> None:
+    page = room.inspect(
+        "--no-steps", "-XX:+UseSerialGC", "-Xmn384k", "-XX:G1HeapRegionSize=128k", "Subjects", "litter"
+    )
+    count = page["totals"]["pauses"]
+    assert (
+        len(page["pauses"]) + sum(each["count"] for each in page["leftOut"] if each["what"] == "pauses")
+        == count
+    )
+    assert len(page["pauses"]) < count
+    assert min(page["pauses"][-1]["gc"], page["heaps"][-2]["gc"]) > count - 64
+
+
 def test_barriers_save_the_lost_object(room: Room) -> None:
-    options = ["-XX:InspectMarkingDelay=100000", "-XX:+ExplicitGCInvokesConcurrent", "-XX:MaxTenuringThreshold=0"]
+    options = [
+        "-XX:InspectMarkingDelay=100000",
+        "-XX:+ExplicitGCInvokesConcurrent",
+        "-XX:MaxTenuringThreshold=0",
+    ]
     for collector in ("G1", "ConcMarkSweep"):
         page = room.inspect(f"-XX:+Use{collector}GC", "-XX:ConcGCThreads=1", *options, "Subjects", "lose")
-        start, middle, moved, dropped = (page["objects"].index(each) for each in page.of_class("objects", "Subjects$Link"))
+        start, middle, moved, dropped = (
+            page["objects"].index(each) for each in page.of_class("objects", "Subjects$Link")
+        )
         marks = [each for each in page["marks"] if each["gc"] == page["phases"][0]["gc"]]
         assert {node["colour"] for node in marks[0]["nodes"]} == {"white"}
         stores = [each for each in marks if each["what"] == "store"]
         colours = {node["object"]: node["colour"] for each in marks for node in each["nodes"]}
         assert colours == {start: "black", middle: "black", moved: "black", dropped: "white"}
-        assert [each["object"] for each in marks if each["what"] == "barrier"] == ([moved] if collector == "G1" else [])
+        assert [each["object"] for each in marks if each["what"] == "barrier"] == (
+            [moved] if collector == "G1" else []
+        )
         assert stores
         assert all(("dirty" in each["nodes"][0]) == (collector != "G1") for each in stores)
 

@@ -25,7 +25,9 @@ def compare(case: programs.Case, home: Path, options: list[str], page: Path) -> 
             result.require_success(name)
             costs[name].append(result.cost)
     for measure in ("wall_s", "cpu_s", "rss_mib"):
-        plain, recorded = (statistics.median(getattr(cost, measure) for cost in each) for each in costs.values())
+        plain, recorded = (
+            statistics.median(getattr(cost, measure) for cost in each) for each in costs.values()
+        )
         print(f"  {measure:8}{plain:9.3f}{recorded:9.3f}{recorded / plain:8.3f}x")
     print(f"  the page has {page.stat().st_size / 1e6:.1f} MB")
 
@@ -43,10 +45,14 @@ def main() -> None:
             case.run(home, options).require_success("training")
         print("and warm")
         compare(case, home, options, page)
-        stepping = [f"-XX:Inspect={page}", "-XX:InspectMethods=com.sun.tools.javac.*", f"-XX:InspectSteps={STEPS}"]
+        stepping = [
+            f"-XX:Inspect={page}",
+            "-XX:InspectMethods=com.sun.tools.javac.*",
+            f"-XX:InspectSteps={STEPS}",
+        ]
         result = case.run(home, [*options, *stepping])
         result.require_success("stepping")
-        print(f"with {STEPS} steps: {result.cost.wall_s:.1f} s, and a page of {page.stat().st_size / 1e6:.1f} MB")
+        print(f"with {STEPS} steps: {result.cost.wall_s:.1f} s, a page of {page.stat().st_size / 1e6:.1f} MB")
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@
 #include "base/events.h"
 #include "base/options.h"
 #include "base/stress.h"
+#include "base/table.h"
 #include "gc/cards.h"
 #include "gc/collector.h"
 #include "gc/heap.h"
@@ -86,6 +87,9 @@ static size_t next_buffer_size(const Thread *thread) {
     size_t size =
         stress_enabled[STRESS_GC] ? 0 : MINIMUM(thread->allocated_bytes / 4, ALLOCATION_BUFFER_SIZE);
     size = MAXIMUM(size, SMALLEST_BUFFER);
+    // With buffers of one size, a loop would always miss at the same one of its objects.
+    if (UNLIKELY(event_has_listener[EVENT_AllocatedSlowly]))
+        size -= hash_word(thread->allocated_bytes) % (size / 2);
     if (options.pretenure_size_threshold) size = MINIMUM(size, options.pretenure_size_threshold);
     return size & ~(size_t)(OBJECT_ALIGNMENT - 1);
 }

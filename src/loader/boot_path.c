@@ -91,6 +91,13 @@ static const uint8_t *read_from_jar(Arena *arena, void *jar, const char *name, s
                                                                                                  : NULL;
 }
 
+const uint8_t *read_zip_entry(Arena *arena, const char *path, const char *name, size_t *size) {
+    mutex_lock(&lock);
+    void *jar = open_jar(path); // the library keeps it, by its path
+    mutex_unlock(&lock);
+    return jar ? read_from_jar(arena, jar, name, size) : NULL;
+}
+
 static bool serves(const PathEntry *entry, const char *module) {
     return module && entry->module ? strcmp(module, entry->module) == 0 : module == entry->module;
 }

@@ -34,6 +34,8 @@ Class *loader_find_boot_class(Thread *thread, Text name);
 // Lets it search one more jar from now on. False if that is none.
 bool boot_path_append_jar(const char *path);
 bool boot_path_is_jar(const char *path);
+// An entry of any zip file, which stays open. NULL if there is none.
+const uint8_t *read_zip_entry(Arena *arena, const char *path, const char *name, size_t *size);
 
 // The internal form of a binary name in a java.lang.String; terminated.
 Text string_internal_name(Arena *arena, const Object *string);

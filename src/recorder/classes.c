@@ -3,7 +3,7 @@
 #include "loader/loader.h"
 #include "recorder/steps.h"
 
-// The JDK's classes are notable if a stage takes this long.
+// A stage is notable if it takes this long.
 #define NOTABLE_NANOS 1000000
 
 typedef struct {
@@ -64,7 +64,7 @@ Trigger trigger_find(Text name) {
 
 // Returns NULL if there is no room.
 static Json *open_stage(const Class *type, const char *what, Moment moment, bool is_notable) {
-    if (!list_has_room(LIST_CLASS_EVENTS, is_notable || class_is_own(type))) return NULL;
+    if (!list_has_room(LIST_CLASS_EVENTS, is_notable)) return NULL;
     Json *json = record_open_at(LIST_CLASS_EVENTS, moment);
     json_number(json, "class", class_id(type));
     json_string(json, "what", what);
@@ -89,9 +89,7 @@ static void record_plain_stage(const Class *type, const char *what, int64_t nano
 static void count_load(const Class *type, const char *source) {
     recording.totals.classes_loaded++;
     // Without room for its stages, a class is written only if something else mentions it.
-    if (!recording.lists[LIST_CLASS_EVENTS].left_out ||
-        (class_is_own(type) && list_has_room(LIST_CLASS_EVENTS, true)))
-        class_id_with_source(type, source);
+    if (!recording.lists[LIST_CLASS_EVENTS].left_out) class_id_with_source(type, source);
 }
 
 void record_load(const ClassLoadedEvent *event) {

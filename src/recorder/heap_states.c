@@ -275,8 +275,8 @@ void record_pause_end(const PauseEndedEvent *event) {
         record_close(collection_set);
         collection_set = NULL;
     }
-    if (list_has_room(LIST_PAUSES,
-                      pause->kind == PAUSE_FULL || pause->spent.real > recording.totals.longest_pause / 2))
+    bool is_notable = pause->kind == PAUSE_FULL || pause->spent.real > recording.totals.longest_pause / 4 * 3;
+    if (is_notable ? list_has_room(LIST_PAUSES, true) : list_takes_turn(LIST_PAUSES, recording.totals.pauses))
         write_pause(pause);
     record_state("after", recording.totals.pauses++, pause->id, pause->kind == PAUSE_CLEANUP);
     recording.totals.pause_nanos += pause->spent.real;

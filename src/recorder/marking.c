@@ -127,6 +127,10 @@ static void on_scanned(const void *payload) {
     if (!recording_enter()) return;
     Node *node = node_of(((const ObjectScannedEvent *)payload)->object);
     int64_t delay = node && !recording_is_in_pause() ? recording.settings.marking_delay : 0;
+    if (node && node->colour == WHITE)
+        report("roots", node, ONLY_THAT_NODE,
+               phrase("%s turns grey: a static field, or another object that is not shown, points to it.",
+                      name_of(node)));
     if (node) {
         node->is_scanned = true;
         report(

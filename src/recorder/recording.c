@@ -28,6 +28,13 @@ bool list_has_room(List list, bool is_notable) {
     return has_room;
 }
 
+bool list_takes_turn(List list, int64_t number) {
+    int sixteenths = (int)(recording.lists[list].json.length / (list_info[list].budget / 16));
+    bool is_due = sixteenths < 8 || number % (4 << (sixteenths - 8)) == 0;
+    recording.lists[list].left_out += !is_due;
+    return is_due && list_has_room(list, false);
+}
+
 static Json json_with_room(Arena *arena, size_t size) {
     return (Json){arena, arena_allocate_raw(arena, size), 0, (uint32_t)size};
 }
@@ -101,9 +108,10 @@ void recording_add_main_part(Text run) {
         const Records *records = &recording.lists[list];
         size += records->json.length;
         if (records->left_out)
-            recording_omit(list_info[list].key, records->left_out,
-                           phrase("The list was full at %u KiB, so later entries are missing.",
-                                  list_info[list].budget / 1024));
+            recording_omit(
+                list_info[list].key, records->left_out,
+                phrase("The list has room for %u KiB, so of the later entries some or all are missing.",
+                       list_info[list].budget / 1024));
     }
     Json json = json_with_room(&recording.scratch, size);
     json_open(&json, NULL, '{');

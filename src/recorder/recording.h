@@ -120,6 +120,8 @@ static inline Moment moment_now(void) { return moment_at(os_uptime_nanos()); }
 
 // False, and counted, if a record would exceed the list's budget. The last quarter is kept for notable ones.
 bool list_has_room(List list, bool is_notable);
+// The same for a long series: from half the budget on, ever fewer are taken, so that it still spans the run.
+bool list_takes_turn(List list, int64_t number);
 // These open a record's brace, whatever the budget.
 Json *record_open(List list);
 Json *record_open_at(List list, Moment moment);

@@ -1,5 +1,7 @@
 // Finding the source file of a class.
 #include "base/checksum.h"
+#include "base/options.h"
+#include "loader/modules.h"
 #include "recorder/recording.h"
 
 #include <stdlib.h>
@@ -11,8 +13,9 @@
 #define USUAL_FOLDERS ".:src:src/main/java:src/test/java"
 
 typedef struct {
-    const char *path;
-    Text text;
+    bool was_sought;
+    const char *path; // NULL unless it was found
+    Text text;        // terminated
     VECTOR(int) classes;
 } Source;
 
@@ -34,25 +37,29 @@ static bool is_name_of_source(const char *name) {
     return false;
 }
 
-// Terminated. What is no plain file might never end.
-static Text read_source(const char *path) {
+// What is no plain file might never end.
+static const uint8_t *read_plain_file(const char *path, size_t *size) {
     struct stat status;
-    Text text = {0};
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && total_size < SOURCES_BUDGET &&
-        (size_t)status.st_size <= LARGEST_SOURCE)
-        text.bytes = (const char *)read_whole_file(&recording.scratch, path, &text.length);
-    return text.bytes ? (Text){arena_copy_text(&recording.arena, text), text.length} : (Text){0};
+    bool is_plain =
+        stat(path, &status) == 0 && S_ISREG(status.st_mode) && (size_t)status.st_size <= LARGEST_SOURCE;
+    return is_plain ? read_whole_file(&recording.scratch, path, size) : NULL;
 }
 
-static Source *source_at(const char *path) {
+// A file, or with `entry` one in that zip file.
+static Source *source_at(const char *file, const char *entry) {
+    const char *path = entry ? phrase("%s!/%s", file, entry) : file;
     Source *source = entry_of(ENTRY_SOURCE, checksum(path, strlen(path), 0), sizeof *source);
-    if (!source->path) {
-        source->path = arena_copy_text(&recording.arena, text_of(path));
-        source->text = read_source(path);
-        total_size += source->text.length;
-        if (source->text.bytes) VECTOR_PUSH(&recording.arena, &sources, source);
-    }
-    return source->text.bytes ? source : NULL;
+    if (source->was_sought || total_size >= SOURCES_BUDGET) return source->path ? source : NULL;
+    source->was_sought = true;
+    size_t size;
+    const uint8_t *bytes =
+        entry ? read_zip_entry(&recording.scratch, file, entry, &size) : read_plain_file(file, &size);
+    if (!bytes) return NULL;
+    source->path = arena_copy_text(&recording.arena, text_of(path));
+    source->text = (Text){arena_copy_text(&recording.arena, (Text){(const char *)bytes, size}), size};
+    total_size += size;
+    VECTOR_PUSH(&recording.arena, &sources, source);
+    return source;
 }
 
 // The launcher's source mode gives the main source as the origin of all classes.
@@ -75,11 +82,14 @@ static Source *find_source(const Class *type, const char *origin) {
     if (!name || !is_name_of_source(name)) return NULL;
     const char *slash = strrchr(type->name.bytes, '/');
     Text package = {type->name.bytes, slash ? (size_t)(slash + 1 - type->name.bytes) : 0};
+    if (!class_is_own(type) && module_is_named(class_module(type)))
+        return source_at(phrase("%s/lib/src.zip", options.java_home),
+                         phrase("%s/%.*s%s", class_module(type)->name, TEXT_ARGUMENTS(package), name));
     char *rest =
         (char *)(given ? phrase("%s", given) : phrase("%s:" USUAL_FOLDERS, folder_of_origin(origin)));
     for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
-        Source *source = source_at(phrase("%s/%.*s%s", folder, TEXT_ARGUMENTS(package), name));
-        if (source || (source = source_at(phrase("%s/%s", folder, name)))) return source;
+        Source *source = source_at(phrase("%s/%.*s%s", folder, TEXT_ARGUMENTS(package), name), NULL);
+        if (source || (source = source_at(phrase("%s/%s", folder, name), NULL))) return source;
     }
     return NULL;
 }

@@ -92,6 +92,18 @@ public class Subjects {
         }
     }
 
+    /** A quarter of the bytes go to the first line, and both sizes divide a buffer's. */
+    static void alternate() {
+        for (int i = 0; i < 1_000_000; i++) {
+            sink = new int[13];
+            sink = new long[22];
+        }
+    }
+
+    static void litter() {
+        for (int i = 0; i < 32_000; i++) sink = new byte[32_000];
+    }
+
     static void contend() throws Exception {
         Object monitor = new StringBuilder();
         ReentrantLock lock = new ReentrantLock();
@@ -138,8 +150,9 @@ public class Subjects {
         var young = new WeakReference<>(new Object());
         collector.start();
         while (!young.refersTo(null)) Thread.sleep(1);
-        start.other = start.next.next;
+        Link moved = start.next.next;
         start.next.next = null;
+        start.other = moved;
         while (collector.isAlive()) collectYoung();
     }
 
