@@ -179,7 +179,7 @@ test-random: all
 BROWSER_SCRIPTS := $(PAGE_MODULES)/.scripts
 
 browser-scripts: all $(PAGE_MODULES)/.tools-installed | $(BUILD)/settings/browser-packages-installed
-	$Q$(ESBUILD) $(addprefix inspector/tests/,all.ts reporter.ts screenshots.ts) --bundle --format=esm \
+	$Q$(ESBUILD) $(addprefix inspector/tests/,all.ts opening.ts reporter.ts screenshots.ts) --bundle --format=esm \
 		--platform=node --packages=external --sourcemap --out-extension:.js=.mjs --outdir=$(BROWSER_SCRIPTS)
 
 test-inspector: browser-scripts
@@ -287,11 +287,13 @@ BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xin
 BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk && harness/compile_cost.py $(BUILD)/jdk
 BENCH_pauses = harness/pauses.py $(BUILD)/jdk
 BENCH_modern = $(BENCH_kernels) --cases bench/modern
-BENCH_inspector = harness/recording_cost.py $(BUILD)/jdk
+BENCH_inspector = harness/recording_cost.py $(BUILD)/jdk && CARAFE_HOME=$(BUILD)/jdk node $(BROWSER_SCRIPTS)/opening.mjs
 BENCH_scaling = harness/scaling.py $(BUILD)/jdk
 
 bench: all
 	$Qfor name in $(BENCHMARKS); do $(MAKE) bench-$$name || exit 1; done
+
+bench-inspector: browser-scripts
 
 bench-%: all | $(BUILD)/settings/test-packages-installed
 	$(or $(BENCH_$*),$(error The benchmarks are: $(BENCHMARKS)))

@@ -9,7 +9,7 @@ export const objectOf = (id: ObjectId) => entry(recording.objects, id);
 export const isOwnMethod = (id: MethodId) => classOf(methodOf(id).class).own === true;
 
 export const withoutPackage = (name: string) => name.slice(name.lastIndexOf(".") + 1);
-export const className = (id: ClassId) => withoutPackage(classOf(id).name);
+export const className = (id: ClassId) => withoutPackage(classOf(id).name).replace(/\/0x0+/, "/0x");
 export const loaderName = (id: LoaderId) => entry(recording.loaders, id).name;
 export const threadName = (id: ThreadId) => entry(recording.threads, id).name || `unnamed thread ${id}`;
 /** Without the outer classes, or a hidden class's address. */

@@ -1,7 +1,8 @@
 // What G1 and CMS keep on the old generation.
 import { Card, Tag } from "../../parts/layout";
 import { numeric, Table } from "../../parts/table";
-import type { CollectionSet, HeapState } from "../../recording/format";
+import type { HeapState, Pause } from "../../recording/format";
+import { recording } from "../../recording/recording";
 import { bytes, count, duration } from "../../words";
 
 const REGIONS_NAMED = 8;
@@ -10,31 +11,34 @@ const regionList = (regions: number[]) =>
   regions.slice(0, REGIONS_NAMED).join(", ") +
   (regions.length > REGIONS_NAMED ? ` and ${count(regions.length - REGIONS_NAMED)} more` : "");
 
-export const ChosenRegions = ({ set }: { set: CollectionSet }) => (
-  <Card
-    title={`Collection set of GC(${set.gc})`}
-    about={`G1 takes all young regions, and then groups of old ones, garbage first, while it expects to meet its pause goal. Here ${duration(Math.max(set.budget, 0))} was left for old regions.`}
-  >
-    <Table<(typeof set.groups)[number]>
-      rows={set.groups}
-      columns={[
-        { title: "Regions", cell: group => regionList(group.regions) },
-        numeric("Garbage", group => group.garbage, bytes),
-        numeric("Alive", group => group.live, bytes),
-        numeric("Cards", group => group.cards),
-        numeric("Predicted", group => group.predicted, duration),
-        {
-          title: "Choice",
-          cell: ({ taken, why }) => (
-            <>
-              <Tag tone={taken ? "good" : undefined}>{taken ? "taken" : "left"}</Tag> {why}
-            </>
-          ),
-        },
-      ]}
-    />
-  </Card>
-);
+export function ChosenRegions({ pause }: { pause?: Pause }) {
+  const set = recording.collectionSets.find(({ gc }) => gc === pause?.gc);
+  return !set ? null : (
+    <Card
+      title={`Collection set of GC(${set.gc})`}
+      about={`G1 takes all young regions, and then groups of old ones, garbage first, while it expects to meet its pause goal. Here ${duration(Math.max(set.budget, 0))} was left for old regions.`}
+    >
+      <Table<(typeof set.groups)[number]>
+        rows={set.groups}
+        columns={[
+          { title: "Regions", cell: group => regionList(group.regions) },
+          numeric("Garbage", group => group.garbage, bytes),
+          numeric("Alive", group => group.live, bytes),
+          numeric("Cards", group => group.cards),
+          numeric("Predicted", group => group.predicted, duration),
+          {
+            title: "Choice",
+            cell: ({ taken, why }) => (
+              <>
+                <Tag tone={taken ? "good" : undefined}>{taken ? "taken" : "left"}</Tag> {why}
+              </>
+            ),
+          },
+        ]}
+      />
+    </Card>
+  );
+}
 
 export const RememberedSets = ({ state: { rememberedSets, groups = [] } }: { state: HeapState }) =>
   rememberedSets?.length ? (

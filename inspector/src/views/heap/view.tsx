@@ -23,22 +23,16 @@ function pauseAt(state: HeapState | undefined): Pause | undefined {
 }
 
 function Collection({ pause }: { pause?: Pause }) {
-  const set = pause?.kind === "mixed" && recording.collectionSets.find(({ gc }) => gc === pause.gc);
   const none =
     pauses.length > 0
       ? "None so far. Press play below to watch them."
       : "The program never filled Eden, so there was nothing to collect.";
-  return (
-    <div class="rows">
-      {pause ? (
-        <PauseDetails pause={pause} />
-      ) : (
-        <Card title="Collections">
-          <Empty>{none}</Empty>
-        </Card>
-      )}
-      {set && <ChosenRegions set={set} />}
-    </div>
+  return pause ? (
+    <PauseDetails pause={pause} />
+  ) : (
+    <Card title="Collections">
+      <Empty>{none}</Empty>
+    </Card>
   );
 }
 
@@ -48,6 +42,7 @@ function HeapOverTime() {
     <div class="columns wide-left">
       <div class="rows">
         {state && <Regions state={state} />}
+        <ChosenRegions pause={pauseAt(state)} />
         {pauses.length > 0 && <UsageChart />}
         {state && <RememberedSets state={state} />}
         {state && <FreeLists state={state} />}
@@ -94,6 +89,7 @@ function Collections() {
             ]}
           />
         </Card>
+        <ChosenRegions pause={latest(pauses)} />
         {phases.length > 0 && (
           <Card title="Concurrent phases" about="The collector did this work while the program ran.">
             <EventTable<Phase>

@@ -78,13 +78,16 @@ function Slots({ frame, before }: { frame: Frame; before?: Frame }) {
   );
 }
 
-function returnAddress(caller: Frame | undefined): string {
-  if (!caller) return "the VM";
-  const next = listings.get(caller.method)?.code.find(({ bci }) => bci > caller.bci);
-  return next ? `${methodName(caller.method)}, pc ${next.bci}` : methodName(caller.method);
+function returnAddress({ frame, caller }: Activation): string {
+  if (!caller || methodOf(frame.method).name === "<clinit>") return "the VM";
+  const { method, bci } = caller.frame;
+  const [call, next] = listings.get(method)?.code.filter(instruction => instruction.bci >= bci) ?? [];
+  if (!call || !next) return methodName(method);
+  return call.op.startsWith("invoke") ? `${methodName(method)}, pc ${next.bci}` : "the VM";
 }
 
-function Links({ activation: { frame, caller } }: { activation: Activation }) {
+function Links({ activation }: { activation: Activation }) {
+  const { frame } = activation;
   const type = methodOf(frame.method).class;
   const showPool = () => {
     select({ class: type });
@@ -98,7 +101,7 @@ function Links({ activation: { frame, caller } }: { activation: Activation }) {
           {className(type)}
         </button>
       </span>
-      <span class="return-address">Returns to {returnAddress(caller?.frame)}</span>
+      <span class="return-address">Returns to {returnAddress(activation)}</span>
       {frame.locked && (
         <span>
           Holds the lock of{" "}

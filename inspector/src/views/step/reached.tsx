@@ -4,7 +4,7 @@ import { Graph, type GraphNode } from "../../parts/graph";
 import { Card, Empty } from "../../parts/layout";
 import { ObjectLink, ValueText } from "../../parts/links";
 import type { ObjectId, ObjectState, Value } from "../../recording/format";
-import { className, methodName, objectIn, objectOf, slotName } from "../../recording/names";
+import { className, classOf, methodName, objectIn, objectOf, slotName } from "../../recording/names";
 import { activationsOf, type Snapshot } from "../../recording/steps";
 
 import { staticsNow } from "../classes/life";
@@ -16,6 +16,9 @@ const OBJECTS_AT_MOST = 48;
 const ROWS_OF_AN_OBJECT = 6;
 const FRAMES_SEARCHED = 64;
 const ROOTS_DRAWN = 8;
+
+/** Their fields would only crowd out the program's. The Object view has them. */
+const MACHINERY = /^(java\.n?io\.|java\.lang\.(Thread|ref\.)|jdk\.|sun\.)/;
 
 interface Holder {
   key: string;
@@ -66,7 +69,7 @@ function reachedFrom(snapshot: Snapshot): { roots: Holder[]; objects: Holder[] }
       const id = objectIn(value);
       if (id === undefined || seen.has(id) || seen.size >= OBJECTS_AT_MOST) continue;
       const state = snapshot.objects.get(id);
-      if (!state) continue;
+      if (!state || MACHINERY.test(classOf(objectOf(id).class).name)) continue;
       seen.add(id);
       all.push({
         key: value,
