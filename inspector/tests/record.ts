@@ -27,20 +27,22 @@ export interface Recorded {
 
 const recorded = new Map<string, Recorded>();
 
-/** Takes the options of `carafe inspect` and of `java`, and the main class. */
-export function record(...words: string[]): Recorded {
+export function runCarafe(command: string, ...words: string[]): Recorded {
   const known = recorded.get(words.join(" "));
   if (known) return known;
   const file = join(scratch, `${recorded.size}.html`);
-  const { stdout, stderr } = spawnSync(
-    join(home, "bin/carafe"),
-    ["inspect", "-o", file, "--source-path", SOURCE_FOLDERS.join(":"), ...words],
-    { env: { ...env, CLASSPATH: scratch }, encoding: "utf8", timeout: 120_000 },
-  );
+  const { stdout, stderr } = spawnSync(join(home, "bin/carafe"), [command, "-o", file, ...words], {
+    env: { ...env, CLASSPATH: scratch },
+    encoding: "utf8",
+    timeout: 120_000,
+  });
   const result = { file, output: stdout + stderr };
   recorded.set(words.join(" "), result);
   return result;
 }
+
+/** Takes the options of `carafe inspect` and of `java`, and the main class. */
+export const record = (...words: string[]) => runCarafe("inspect", "--source-path", SOURCE_FOLDERS.join(":"), ...words);
 
 /** Runs an example by the command in its first comment. */
 export function recordExample(name: string, edit = (command: string) => command): Recorded {

@@ -1,9 +1,11 @@
 // Each view shows what its example is about.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
 import { card, openView, pressUntil, visit } from "./browser";
-import { record, recordExample } from "./record";
+import { record, recordExample, runCarafe, scratch } from "./record";
 
 const withCms = (command: string) => command.replace("UseG1GC", "UseConcMarkSweepGC");
 const row = (within: Locator, text: string | RegExp) => within.getByRole("row").filter({ hasText: text });
@@ -156,3 +158,20 @@ test("the findings find what a troubled program does, and G1 says which regions 
     await card(page, "Pauses").locator(".time").first().click();
     await shows(card(page, /^Collection set/), /taken/);
   }));
+
+test("the flame graph has the samples of the collapsed stacks, and enlarges a method", () => {
+  const collapsed = join(scratch, "run.collapsed");
+  const { file } = runCarafe("profile", "--stacks", collapsed, "-Xint", "Tiering");
+  const samples = [...readFileSync(collapsed, "utf8").matchAll(/ (\d+)$/gm)].reduce(
+    (sum, [, count]) => sum + Number(count),
+    0,
+  );
+  return visit(file, async page => {
+    await page.getByText("See the flame graph").click();
+    const graph = card(page, "Flame graph");
+    await graph.getByText(`${samples.toLocaleString("en-US")} samples`).waitFor();
+    await graph.getByText("Tiering.repeat").click();
+    await shows(graph.locator(".flames button").first(), "Tiering.repeat");
+    await shows(card(page, "Hottest methods"), "Tiering.total");
+  });
+});

@@ -102,6 +102,11 @@ const Overview = () => (
           Step through the program ›
         </button>
       )}
+      {recording.samples.length > 0 && (
+        <button class="plain primary" onClick={() => openView("profile")}>
+          See the flame graph ›
+        </button>
+      )}
       {findings
         .filter(({ advice }) => advice)
         .map(({ title }) => (

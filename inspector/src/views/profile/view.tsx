@@ -4,7 +4,7 @@ import { useMemo, useState } from "preact/hooks";
 import { Card, classes, Empty } from "../../parts/layout";
 import { MethodLink } from "../../parts/links";
 import { numeric, Table } from "../../parts/table";
-import { fullMethodName, isOwnMethod, methodName, threadName } from "../../recording/names";
+import { fullMethodName, isOwnMethod, methodName, methodOf, threadName } from "../../recording/names";
 import { recording, run } from "../../recording/recording";
 import type { View } from "../../shell/view";
 import { visibleSpan } from "../../state/moment";
@@ -14,6 +14,7 @@ import { merge, type Call, type Callee, type Share } from "./call-tree";
 
 const NARROWEST_SHARE = 0.002;
 const ROW_HEIGHT = 19;
+const SHADES = 6; // which only tell neighbouring classes apart
 
 const isMethod = (callee: Callee) => typeof callee === "number";
 
@@ -50,7 +51,12 @@ function FlameGraph({ root }: { root: Call }) {
                   isMethod(callee) ? (isOwnMethod(callee) ? "own" : "library") : "outside",
                   isMethod(callee) && selectsMethod(callee) && "selected",
                 )}
-                style={{ left: `${100 * x0}%`, width: `${100 * (x1 - x0)}%`, top: `${depth * ROW_HEIGHT}px` }}
+                style={{
+                  left: `${100 * x0}%`,
+                  width: `${100 * (x1 - x0)}%`,
+                  top: `${depth * ROW_HEIGHT}px`,
+                  "--shade": isMethod(callee) ? methodOf(callee).class % SHADES : 0,
+                }}
                 title={`${isMethod(callee) ? fullMethodName(callee) : callee}: ${plural(samples, "sample")}, ${percent(samples, root.samples)}`}
                 tabIndex={depth <= 1 ? 0 : -1}
                 onClick={() => zoomTo(call)}
@@ -98,7 +104,7 @@ function Profile() {
           `${plural(root.samples, "sample")}${run.sampleInterval ? `, one every ${duration(run.sampleInterval)}` : ""}`,
           threads,
         ]}
-        about="Each box is a method, as wide as the time spent in it, with what it called beneath. The program's own methods are bold. Choose a box to enlarge it; zoom the timeline to narrow the time."
+        about="Each box is a method, as wide as the time spent in it, with what it called beneath. The program's own are bold, and brackets mean that no Java code ran. Choose a box to enlarge it; zoom the timeline to narrow the time."
       >
         {root.samples > 0 ? <FlameGraph root={root} /> : <Empty>No sample falls in this span.</Empty>}
       </Card>
