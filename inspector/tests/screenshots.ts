@@ -28,7 +28,7 @@ async function playTo(page: Page, selector: string, text: string | RegExp) {
   await pressUntil(page, "ArrowRight", page.locator(selector).filter({ hasText: text }));
 }
 
-await take("inspector", "LostObject", 860, async page => {
+await take("inspector", "LostObject", 970, async page => {
   await openView(page, "Step");
   const walking = page.locator(".frame.running").filter({ hasText: /^LostObject.end.*linkLink@2.*topLink@3/ });
   await pressUntil(page, "ArrowRight", walking);
@@ -48,7 +48,7 @@ await take("classes", "InitializationOrder", 860, async page => {
 
 await take("delegation", "Delegation", 730, page => openView(page, "Classes", "Delegation"));
 
-await take("object", "ObjectHeader", 720, async page => {
+await take("object", "ObjectHeader", 690, async page => {
   await openView(page, "Object");
   await playTo(page, ".mark-word", "thin");
 });

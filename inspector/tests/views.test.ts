@@ -124,7 +124,7 @@ test("a method rises through the tiers, inlines, and is deoptimized at its line"
     await shows(row(card(page, /^Calls in/), "Square.area"), "inlined");
     await shows(card(page, /^Machine code/), /mulsd/);
     await page.getByLabel("Sections").getByText("Deoptimizations").click();
-    await shows(row(card(page, "Deoptimizations"), "unexpected class"), /Tiering.total line \d+/);
+    await shows(row(card(page, "Deoptimizations"), "unexpected class"), "sum += shape.area()");
   }));
 
 test("the overview and the findings name the leak behind an OutOfMemoryError", () =>

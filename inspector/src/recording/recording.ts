@@ -5,6 +5,9 @@ import { readPart } from "./parts";
 export const recording = await readPart<Recording>("main");
 export const { run, totals } = recording;
 
+/** Whether the VM had been running before, so that what is missing may have happened earlier. */
+export const beganLate = run.from > 0;
+
 export const inOrder = (first: Timed, second: Timed) => first.t - second.t || first.step - second.step;
 
 /** The moment at which something that takes time was over. */

@@ -3,7 +3,7 @@ import type { ComponentChildren } from "preact";
 
 import { TimeLink } from "../../parts/links";
 import type { ClassEvent, ClassId, Timed } from "../../recording/format";
-import { endOf } from "../../recording/recording";
+import { beganLate, endOf } from "../../recording/recording";
 import { countSoFar, hasHappened } from "../../state/moment";
 import { duration, plural } from "../../words";
 import { eventOf, resolutionsOfClass } from "./life";
@@ -17,6 +17,7 @@ interface StageProperties {
   children?: ComponentChildren;
 }
 
+const ABSENT = beganLate ? "not during the recording" : "not in this run";
 const MARKS = { future: "", running: "…", done: "✓", failed: "✕", absent: "" };
 
 function progressOf(event: StageProperties["event"]): keyof typeof MARKS {
@@ -62,13 +63,13 @@ export function Stages({ type }: { type: ClassId }) {
   return (
     <ol class="stages">
       {stage("load", "Load", "Read the class file", "not recorded")}
-      {stage("verify", "Verify", "Prove its bytecode safe", "not in this run")}
-      {stage("prepare", "Prepare", "Give static fields zeros", "not in this run")}
+      {stage("verify", "Verify", "Prove its bytecode safe", ABSENT)}
+      {stage("prepare", "Prepare", "Give static fields zeros", ABSENT)}
       <Stage name="Resolve" meaning="Look up names at first use" event={resolutions[0]} otherwise="none recorded">
         {resolutions.length > 0 && `${plural(countSoFar(resolutions), "constant")} so far`}
       </Stage>
-      {stage("initialize", "Initialize", "Run static initializers", "not in this run")}
-      {stage("unload", "Unload", "Free it with its loader", "not in this run")}
+      {stage("initialize", "Initialize", "Run static initializers", ABSENT)}
+      {stage("unload", "Unload", "Free it with its loader", ABSENT)}
     </ol>
   );
 }

@@ -8,7 +8,7 @@ import { MethodLink, SiteLink } from "../../parts/links";
 import { EventTable, Table } from "../../parts/table";
 import type { Compilation, Deoptimization, MethodId, Timed } from "../../recording/format";
 import { fullMethodName, listings, methodOf, sourceLineOf } from "../../recording/names";
-import { endOf, entry, inOrder, recording, run } from "../../recording/recording";
+import { beganLate, endOf, entry, inOrder, recording, run } from "../../recording/recording";
 import { countSoFar, moment } from "../../state/moment";
 import { selection, selectsMethod } from "../../state/selection";
 import { bytes, clock, duration } from "../../words";
@@ -124,8 +124,8 @@ function MethodDetails({ method }: { method: MethodId }) {
   const never = methodOf(method).native
     ? "It is native: its code is C."
     : listings.has(method)
-      ? "It was never compiled: it stayed in the interpreter, where it was stepped."
-      : "It was never compiled by itself.";
+      ? "It stayed in the interpreter, where it was stepped."
+      : "No compilation of its own was recorded.";
   return (
     <div class="rows">
       <Card
@@ -159,11 +159,14 @@ function MethodDetails({ method }: { method: MethodId }) {
 export function Methods() {
   const [found, search] = useSearch("Search methods", compiledMethods, fullMethodName);
   const shown = shownMethod.value;
-  if (shown === undefined)
-    return <Empty>No method ran often enough to be compiled: the interpreter did everything.</Empty>;
+  if (shown === undefined) return <Empty>No method became hot enough to be compiled during the recording.</Empty>;
   return (
     <div class="columns">
-      <Card title="Tiers over time" aside={search} about="The more a method runs, the more the compiler spends on it.">
+      <Card
+        title="Tiers over time"
+        aside={search}
+        about={`The more a method runs, the more the compiler spends on it.${beganLate ? " Code from before the recording is not known, and shows as the interpreter." : ""}`}
+      >
         <Table
           rows={found}
           current={shown}

@@ -120,7 +120,7 @@ export const compilerView: View = {
     },
     { name: "Native methods", Content: NativeMethods, stops: { noun: "binding", events: () => recording.natives } },
   ],
-  lists: ["compilations", "invalidations", "deoptimizations", "natives", "code", "machine code", "inlining"],
+  lists: ["compilations", "invalidations", "deoptimizations", "natives", "code", "inlining"],
   knows: ({ class: type, method }) =>
     method !== undefined || compiledMethods.some(compiled => methodOf(compiled).class === type),
 };

@@ -68,8 +68,8 @@ export function contendedLocks(): Finding {
   return {
     title: "Contended locks",
     summary: worst
-      ? `Threads waited ${times(sum(rows, lock => lock.count))} to enter a synchronized block, for ${duration(totals.lockWaitTime)} in all; longest for a ${className(worst.class)}.`
-      : "No thread waited to enter a synchronized block.",
+      ? `Threads waited ${times(sum(rows, lock => lock.count))} for a lock, ${duration(totals.lockWaitTime)} in all; longest for a ${className(worst.class)}.`
+      : "No thread waited for a lock.",
     advice: isNotable(totals.lockWaitTime)
       ? "Threads queue here. Hold the lock for less of the work, split it, or use a concurrent collection."
       : undefined,

@@ -26,7 +26,7 @@ function Collection({ pause }: { pause?: Pause }) {
   const none =
     pauses.length > 0
       ? "None so far. Press play below to watch them."
-      : "The program never filled Eden, so there was nothing to collect.";
+      : "Eden did not fill up, so there was nothing to collect.";
   return pause ? (
     <PauseDetails pause={pause} />
   ) : (

@@ -44,7 +44,7 @@ export const MachineMap = () => (
       <Place
         name="Classes"
         figure={count(totals.classesLoaded)}
-        detail={ownClassCount ? `${count(ownClassCount)} of them the program's` : "all of them the JDK's"}
+        detail={ownClassCount ? `${count(ownClassCount)} of them the program's` : "none of them the program's"}
         to={["classes"]}
       />
       <Place

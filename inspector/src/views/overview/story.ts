@@ -1,6 +1,6 @@
 // What happened, in plain words.
 import { classOf, className, threadName } from "../../recording/names";
-import { recording, run, totals } from "../../recording/recording";
+import { beganLate, recording, run, totals } from "../../recording/recording";
 import { bytes, count, duration, percent, plural, times } from "../../words";
 
 const SIGNALS: Record<number, string> = { 129: "a hang-up", 130: "Ctrl-C", 143: "a request to terminate" };
@@ -11,7 +11,7 @@ export const programName = /^.*\.jar$|(\w+\.Main|[^.]+)$/.exec(launched)?.[0] ??
 
 const length = run.to - run.from;
 export const ownClassCount = recording.classEvents.filter(
-  event => event.what === "load" && classOf(event.class).own,
+  event => event.what === "load" && event.why !== "before the recording" && classOf(event.class).own,
 ).length;
 
 export function headline(): string {
@@ -27,7 +27,7 @@ export function headline(): string {
 export function story(): string {
   const compiled = totals.compilations - totals.warmCompilations;
   return [
-    `The VM loaded ${plural(totals.classesLoaded, "class", "classes")}${ownClassCount ? `, ${count(ownClassCount)} of them the program's own` : ""}.`,
+    `${beganLate ? "In that time the" : "The"} VM loaded ${plural(totals.classesLoaded, "class", "classes")}${ownClassCount ? `, ${count(ownClassCount)} of them the program's own` : ""}.`,
     totals.classesFromImage > 0 &&
       `Of the JDK's, ${count(totals.classesFromImage)} came ready-made from the boot image.`,
     totals.pauses > 0
@@ -35,7 +35,7 @@ export function story(): string {
       : `New objects took ${bytes(totals.allocated)}, too little to need a garbage collection.`,
     compiled > 0
       ? `Code that ran often was turned into machine code, in ${plural(compiled, "compilation")}.`
-      : "Nothing ran often enough to be compiled.",
+      : "No method became hot enough to be compiled.",
     totals.warmCompilations > 0 &&
       `Machine code for ${plural(totals.warmCompilations, "method")} came ready from the warm cache.`,
     totals.steps > 0 &&
