@@ -139,13 +139,13 @@ static bool check_methods(TypeChecker *checker) {
 // Finding out now makes a limit of the VM an error of linking, instead of one of some later call.
 static bool subroutines_fit(Thread *thread, const Class *type, const Shape *shape) {
     if (!shape || shape->major_version >= JAVA(7)) return true;
-    for (const Method *method = type->methods; method < type->methods + type->method_count; method++) {
+    for (int number = 0; number < shape->method_count; number++) {
         SCOPED_ARENA(arena);
-        Bytecode bytecode = bytecode_of(shape, &shape_methods(shape)[method - type->methods]);
+        Bytecode bytecode = bytecode_of(shape, &shape_methods(shape)[number]);
         if (bytecode_inline_subroutines(&arena, shape, &bytecode)) continue;
         throw_new(thread, KNOWN_VerifyError,
                   "Method '%s' exceeds 65535 bytes once its subroutines are inlined",
-                  method_external_name(&arena, method));
+                  method_external_name(&arena, &type->methods[number]));
         return false;
     }
     return true;

@@ -26,7 +26,9 @@ Field *lookup_field(UNUSED Class *owner, UNUSED Text name, UNUSED Text descripto
 Field *class_find_field(UNUSED const Class *type, UNUSED Text name, UNUSED Text descriptor) { return NULL; }
 Method *class_find_method_by_key(UNUSED const Class *type, UNUSED const MemberKey *key) { return NULL; }
 char *method_external_name(UNUSED Arena *arena, UNUSED const Method *method) { return NULL; }
-bool verify_by_inference(UNUSED Thread *thread, UNUSED Class *type) { return false; }
+bool verify_by_inference(UNUSED Thread *thread, UNUSED Class *type, UNUSED const Shape *shape) {
+    return false;
+}
 bool exception_is(UNUSED Thread *thread, UNUSED KnownClass type) { return false; }
 void throw_new(UNUSED Thread *thread, UNUSED KnownClass type, UNUSED const char *format, ...) {}
 

@@ -23,6 +23,7 @@ static const char *assignment = "";
 #include "base/log.c"
 #include "base/option_sources.c"
 #include "jit/commands.c"
+#include "model/method_pattern.c"
 
 Text method_descriptor(UNUSED const Method *method) { return TEXT("()V"); }
 
