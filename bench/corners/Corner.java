@@ -1,0 +1,50 @@
+import java.io.IOException;
+import java.io.InputStream;
+
+/** What the cases share. The runner gives each the sizes of its {@code // sizes:} line in turn. */
+final class Corner {
+    static final int SIZE = Integer.getInteger("size");
+
+    /** Storing here makes an object escape. */
+    static volatile Object sink;
+
+    /** A loader that defines what it is handed. */
+    static final class Definer extends ClassLoader {
+        Class<?> define(byte[] bytes) {
+            return defineClass(null, bytes, 0, bytes.length);
+        }
+    }
+
+    interface Task {
+        void run(int index) throws Exception;
+    }
+
+    private Corner() {}
+
+    static byte[] bytesOf(Class<?> type) throws IOException {
+        try (InputStream in = type.getResourceAsStream(type.getName() + ".class")) {
+            return in.readAllBytes();
+        }
+    }
+
+    static Thread start(int index, Task task) {
+        return Thread.ofPlatform().daemon().start(() -> {
+            try {
+                task.run(index);
+            } catch (Exception e) {
+                e.printStackTrace();
+                Runtime.getRuntime().halt(1);
+            }
+        });
+    }
+
+    static void inParallel(int count, Task task) throws InterruptedException {
+        Thread[] threads = new Thread[count];
+        for (int i = 0; i < count; i++) {
+            threads[i] = start(i, task);
+        }
+        for (Thread thread : threads) {
+            thread.join();
+        }
+    }
+}
