@@ -61,7 +61,7 @@ class Check:
     def __init__(self, source: Path) -> None:
         self.source = source
         self.name = f"{source.parent.name}/{source.stem}"
-        pattern = r"^// (options|stderr|exit|native|agent): (.+)$"
+        pattern = r"^// (options|javac|stderr|exit|native|agent): (.+)$"
         self.header: dict[str, str] = dict(re.findall(pattern, source.read_text(), re.M))
         self.natives = [source.parent / name for name in self.header.get("native", "").split()]
         inputs = [source, *self.natives, *SUPPORT, REFERENCE / "release"]
@@ -78,6 +78,7 @@ class Check:
                 "-parameters",
                 "-proc:none",
                 "-implicit:class",
+                *shlex.split(self.header.get("javac", "")),
                 "-sourcepath",
                 CHECKS,
                 "-d",
