@@ -29,8 +29,10 @@ static bool spin_on_word(Thread *thread, _Atomic uint32_t *word, uint32_t expect
         thread->waits_until_spin--;
         return false;
     }
+    atomic_store_explicit(&thread->is_spinning, true, memory_order_relaxed);
     for (int64_t end = os_monotonic_nanos() + SPIN_NANOS; *word == expected && os_monotonic_nanos() < end;)
         cpu_relax();
+    thread->is_spinning = false;
     bool has_changed = *word != expected;
     thread->spin_backoff =
         has_changed ? thread->spin_backoff / 2 : MINIMUM(2 * thread->spin_backoff + 1, LONGEST_SPIN_BACKOFF);
@@ -51,7 +53,7 @@ void java_thread_await_wakeup(Thread *thread, uint32_t seen, int64_t deadline, b
 
 void java_thread_wake(Thread *thread) {
     thread->wakeups++;
-    futex_wake(&thread->wakeups, 1);
+    if (!thread->is_spinning) futex_wake(&thread->wakeups, 1);
 }
 
 bool java_thread_is_interrupted(const Thread *thread) {
@@ -93,7 +95,8 @@ void java_thread_park(Thread *thread, bool is_absolute, int64_t time) {
 }
 
 static void give_permit(Thread *thread) {
-    if (atomic_exchange(&thread->permit, HAS_PERMIT) == AWAITS_PERMIT) futex_wake(&thread->permit, 1);
+    if (atomic_exchange(&thread->permit, HAS_PERMIT) == AWAITS_PERMIT && !thread->is_spinning)
+        futex_wake(&thread->permit, 1);
 }
 
 void java_thread_unpark(const Object *object) {

@@ -12,7 +12,7 @@
 typedef enum { THREAD_RUNNING, THREAD_SAFE } ThreadState;
 
 #define POLL_FOR_FAULT (UINTPTR_MAX - 1) // while it has_memory_fault
-#define LOCK_STACK_SIZE 14
+#define LOCK_STACK_SIZE 126
 #define ARGUMENT_SLOT_LIMIT 256
 
 // Where a stub goes on instead of returning: to a handler, into compiled code, or into rebuilt frames.
@@ -50,13 +50,13 @@ struct Thread {
     Ref current;   // what Thread.currentThread gives: `object`, or the virtual thread that is mounted
     _Atomic uint32_t state;
     bool is_marking; // a concurrent collector needs to see overwritten references
-    uint32_t lock_count;
-    Ref lock_stack[LOCK_STACK_SIZE]; // thin-locked objects, once for each entry
     Ref scoped_value_cache;
     Ref object; // its own java.lang.Thread
     LockOwner lock_owner;
     struct ContinuationEntry *continuation; // the innermost that it is running: see thread/chunks.h
     Ref *handle_top, *handle_end;           // the free part of the current block of handles
+    uint32_t lock_count;
+    Ref lock_stack[LOCK_STACK_SIZE]; // thin-locked objects, once for each entry
     Transfer transfer;
     const void *jni_functions;            // a JNIEnv is the address of this field
     Value arguments[ARGUMENT_SLOT_LIMIT]; // see cpu/x64/convention.h; not seen by the collector
@@ -99,6 +99,7 @@ struct Thread {
     Ref blocker;              // the object whose monitor it is entering or waiting on
     uint32_t monitor_count;   // inflated ones that it owns
     uint16_t spin_backoff, waits_until_spin;
+    _Atomic bool is_spinning; // and so will see a change of either word without being woken
     // The inflated monitor that it last locked, for generated code. Every pause clears the object.
     Ref recent_object;
     struct Monitor *recent_monitor;

@@ -31,9 +31,10 @@ void monitors_begin_continuation(Thread *thread, ContinuationEntry *entry) {
 
 bool monitors_prepare_freeze(Thread *thread) {
     const Ref *continuation = &thread->continuation->continuation;
-    if (thread->lock_count == 0 || KNOWN_REFERENCE(ref_decode(*continuation), Continuation, vmLocks))
-        return true;
-    Object *locks = array_new(thread, array_classes[KIND_REFERENCE], LOCK_STACK_SIZE);
+    if (thread->lock_count == 0) return true;
+    Object *locks = KNOWN_REFERENCE(ref_decode(*continuation), Continuation, vmLocks);
+    if (locks && (uint32_t)array_length(locks) >= thread->lock_count) return true;
+    locks = array_new(thread, array_classes[KIND_REFERENCE], 2 * (int32_t)thread->lock_count + 1);
     if (locks) SET_KNOWN_REFERENCE(ref_decode(*continuation), Continuation, vmLocks, locks);
     return locks != NULL;
 }

@@ -50,8 +50,8 @@ public class LockInflation {
     static void deepNests() throws Throwable {
         var random = new Random(7);
         for (int round = 0; round < 200; round++) {
-            Object[] locks = Stream.generate(Object::new).limit(1 + random.nextInt(30)).toArray();
-            int[] order = random.ints(1 + random.nextInt(40), 0, locks.length).toArray();
+            Object[] locks = Stream.generate(Object::new).limit(1 + random.nextInt(round % 2 == 0 ? 30 : 200)).toArray();
+            int[] order = random.ints(1 + random.nextInt(round % 4 < 2 ? 40 : 300), 0, locks.length).toArray();
             Object wanted = locks[order[random.nextInt(order.length)]];
             Thread[] contender = new Thread[1];
             holding(locks, order, 0, () -> {
