@@ -195,23 +195,17 @@ static void skip_virtual_objects(Reader *reader) {
     }
 }
 
-bool compiled_frame_has_state(const StackWalk *walk) {
+bool read_compiled_activation(const StackWalk *walk, InterpretedFrame *frame) {
     Reader reader = open_site(NULL, walk);
-    return read_number(&reader) >= RESUME_BEFORE;
-}
-
-Value local_in_compiled_frame(const StackWalk *walk, int local) {
-    Reader reader = open_site(NULL, walk);
-    if (read_number(&reader) < RESUME_BEFORE) return NO_VALUE;
+    if (read_number(&reader) < RESUME_BEFORE) return false;
     read_number(&reader);
     skip_virtual_objects(&reader);
-    for (int scope = walk->site->scope;; scope = walk->code->scopes[scope].caller) {
-        for (int slot = METHOD_LOCK, end = (int)read_number(&reader) - 1; slot < end; slot++) {
-            Value value = read_value(&reader);
-            if (scope == walk->scope && slot == local) return value;
-        }
+    for (int scope = walk->site->scope; scope != walk->scope; scope = walk->code->scopes[scope].caller) {
+        for (uint32_t count = read_number(&reader); count > 0; count--) read_value(&reader);
         read_number(&reader);
     }
+    read_frame(&reader, frame, walk->body, walk->bci);
+    return true;
 }
 
 Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {

@@ -11,6 +11,5 @@ bool can_deoptimize(const StackWalk *walk);
 // False while it is stopped at its entry.
 bool frame_has_begun(const StackWalk *walk);
 
-// For stack_compiled_local and stack_compiled_has_state.
-Value local_in_compiled_frame(const StackWalk *walk, int local);
-bool compiled_frame_has_state(const StackWalk *walk);
+// For stack_read_compiled.
+bool read_compiled_activation(const StackWalk *walk, InterpretedFrame *frame);

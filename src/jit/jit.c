@@ -172,8 +172,7 @@ bool jit_initialize(void) {
     policy_initialize();
     stub_define(STUB_DEOPTIMIZE, deoptimize);
     stub_define(STUB_TRAP, deoptimize_or_throw_null);
-    stack_compiled_local = local_in_compiled_frame;
-    stack_compiled_has_state = compiled_frame_has_state;
+    stack_read_compiled = read_compiled_activation;
     leaves_initialize();
     backend_initialize();
     if (options.print_compiler_times) event_listen(EVENT_VmExiting, print_statistics);

@@ -112,6 +112,7 @@
     X(AbstractStackWalker, "java/lang/StackStreamFactory$AbstractStackWalker") \
     X(ClassFrameInfo, "java/lang/ClassFrameInfo") \
     X(StackFrameInfo, "java/lang/StackFrameInfo") \
+    X(LiveStackFrameInfo, "java/lang/LiveStackFrameInfo") \
     \
     X(MutableBigInteger, "java/math/MutableBigInteger") \
     X(AesCrypt, "com/sun/crypto/provider/AESCrypt") \
@@ -310,6 +311,10 @@
     X(StackFrameInfo, bci, DECLARED) \
     X(StackFrameInfo, vmBody, KIND_INT) \
     X(StackFrameInfo, vmBci, KIND_INT) /* differs from bci where subroutines were inlined */ \
+    X(LiveStackFrameInfo, monitors, DECLARED) \
+    X(LiveStackFrameInfo, locals, DECLARED) \
+    X(LiveStackFrameInfo, operands, DECLARED) \
+    X(LiveStackFrameInfo, mode, DECLARED) \
     \
     X(ReflectMethod, clazz, DECLARED) \
     X(ReflectMethod, slot, DECLARED) \

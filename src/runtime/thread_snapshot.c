@@ -1,6 +1,5 @@
 #include "runtime/thread_snapshot.h"
 
-#include "classfile/locks.h"
 #include "gc/barrier.h"
 #include "gc/heap.h"
 #include "runtime/monitor.h"
@@ -58,42 +57,44 @@ static void note_synchronizer(Object *object, void *context) {
     if (snapshot) VECTOR_PUSH(taking->arena, &snapshot->synchronizers, handle_new(taking->thread, object));
 }
 
-// Keeps the first `*placed` monitors in the order of their frames. Of several entries, the youngest counts.
-static void place_monitor(Taking *taking, ThreadSnapshot *snapshot, Ref object, int32_t depth,
-                          uint32_t *placed) {
+// The first `placed` monitors of the snapshot are in the order of their frames.
+typedef struct {
+    Taking *taking;
+    ThreadSnapshot *snapshot;
+    uint32_t placed, depth;
+} Placing;
+
+// Of several entries, the youngest counts.
+static void place_monitor(Ref object, void *context) {
+    Placing *placing = context;
+    ThreadSnapshot *snapshot = placing->snapshot;
     uint32_t index = 0;
     while (index < snapshot->monitors.count &&
            snapshot->monitors.items[index].object.slot->bits != object.bits)
         index++;
     // Nothing lists what a virtual thread has locked, so there its frames are believed.
-    if (index == snapshot->monitors.count && !snapshot->thread && object.bits &&
-        object.bits != snapshot->blocker.slot->bits)
-        VECTOR_PUSH(taking->arena, &snapshot->monitors,
-                    (LockedMonitor){handle_new(taking->thread, ref_decode(object)), depth});
-    if (index < *placed || index == snapshot->monitors.count) return;
-    LockedMonitor locked = {snapshot->monitors.items[index].object, depth};
-    snapshot->monitors.items[index] = snapshot->monitors.items[*placed];
-    snapshot->monitors.items[(*placed)++] = locked;
+    if (index == snapshot->monitors.count && !snapshot->thread && object.bits != snapshot->blocker.slot->bits)
+        VECTOR_PUSH(placing->taking->arena, &snapshot->monitors,
+                    (LockedMonitor){handle_new(placing->taking->thread, ref_decode(object)), UNKNOWN_DEPTH});
+    if (index < placing->placed || index == snapshot->monitors.count) return;
+    LockedMonitor locked = {snapshot->monitors.items[index].object, (int32_t)placing->depth};
+    snapshot->monitors.items[index] = snapshot->monitors.items[placing->placed];
+    snapshot->monitors.items[placing->placed++] = locked;
 }
 
 static void find_locking_frames(Taking *taking, ThreadSnapshot *snapshot, StackWalk walk) {
-    uint32_t placed = 0, depth = 0;
+    Placing placing = {taking, snapshot, 0, 0};
     const Object *readable = NULL;
-    while ((placed < snapshot->monitors.count || !snapshot->thread) && depth < snapshot->trace.count &&
-           stack_next_method(&walk)) {
+    while ((placing.placed < snapshot->monitors.count || !snapshot->thread) &&
+           placing.depth < snapshot->trace.count && stack_next_method(&walk)) {
         if (method_is_hidden(walk.body->method)) continue;
         if (walk.chunk && walk.chunk != readable)
             chunk_write_references(walk.chunk, chunk_frames(walk.chunk));
         readable = walk.chunk;
-        const Bytecode *bytecode = &walk.body->bytecode;
-        for (size_t i = 0; i < bytecode->handler_count; i++) {
-            int local = local_locked_under(bytecode, i, walk.bci);
-            if (local >= 0)
-                place_monitor(taking, snapshot, stack_reference(&walk, local), (int32_t)depth, &placed);
-        }
-        if (walk.body->method->access & ACC_SYNCHRONIZED)
-            place_monitor(taking, snapshot, stack_reference(&walk, METHOD_LOCK), (int32_t)depth, &placed);
-        depth++;
+        bool may_lock = walk.body->bytecode.handler_count > 0 || walk.body->method->access & ACC_SYNCHRONIZED;
+        const InterpretedFrame *frame = may_lock ? stack_activation(taking->arena, &walk) : NULL;
+        if (frame) frame_visit_locks(frame, place_monitor, &placing);
+        placing.depth++;
     }
 }
 

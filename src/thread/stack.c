@@ -1,5 +1,7 @@
 #include "thread/stack.h"
 
+#include "classfile/locks.h"
+
 // How far below stack_limit a method with @ReservedStackAccess may go, and how deep it is looked for.
 #define RESERVED_STACK_SIZE (16 * KIB)
 #define RESERVED_STACK_DEPTH 64
@@ -97,15 +99,37 @@ bool stack_next_method(StackWalk *walk) {
     }
 }
 
-Value (*stack_compiled_local)(const StackWalk *walk, int local);
-bool (*stack_compiled_has_state)(const StackWalk *walk);
+bool (*stack_read_compiled)(const StackWalk *walk, InterpretedFrame *frame);
 
-bool stack_has_state(const StackWalk *walk) { return !walk->site || stack_compiled_has_state(walk); }
+const InterpretedFrame *stack_activation(Arena *arena, const StackWalk *walk) {
+    if (!walk->site) return (InterpretedFrame *)walk->sp;
+    InterpretedFrame *frame = arena_allocate_raw(arena, walk->body->frame_size);
+    return stack_read_compiled(walk, frame) ? frame : NULL;
+}
+
+static int bci_of(const InterpretedFrame *frame) {
+    return frame->body->bytecode.code ? (int)(frame->instruction - frame->body->bytecode.code) : 0;
+}
+
+void frame_visit_locks(const InterpretedFrame *frame, void (*visit)(Ref object, void *context),
+                       void *context) {
+    const Bytecode *bytecode = &frame->body->bytecode;
+    for (size_t i = 0; i < bytecode->handler_count; i++) {
+        int local = local_locked_under(bytecode, i, bci_of(frame));
+        if (local >= 0 && frame->slots[local].as_ref.bits) visit(frame->slots[local].as_ref, context);
+    }
+    if (frame->lock.bits) visit(frame->lock, context);
+}
+
+bool stack_has_state(const StackWalk *walk) {
+    SCOPED_ARENA(arena);
+    return stack_activation(&arena, walk) != NULL;
+}
 
 Value stack_local(const StackWalk *walk, int local) {
-    if (walk->site) return stack_compiled_local(walk, local);
-    const InterpretedFrame *frame = (InterpretedFrame *)walk->sp;
-    return local == METHOD_LOCK ? (Value){.bits = frame->lock.bits} : frame->slots[local];
+    SCOPED_ARENA(arena);
+    const InterpretedFrame *frame = stack_activation(&arena, walk);
+    return !frame ? NO_VALUE : local == METHOD_LOCK ? (Value){.bits = frame->lock.bits} : frame->slots[local];
 }
 
 bool stack_overflows(const Thread *thread, const void *sp) {
@@ -150,6 +174,10 @@ static const uint64_t *reference_map(MethodBody *body, int bci) {
     while (!atomic_compare_exchange_weak(&body->reference_maps, &map->next, map)) {
     }
     return map->bits;
+}
+
+bool frame_slot_is_reference(const InterpretedFrame *frame, uint32_t slot) {
+    return bit_test(reference_map(frame->body, bci_of(frame)), slot);
 }
 
 static void visit_interpreted_frame(InterpretedFrame *frame, int bci, RefVisitor *visit, void *context) {

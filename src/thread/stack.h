@@ -46,20 +46,27 @@ bool stack_next_frame(StackWalk *walk);
 // its own frames.
 bool stack_next_method(StackWalk *walk);
 
-// A local of the walk's present activation, or what its synchronized method has
-// locked. Zero if the compiler has not kept it. A frozen frame needs chunk_write_references first.
+// The walk's present activation as the interpreter has it or would have it, good until the next safepoint.
+// What the compiler has not kept is zero there: dead locals, and objects that were never allocated. NULL
+// where compiled code has no frame state. A frozen frame needs chunk_write_references first.
+const InterpretedFrame *stack_activation(Arena *arena, const StackWalk *walk);
+
+// Set by the compiler, which alone can read frame states: the same for a compiled frame, into `frame`.
+extern bool (*stack_read_compiled)(const StackWalk *walk, InterpretedFrame *frame);
+
+// Of a local, or an operand after those.
+bool frame_slot_is_reference(const InterpretedFrame *frame, uint32_t slot);
+// Visits what the frame's `synchronized` blocks have locked, innermost first, and then what its method has.
+void frame_visit_locks(const InterpretedFrame *frame, void (*visit)(Ref object, void *context),
+                       void *context);
+
+// One local of that activation, or what its synchronized method has locked; and whether it has any.
 #define METHOD_LOCK (-1)
 Value stack_local(const StackWalk *walk, int local);
 static inline Ref stack_reference(const StackWalk *walk, int local) {
     return stack_local(walk, local).as_ref;
 }
-
-// False for a compiled frame that is stopped where the interpreter could not go on from.
 bool stack_has_state(const StackWalk *walk);
-
-// Set by the compiler, which alone can read frame states: those two for a compiled frame.
-extern Value (*stack_compiled_local)(const StackWalk *walk, int local);
-extern bool (*stack_compiled_has_state)(const StackWalk *walk);
 
 // The word that says where the frame at `sp` goes on.
 static inline CodeAddress *frame_return_slot(char *sp) { return (CodeAddress *)sp - 1; }

@@ -1,13 +1,13 @@
 // java.lang.StackWalker. The library consumes frames in batches from inside a call back to it, so the
 // frames being walked stay where they are, and the walk's state can lie on the C stack as its "anchor".
 #include "jdk/method_handles.h"
+#include "jdk/threads/live_frames.h"
 #include "loader/invoke.h"
 #include "objects/objects.h"
 #include "objects/strings.h"
 #include "runtime/backtrace.h"
 #include "runtime/jni_bridge.h"
 #include "thread/stack.h"
-#include "thread/throw.h"
 
 // As in StackStreamFactory and ClassFrameInfo.
 enum { CLASS_INFO_ONLY = 0x2, SHOW_HIDDEN_FRAMES = 0x20, FILL_LIVE_STACK_FRAMES = 0x100 };
@@ -53,11 +53,19 @@ static bool fill_frame(Thread *thread, const StackWalk *walk, jint mode, jobject
     return true;
 }
 
+static bool fill_values(Thread *thread, Cursor *cursor, jobjectArray frames, jint index) {
+    HANDLE_SCOPE(thread);
+    if (cursor->walk.chunk) stack_relocate_chunk(&cursor->walk, handle_get(cursor->chunk));
+    return live_frame_fill(thread, &cursor->walk,
+                           handle_new(thread, array_get_reference(jni_object(frames), index)));
+}
+
 // Returns how many of the frames from `start` to `end` it filled.
 static jint fill_batch(Thread *thread, Cursor *cursor, jint mode, jobjectArray frames, jint start, jint end) {
     jint index = start;
     for (; cursor->has_frame && index < end; advance(cursor)) {
         if (!(mode & SHOW_HIDDEN_FRAMES) && frames_are_hidden(cursor->walk.body->method)) continue;
+        if (mode & FILL_LIVE_STACK_FRAMES && !fill_values(thread, cursor, frames, index)) break;
         if (!fill_frame(thread, &cursor->walk, mode, frames, index++)) break;
     }
     return index - start;
@@ -67,10 +75,6 @@ JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *environment, jobject walker, jint mo
                                     jobject scope, jobject continuation, jint buffer_size, jint start,
                                     jobjectArray frames) {
     JNI_ENTER(environment);
-    if (mode & FILL_LIVE_STACK_FRAMES) {
-        throw_new(thread, KNOWN_UnsupportedOperationException, "Carafe cannot walk locals and operands");
-        return NULL;
-    }
     Cursor cursor = {.walk = continuation ? stack_walk_frozen(jni_object(continuation)) : stack_walk(thread),
                      .chunk = handle_new(thread, NULL)};
     if (scope) cursor.walk.last_entry = continuation_of_scope(thread, jni_object(scope));

@@ -69,15 +69,10 @@ void unbalanced_unlock_frame(Thread *thread, Handle lock) {
     if (has_ledger) throw_plain(thread, KNOWN_IllegalMonitorStateException);
 }
 
-static void unlock_if_held(Thread *thread, Ref object) {
-    if (object.bits && monitor_is_held(thread, ref_decode(object))) monitor_exit(thread, (Handle){&object});
+static void unlock_if_held(Ref object, void *thread) {
+    if (monitor_is_held(thread, ref_decode(object))) monitor_exit(thread, (Handle){&object});
 }
 
 void frame_abandon_locks(Thread *thread, const InterpretedFrame *frame) {
-    const Bytecode *bytecode = &frame->body->bytecode;
-    for (size_t i = 0; i < bytecode->handler_count; i++) {
-        int local = local_locked_under(bytecode, i, (int)(frame->instruction - bytecode->code));
-        if (local >= 0) unlock_if_held(thread, frame->slots[local].as_ref);
-    }
-    unlock_if_held(thread, frame->lock);
+    frame_visit_locks(frame, unlock_if_held, thread);
 }
