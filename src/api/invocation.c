@@ -92,6 +92,7 @@ static const struct JNIInvokeInterface_ invocation_functions = {
 };
 
 JavaVM java_vm = &invocation_functions;
+int64_t vm_booting_nanos;
 
 // Takes the hooks out of the options, and parses the rest.
 static bool apply_options(const JavaVMInitArgs *request) {
@@ -126,6 +127,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **environment, void *arguments
     if (options.check_jni) jni_use_checked_functions();
     Thread *thread = vm_create();
     vm_state = VM_STARTED;
+    vm_booting_nanos = os_uptime_nanos();
     thread_become_safe(thread);
     *vm = &java_vm;
     *environment = jni_environment(thread);

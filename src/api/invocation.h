@@ -2,5 +2,7 @@
 #pragma once
 
 #include <jni.h>
+#include <stdint.h>
 
 extern JavaVM java_vm;
+extern int64_t vm_booting_nanos; // zero until JNI_CreateJavaVM has done its work

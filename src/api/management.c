@@ -1,11 +1,14 @@
 // JVM_GetManagement, and the beans' plain counters and switches.
 #include "api/management.h"
 
+#include "api/invocation.h"
+#include "base/log.h"
 #include "base/options.h"
 #include "gc/logs.h"
 #include "jit/jit.h"
 #include "runtime/event_log.h"
 #include "runtime/java_thread.h"
+#include "thread/safepoint.h"
 #include "thread/throw.h"
 
 #include <unistd.h>
@@ -25,7 +28,13 @@ typedef enum {
     NUMBER_COLLECTION_TIME,
     NUMBER_COLLECTIONS,
     NUMBER_UPTIME,
+    NUMBER_CLASS_BYTES_LOADED = 101,
+    NUMBER_CLASS_BYTES_UNLOADED,
     NUMBER_OPTIONS = 104,
+    NUMBER_PAUSES,
+    NUMBER_STOPPING_TIME,
+    NUMBER_STOPPED_TIME,
+    NUMBER_RUNNING_TIME,
     NUMBER_PROCESS_ID = 201,
     NUMBER_COLLECTION_ATTRIBUTES = 401,
 } NumberAttribute;
@@ -61,12 +70,18 @@ static jlong number(JNIEnv *environment, jobject bean, int attribute) {
     case NUMBER_THREADS_LIVE: return java_thread_counts().live;
     case NUMBER_THREADS_PEAK: return java_thread_counts().peak;
     case NUMBER_DAEMONS: return java_thread_counts().daemons;
-    case NUMBER_START_TIME: return management_start_millis;
+    case NUMBER_START_TIME: return management_start_millis + vm_booting_nanos / NANOS_PER_MILLI;
     case NUMBER_COMPILATION_TIME: return jit_total_nanos() / NANOS_PER_MILLI;
     case NUMBER_COLLECTION_TIME: return management_collection_millis(jni_handle(bean));
     case NUMBER_COLLECTIONS: return management_collection_count(jni_handle(bean));
     case NUMBER_UPTIME: return os_uptime_nanos() / NANOS_PER_MILLI;
     case NUMBER_OPTIONS: return management_option_count();
+    case NUMBER_CLASS_BYTES_LOADED: return (jlong)(metaspace_used() + metaspace_unloaded_bytes());
+    case NUMBER_CLASS_BYTES_UNLOADED: return (jlong)metaspace_unloaded_bytes();
+    case NUMBER_PAUSES: return safepoint_totals.count;
+    case NUMBER_STOPPING_TIME: return safepoint_totals.stopping_nanos / NANOS_PER_MILLI;
+    case NUMBER_STOPPED_TIME: return safepoint_totals.nanos / NANOS_PER_MILLI;
+    case NUMBER_RUNNING_TIME: return (os_uptime_nanos() - safepoint_totals.nanos) / NANOS_PER_MILLI;
     case NUMBER_PROCESS_ID: return getpid();
     case NUMBER_COLLECTION_ATTRIBUTES: return COLLECTION_ATTRIBUTE_COUNT;
     }
@@ -86,12 +101,16 @@ static bool *flag_variable(int attribute) {
     fatal("there is no management flag %d", attribute);
 }
 
-static jboolean flag(UNUSED JNIEnv *environment, int attribute) { return *flag_variable(attribute); }
+static jboolean flag(UNUSED JNIEnv *environment, int attribute) {
+    if (attribute == FLAG_VERBOSE_CLASS) return log_is_on_standard_output(LOG_CLASS_LOAD);
+    return *flag_variable(attribute) || (attribute == FLAG_VERBOSE_GC && log_is_on_standard_output(LOG_GC));
+}
 
 static jboolean set_flag(JNIEnv *environment, int attribute, jboolean value) {
     JNI_ENTER(environment);
     safepoint_begin(thread);
-    bool previous = *flag_variable(attribute);
+    bool previous = flag(environment, attribute);
+    if (attribute == FLAG_VERBOSE_GC && !value && log_is_on_standard_output(LOG_GC)) log_configure("gc=off");
     *flag_variable(attribute) = value;
     if (attribute == FLAG_VERBOSE_GC) classic_log_switch(value);
     if (attribute == FLAG_VERBOSE_CLASS) event_log_switch_classes(value);

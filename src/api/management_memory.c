@@ -25,6 +25,7 @@ struct CollectionReport {
 };
 
 static Ref *_Atomic pool_beans[ALL_POOL_COUNT], *_Atomic manager_beans[ALL_MANAGER_COUNT];
+static PoolUsage peaks[ALL_POOL_COUNT];
 
 // Figures
 
@@ -40,11 +41,10 @@ static PoolUsage code_usage(void) {
 }
 
 // The peak of a pool outside the heap is the most that was seen of it.
-static PoolStatistics pool_statistics(int pool) {
+PoolStatistics management_pool_statistics(int pool) {
     if (pool < POOL_COUNT) return statistics_of_pool(pool);
     PoolUsage now =
         pool == POOL_CODE ? code_usage() : metaspace_usage((Usage){metaspace_used(), metaspace_committed()});
-    static PoolUsage peaks[ALL_POOL_COUNT];
     if (now.used > peaks[pool].used) peaks[pool] = now;
     return (PoolStatistics){
         .name = pool == POOL_CODE ? "CodeCache" : "Metaspace", .now = now, .peak = peaks[pool]};
@@ -98,10 +98,11 @@ static Handle keep(Ref *_Atomic *place, Object *bean) {
 
 static Handle pool_bean(Thread *thread, int pool) {
     if (pool_beans[pool]) return (Handle){pool_beans[pool]};
-    Handle name = handle_new(thread, string_new(thread, text_of(pool_statistics(pool).name)));
+    Handle name = handle_new(thread, string_new(thread, text_of(management_pool_statistics(pool).name)));
     if (!handle_get(name)) return NULL_HANDLE;
     // A threshold of -1 is not supported. Young pools fill up by design.
-    int64_t usage_threshold = pool == POOL_OLD ? 0 : -1, collection_threshold = pool < POOL_COUNT ? 0 : -1;
+    int64_t usage_threshold = pool == POOL_OLD || pool >= POOL_COUNT ? 0 : -1,
+            collection_threshold = pool < POOL_COUNT ? 0 : -1;
     return keep(&pool_beans[pool],
                 invoke_new(thread, known_class(thread, KNOWN_MemoryPoolImpl), "(Ljava/lang/String;ZJJ)V",
                            name, pool < POOL_COUNT, usage_threshold, collection_threshold));
@@ -154,7 +155,7 @@ static jobjectArray managers(JNIEnv *environment, jobject pool) {
 // Usage
 
 static PoolStatistics statistics_of_bean(jobject pool) {
-    return pool_statistics(management_pool_number(jni_handle(pool)));
+    return management_pool_statistics(management_pool_number(jni_handle(pool)));
 }
 
 static jobject pool_usage(JNIEnv *environment, jobject pool) {
@@ -175,14 +176,17 @@ static jobject pool_collection_usage(JNIEnv *environment, jobject pool) {
 
 void management_reset_peak_usage(Handle bean) {
     int pool = management_pool_number(bean);
-    if (pool < POOL_COUNT) statistics_reset_peak(pool);
+    if (pool < POOL_COUNT)
+        statistics_reset_peak(pool);
+    else
+        peaks[pool].used = 0;
 }
 
 static jobject memory_usage(JNIEnv *environment, jboolean of_heap) {
     JNI_ENTER(environment);
     PoolUsage total = {.initial = of_heap ? options.initial_heap_size : 0};
     for (int pool = of_heap ? 0 : POOL_COUNT; pool < (of_heap ? POOL_COUNT : ALL_POOL_COUNT); pool++) {
-        PoolUsage now = pool_statistics(pool).now;
+        PoolUsage now = management_pool_statistics(pool).now;
         total.used += now.used;
         total.committed += now.committed;
         if (__builtin_add_overflow(total.limit, now.limit, &total.limit)) total.limit = UNDEFINED;

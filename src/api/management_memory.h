@@ -7,6 +7,7 @@
 enum { POOL_METASPACE = POOL_COUNT, POOL_CODE, ALL_POOL_COUNT };
 enum { MANAGER_METASPACE = MANAGER_COUNT, MANAGER_CODE, ALL_MANAGER_COUNT };
 
+PoolStatistics management_pool_statistics(int pool);
 int management_pool_number(Handle bean);
 int management_manager_number(Handle bean);
 Handle management_manager_bean(Thread *thread, int manager); // made at first use; null if that throws

@@ -21,7 +21,7 @@ enum { LEVEL_HIGH, LEVEL_LOW, LEVEL_COUNT };
 typedef struct {
     Ref *_Atomic sensor;
     _Atomic size_t levels[LEVEL_COUNT]; // a high one of zero turns it off
-    bool is_on;
+    _Atomic bool is_on;
 } Watch;
 
 typedef struct {
@@ -29,7 +29,7 @@ typedef struct {
     uint64_t number; // among its manager's
 } Notice;
 
-static Watch watches[POOL_COUNT][WATCH_COUNT];
+static Watch watches[ALL_POOL_COUNT][WATCH_COUNT];
 static _Atomic bool wants_notifications[MANAGER_COUNT];
 static _Atomic uint32_t changes;
 
@@ -50,7 +50,16 @@ static void note_pause(const void *payload) {
     wake_notifier();
 }
 
-static void check_watch(Thread *thread, HeapPool pool, int kind, PoolUsage usage) {
+// Metadata and code grow without any pause.
+static void note_growth(UNUSED const void *payload) {
+    for (int pool = POOL_COUNT; pool < ALL_POOL_COUNT; pool++) {
+        const Watch *watch = &watches[pool][WATCH_USAGE];
+        size_t high = watch->levels[LEVEL_HIGH];
+        if (high > 0 && !watch->is_on && management_pool_statistics(pool).now.used >= high) wake_notifier();
+    }
+}
+
+static void check_watch(Thread *thread, int pool, int kind, PoolUsage usage) {
     Watch *watch = &watches[pool][kind];
     size_t high = watch->levels[LEVEL_HIGH];
     bool is_high = high > 0 && usage.used >= high, was_on = watch->is_on;
@@ -137,6 +146,8 @@ static void run_notifier(Thread *thread, UNUSED void *argument) {
         uint32_t seen = changes;
         while (taken < queued) deliver(thread, queue[taken++ % QUEUE_SIZE]);
         check_watch(thread, POOL_OLD, WATCH_USAGE, statistics_of_pool(POOL_OLD).now);
+        for (int pool = POOL_COUNT; pool < ALL_POOL_COUNT; pool++)
+            check_watch(thread, pool, WATCH_USAGE, management_pool_statistics(pool).now);
         thread_become_safe(thread);
         futex_wait(&changes, seen, NO_DEADLINE);
         thread_become_running(thread);
@@ -164,6 +175,9 @@ static Watch *watch_of(jobject pool, int threshold_type) {
 static void set_pool_sensor(JNIEnv *environment, jobject pool, int threshold_type, jobject sensor) {
     JNI_ENTER(environment);
     watch_of(pool, threshold_type)->sensor = roots_add(&vm_roots, jni_object(sensor));
+    int number = management_pool_number(jni_handle(pool));
+    if (number >= POOL_COUNT)
+        event_listen(number == POOL_CODE ? EVENT_MethodCompiled : EVENT_ClassLoaded, note_growth);
     start_notifier(thread);
 }
 

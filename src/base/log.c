@@ -196,6 +196,12 @@ bool log_is_enabled(LogTags tags, LogLevel level) {
     return false;
 }
 
+bool log_is_on_standard_output(LogTags tags) {
+    const Output *output = outputs;
+    while (output && strcmp(output->name, "stdout") != 0) output = output->next;
+    return output && output->levels[tags] >= LEVEL_INFO;
+}
+
 static const char *decoration(Arena *arena, Decorator decorator, LogTags tags, LogLevel level) {
     int64_t uptime = os_uptime_nanos();
     char host[256] = "";

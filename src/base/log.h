@@ -48,4 +48,5 @@ LogRequestOutcome log_configure(const char *request);
 void log_silence(void);
 
 bool log_is_enabled(LogTags tags, LogLevel level);
+bool log_is_on_standard_output(LogTags tags); // at the info level or a finer one
 void log_print(LogTags tags, LogLevel level, const char *format, ...) PRINTF_LIKE(3);

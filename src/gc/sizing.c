@@ -67,9 +67,9 @@ static bool check_options(void) {
         return sizing_refuse("NewSize set to a larger value than MaxNewSize");
     if (options.min_free_percent > options.max_free_percent)
         return sizing_refuse("MinHeapFreeRatio must be less than or equal to MaxHeapFreeRatio");
-    size_t region = options.region_size;
-    if (region && (region < SMALLEST_REGION_SIZE || region > LARGEST_REGION_SIZE || region & (region - 1)))
-        return sizing_refuse("G1HeapRegionSize must be a power of two from 128k to 32m");
+    size_t region = options.region_size ? SMALLEST_REGION_SIZE : 0;
+    while (region < MINIMUM(options.region_size, LARGEST_REGION_SIZE)) region *= 2;
+    options.region_size = region;
     if (options.max_heap_size && options.max_heap_size < FEWEST_REGIONS * region)
         return sizing_refuse("G1HeapRegionSize set to more than a quarter of the maximum heap size");
     return true;

@@ -15,9 +15,11 @@
 #define SPINS_BEFORE_SLEEP 4000
 
 void (*safepoint_cleanup)(void);
+PauseTotals safepoint_totals;
 
 static BlockingLock world; // held throughout a pause
 static _Atomic uint32_t pauses_ended;
+static int64_t pause_began;
 
 // Registering is immediate while the process has one thread, as when the launcher loads this library, and
 // takes milliseconds afterwards.
@@ -80,9 +82,7 @@ static void let_go_on(Thread *thread) {
                           memory_order_release);
 }
 
-void safepoint_begin(Thread *thread) {
-    threads_lock(thread);
-    if (!threads_first()->next) return;
+static void stop_others(const Thread *thread) {
     for (Thread *each = threads_first(); each; each = each->next)
         if (each != thread) ask_to_stop(each);
     fence_all_threads();
@@ -91,8 +91,17 @@ void safepoint_begin(Thread *thread) {
         if (each != thread) await_stop(each, &spins);
 }
 
+void safepoint_begin(Thread *thread) {
+    threads_lock(thread);
+    pause_began = os_monotonic_nanos();
+    if (threads_first()->next) stop_others(thread);
+    safepoint_totals.stopping_nanos += os_monotonic_nanos() - pause_began;
+}
+
 void safepoint_end(UNUSED Thread *thread) {
     if (safepoint_cleanup) safepoint_cleanup();
+    safepoint_totals.count++;
+    safepoint_totals.nanos += os_monotonic_nanos() - pause_began;
     for (Thread *each = threads_first(); each; each = each->next) let_go_on(each);
     pauses_ended++;
     // Unlocking first keeps a woken thread that takes this one's processor from holding up the next pause.

@@ -37,6 +37,12 @@ static inline void thread_become_running(Thread *thread) {
 void safepoint_begin(Thread *thread);
 void safepoint_end(Thread *thread);
 
+// Of all pauses that have ended. The time includes that of stopping the threads.
+typedef struct {
+    int64_t count, nanos, stopping_nanos;
+} PauseTotals;
+extern PauseTotals safepoint_totals;
+
 // Runs at the end of every pause, when the heap is in order and the threads are still stopped. May be NULL.
 extern void (*safepoint_cleanup)(void);
 
