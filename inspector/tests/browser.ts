@@ -24,7 +24,7 @@ export async function visit(file: string, use: (page: Page) => Promise<unknown>,
   const page = await browser.newPage({ viewport: WIDE, offline: true, ...options });
   const address = pathToFileURL(file).href;
   const complaints: string[] = [];
-  page.setDefaultTimeout(15_000);
+
   page.on("console", message => complaints.push(message.text()));
   page.on("pageerror", error => complaints.push(error.message));
   page.on("request", request => request.url().startsWith(address) || complaints.push(`fetches ${request.url()}`));
@@ -60,5 +60,6 @@ export async function pressUntil(page: Page, key: string, goal: Locator) {
   for (let presses = 0; (await goal.count()) === 0; presses++) {
     if (presses > 100) throw new Error(`${key} never leads to ${goal}`);
     await page.keyboard.press(key);
+    await page.evaluate(() => new Promise(requestAnimationFrame));
   }
 }

@@ -24,6 +24,7 @@ const ROW_HEIGHT = 22;
 const MARGIN = 6;
 const GAP = 10;
 const BEND = 20;
+const CROWD = 10;
 
 const curveThrough = line<Point>(
   point => point.x,
@@ -53,6 +54,8 @@ function place(nodes: GraphNode[], width: number) {
     const { x, y, height } = graph.node(key) as Point & { height: number };
     return { key, left: x - width / 2, top: y - height / 2, height };
   });
+  // In a crowd, lanes would scatter the boxes, so arrows pass behind them instead.
+  if (nodes.length > CROWD) routes.clear();
   // Unless an arrow needs a lane between them, the boxes of each column move up together.
   if ([...routes.values()].every(route => route.length === 0))
     for (const column of group(

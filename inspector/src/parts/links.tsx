@@ -7,7 +7,6 @@ import {
   framesOf,
   fullMethodName,
   isOwnMethod,
-  methodName,
   objectIn,
   objectName,
   objectOf,
@@ -50,7 +49,8 @@ export const ClassLink = ({ id }: { id: ClassId }) => (
 
 export const MethodLink = ({ id }: { id: MethodId }) => (
   <Name kind="method" id={id} title={fullMethodName(id)}>
-    {methodName(id)}
+    {className(methodOf(id).class)}
+    <wbr />.{methodOf(id).name}
   </Name>
 );
 

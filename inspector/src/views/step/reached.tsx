@@ -15,7 +15,7 @@ const OBJECTS_AT_FIRST = 10;
 const OBJECTS_AT_MOST = 48;
 const ROWS_OF_AN_OBJECT = 6;
 const FRAMES_SEARCHED = 64;
-const ROOTS_DRAWN = 8;
+const ROOTS_DRAWN = 3; // of frames, and of classes
 
 /** Their fields would only crowd out the program's. The Object view has them. */
 const MACHINERY = /^(java\.n?io\.|java\.lang\.(Thread|ref\.)|jdk\.|sun\.)/;
@@ -45,9 +45,8 @@ function rootsOf({ step }: Snapshot): Holder[] {
     title: <span>static in {className(type)}</span>,
     rows: references(fields.map(({ name, value }) => ({ label: name, value }))),
   }));
-  return [...frames, ...statics]
-    .filter(root => root.rows.length > 0)
-    .slice(0, ROOTS_DRAWN)
+  return [frames, statics]
+    .flatMap(roots => roots.filter(root => root.rows.length > 0).slice(0, ROOTS_DRAWN))
     .map(root => ({ ...root, class: "root" }));
 }
 
