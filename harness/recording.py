@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -113,6 +114,20 @@ class Room:
         assert self.last.returncode == status, f"{self.last.returncode}: {self.last.stderr[-2000:]}"
         return self.last.stdout
 
+    @contextmanager
+    def start(self, *words: object) -> Iterator[subprocess.Popen[bytes]]:
+        """Waits until the program is ready. A shell's background job would inherit an ignored SIGINT."""
+        command = jdk.as_words(["env", "--default-signal=INT", *words])
+        with subprocess.Popen(
+            command, env=self.environment, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT
+        ) as process:
+            try:
+                assert process.stdout
+                assert process.stdout.readline() == b"ready\n"
+                yield process
+            finally:
+                process.kill()
+
     def carafe(self, *words: object, status: int = 0, given: str = "") -> str:
         return self.run(self.home / "bin/carafe", *words, status=status, given=given)
 
@@ -151,20 +166,22 @@ def test_page_is_written_when_memory_runs_out(room: Room) -> None:
 
 
 def test_page_is_written_after_an_interrupt(room: Room) -> None:
-    # A shell starts a job in the background with the signal ignored.
-    command = ["env", "--default-signal=INT", room.home / "bin/carafe", "inspect", "Subjects", "await"]
-    with subprocess.Popen(
-        jdk.as_words(command),
-        env=room.environment,
-        cwd=room.folder,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-    ) as process:
-        assert process.stdout
-        assert process.stdout.readline() == b"ready\n"
+    with room.start(room.home / "bin/carafe", "inspect", "--steps", 100, "Subjects", "spin") as process:
         process.send_signal(signal.SIGINT)
         assert process.wait(TIMEOUT) == 130
     assert Page(room.path)["run"]["status"] == 130
+
+
+def test_a_running_vm_is_recorded_again_and_again(room: Room) -> None:
+    with room.start(room.home / "bin/java", "-Xbatch", "Subjects", "spin") as process:
+        for _ in range(2):
+            command = ["Carafe.inspect", room.path, "seconds=1", "steps=500", "-overwrite"]
+            room.run(room.home / "bin/jcmd", process.pid, *command)
+            page = Page(room.path)
+            assert (page["run"]["ending"], page["totals"]["steps"]) == ("stopped", 500)
+            assert page.frames_of("Subjects.mix")
+            assert "it is being stepped" in [each["reason"] for each in page["invalidations"]]
+            assert {page["threads"][step["thread"]]["name"] for step in page.steps()} == {"main"}
 
 
 def test_bad_requests_are_refused_before_the_program_runs(room: Room) -> None:

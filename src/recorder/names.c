@@ -6,6 +6,7 @@
 #include "thread/safepoint.h"
 
 #define STACK_DEPTH 8
+#define THREAD_LIMIT 10000
 
 typedef struct {
     int id;
@@ -232,6 +233,17 @@ static KnownThread *known_thread(const Thread *thread) {
 int thread_id(const Thread *thread) { return thread ? known_thread(thread)->id : NO_ID; }
 const char *thread_name(const Thread *thread) { return known_thread(thread)->name; }
 
+void names_begin_recording(void) {
+    for (const Thread *thread = threads_first(); thread; thread = thread->next)
+        if (thread->object.bits || thread == current_thread)
+            platform_thread(thread)->from = recording.began_at;
+}
+
+// Past the limit, a thread is written only if something else mentions it.
+void record_thread_start(const JavaThreadStartedEvent *event) {
+    if (threads.count < THREAD_LIMIT) platform_thread(event->thread);
+}
+
 void record_thread_end(const ThreadEndedEvent *event) {
     KnownThread *known = entry_find(ENTRY_THREAD, event->id);
     if (known) known->to = os_uptime_nanos();
@@ -261,8 +273,6 @@ void recorder_add_sample(const RecordedSample *sample) {
 }
 
 void names_finish_recording(void) {
-    for (const Thread *thread = threads_first(); thread; thread = thread->next)
-        if (thread->object.bits) platform_thread(thread);
     for (uint32_t id = 0; id < threads.count; id++) {
         const KnownThread *known = threads.items[id];
         Json *json = record_open(LIST_THREADS);

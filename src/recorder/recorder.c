@@ -4,6 +4,7 @@
 #include "gc/cards.h"
 #include "gc/collector.h"
 #include "gc/heap.h"
+#include "model/assumptions.h"
 #include "objects/strings.h"
 #include "recorder/objects.h"
 #include "recorder/steps.h"
@@ -103,11 +104,16 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     is_on = true;
     recording.began_at = is_from_the_start ? 0 : os_uptime_nanos();
     if (!is_from_the_start) add_running_totals(-1);
+    names_begin_recording();
     classes_begin_recording();
     heap_states_begin_recording();
     for_each_listener(event_listen);
+    Table bodies = steps_bodies();
     recording_leave();
+    bool had_code = bodies.count && jit_invalidate_bodies(&bodies, "it is being stepped");
     safepoint_end(thread);
+    table_release(&bodies);
+    if (had_code) jit_stop_invalid_code(thread);
     return true;
 }
 

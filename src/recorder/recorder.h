@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *path;        // of the page; NULL for none
-    int64_t step_limit;      // 0 for no stepping. Code that is compiled already is not stepped
+    int64_t step_limit;      // 0 for no stepping
     const char *methods;     // patterns for those to step, separated by commas; NULL for the program's own
     const char *source_path; // folders, separated by colons; NULL to guess
     int64_t marking_delay;   // milliseconds that a concurrent marker waits after each object that is shown

@@ -54,7 +54,8 @@
     X(PhaseEnded, record_phase)               X(GroupConsidered, record_group) \
     X(MarkingAdvanced, record_marking)        X(NativeBound, record_binding) \
     X(MethodCompiled, record_compilation)     X(CodeInvalidated, record_invalidation) \
-    X(FrameDeoptimized, record_deoptimization)
+    X(FrameDeoptimized, record_deoptimization) X(JavaThreadStarted, record_thread_start) \
+    X(ClassRedefined, record_redefinition)
 
 // The files that keep state. At the end, in a pause, each writes out what is left and forgets it all.
 #define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(sources) X(names)
@@ -177,6 +178,7 @@ int thread_id(const Thread *thread); // that of the virtual thread that it carri
 const char *thread_name(const Thread *thread);
 // The innermost frames from where the walk is; NO_ID if there are none.
 int stack_id(StackWalk walk);
+void names_begin_recording(void); // in a pause
 // Its memory is about to be reused.
 void names_forget_class(const Class *type);
 

@@ -19,7 +19,7 @@ typedef struct {
 
 static struct {
     bool is_on, has_begun;
-    int64_t missing_sources;
+    int64_t missing_sources, redefined_count;
     VECTOR(const char *) pattern_texts;
     const MethodPattern *patterns;
     VECTOR(SteppedClass *) classes;
@@ -117,6 +117,21 @@ void steps_note_unload(const Class *type) {
     entry_forget(ENTRY_STEPPED_CLASS, narrow_pointer(type));
 }
 
+// A method has one listing, which its new code would not fit.
+void record_redefinition(const ClassRedefinedEvent *event) {
+    stepping.redefined_count += stepping.is_on && find_class(event->type);
+}
+
+Table steps_bodies(void) {
+    Table bodies = {0};
+    for (uint32_t i = 0; i < stepping.classes.count; i++) {
+        const SteppedClass *stepped = stepping.classes.items[i];
+        for (uint32_t j = 0; j < stepped->bodies.count; j++)
+            table_insert(&bodies, hash_word((uintptr_t)stepped->bodies.items[j]), stepped->bodies.items[j]);
+    }
+    return bodies;
+}
+
 void steps_stop(void) {
     stepping.is_on = false;
     for (uint32_t i = 0; i < stepping.classes.count; i++) release_class(stepping.classes.items[i]);
@@ -128,6 +143,10 @@ void steps_finish_recording(void) {
                        stepping.patterns
                            ? "No method that the patterns name has run."
                            : "The program ran no classes but the JDK's. Name methods to step those.");
+    if (stepping.redefined_count)
+        recording_omit(
+            "steps", -1,
+            "An agent or a debugger has redefined stepped classes. Their new code was not stepped.");
     if (stepping.missing_sources)
         recording_omit("sources", stepping.missing_sources,
                        "The source of some stepped classes was not found, or was too large. --source-path "

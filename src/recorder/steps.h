@@ -11,7 +11,8 @@ const char *steps_begin_recording(void);
 void steps_write_patterns(Json *json, const char *key);
 void steps_note_link(const Class *type);
 void steps_note_unload(const Class *type);
-void steps_stop(void); // all methods run freely again
+Table steps_bodies(void); // those that are stepped, by hash_word; the caller releases it
+void steps_stop(void);    // all methods run freely again
 
 typedef struct {
     SlotKinds *kinds;

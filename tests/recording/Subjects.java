@@ -18,9 +18,16 @@ public class Subjects {
         System.exit(7);
     }
 
-    static void await() throws Exception {
-        System.out.println("ready");
-        Thread.sleep(600_000);
+    static long mix(long value) {
+        return value * 31 + 7;
+    }
+
+    static void spin() throws Exception {
+        for (long value = 0, count = 1; ; count++) {
+            value = mix(value);
+            if (count == 3_000_000) System.out.println("ready");
+            if (count % 100_000 == 0) Thread.sleep(1);
+        }
     }
 
     static void markup() throws Exception {
