@@ -103,14 +103,18 @@ void record_load(const ClassLoadedEvent *event) {
 
 void record_link(const ClassLinkedEvent *event) {
     Json *json = open_stage(event->type, "prepare", moment_now(), false);
-    if (json) close_with_trigger(json, event->type);
+    // The JDK's classes are not verified, so this is only the first act of initializing them.
+    if (json && class_is_own(event->type))
+        close_with_trigger(json, event->type);
+    else if (json)
+        record_close(json);
     steps_note_link(event->type);
 }
 
 // Its loader may be dead, so a class that has no id yet gets none.
 void record_unload(const ClassUnloadedEvent *event) {
     recording.totals.classes_unloaded++;
-    if (entry_find(ENTRY_CLASS, narrow_pointer(event->type)))
+    if (has_id(event->type))
         record_plain_stage(event->type, "unload", os_uptime_nanos(),
                            event->type->is_hidden ? "nothing refers to it" : "its loader is unreachable");
     steps_note_unload(event->type);

@@ -4,7 +4,8 @@
 
 // Bytes of machine code that are disassembled, which costs several times as much as the quick gear takes.
 #define OWN_CODE_BUDGET (1 * MIB)
-#define JDK_CODE_BUDGET (32 * KIB)
+#define FIRST_JDK_CODE_BUDGET (8 * KIB)
+#define JDK_CODE_PER_SECOND (32 * KIB)
 #define CODE_PART_SIZE (512 * KIB)
 // Bytes of JSON. Half of the first, and all of the second, is kept for the full gear.
 #define OWN_INLINING_BUDGET (3 * MIB)
@@ -34,10 +35,15 @@ static void end_part(void) {
     if (compiler.part.length) recording_add_part(phrase("code/%d", compiler.part_count++), &compiler.part);
 }
 
+static size_t jdk_code_budget(void) {
+    int64_t seconds = (os_uptime_nanos() - recording.began_at) / 1000000000;
+    return MINIMUM(FIRST_JDK_CODE_BUDGET + (size_t)seconds * JDK_CODE_PER_SECOND, OWN_CODE_BUDGET / 4);
+}
+
 // Returns the number of the part that has it, or NO_ID.
 static int record_machine_code(const MethodCompiledEvent *event, bool is_own) {
     size_t *used = &compiler.code_sizes[is_own];
-    bool is_wanted = is_own ? *used < OWN_CODE_BUDGET : *used < JDK_CODE_BUDGET && event->gear == FULL_TIER;
+    bool is_wanted = is_own ? *used < OWN_CODE_BUDGET : *used < jdk_code_budget() && event->gear == FULL_TIER;
     if (is_wanted && !compiler.trouble) compiler.trouble = disassembly_load(&recording.arena);
     if (!is_wanted || compiler.trouble) return compiler.without_code++, NO_ID;
     *used += event->size;
@@ -118,8 +124,7 @@ void record_compilation(const MethodCompiledEvent *event) {
 
 // The code of a class that has just been unloaded has no method to show it with.
 void record_invalidation(const CodeInvalidatedEvent *event) {
-    const int *method = entry_find(ENTRY_METHOD, narrow_pointer(event->method));
-    if (!method && event->method->holder->realm->is_mortal) return;
+    if (!has_id(event->method) && event->method->holder->realm->is_mortal) return;
     Json *json = record_now(LIST_INVALIDATIONS);
     if (!json) return;
     json_number(json, "id", event->id);

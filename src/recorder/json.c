@@ -2,32 +2,14 @@
 
 #include <stdio.h>
 
-void json_copy(Json *json, const char *key, Text value) {
-    size_t key_length = key ? strlen(key) : 0;
-    uint8_t last = json->length ? json->bytes[json->length - 1] : '[';
-    uint8_t *next = buffer_reserve(json, strlen(",\"\":") + key_length + value.length);
-    if (last != '[' && last != '{') *next++ = ',';
-    if (key) {
-        *next++ = '"';
-        next = mempcpy(mempcpy(next, key, key_length), "\":", 2);
-    }
-    json->length = (uint32_t)((uint8_t *)mempcpy(next, value.bytes, value.length) - json->bytes);
-}
-
-void json_open(Json *json, const char *key, char bracket) { json_copy(json, key, (Text){&bracket, 1}); }
-
-void json_boolean(Json *json, const char *key, bool value) {
-    json_copy(json, key, value ? TEXT("true") : TEXT("false"));
-}
-
 // Most of a recording is numbers, and printf takes five times as long.
-void json_number(Json *json, const char *key, int64_t number) {
+void json_append_number(Json *json, int64_t number) {
     char digits[20], *end = digits + sizeof digits, *first = end;
     uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
     do *--first = (char)('0' + rest % 10);
     while (rest /= 10);
     if (number < 0) *--first = '-';
-    json_copy(json, key, (Text){first, (size_t)(end - first)});
+    buffer_append(json, first, (size_t)(end - first));
 }
 
 // The length of the character at the start of `rest` if it needs an escape, else 0. Zero and surrogates do,
@@ -41,21 +23,24 @@ static size_t find_escape(const uint8_t *rest, size_t length, unsigned *code) {
     return 3;
 }
 
-void json_text(Json *json, const char *key, Text text) {
-    if (!text.bytes) return;
-    json_open(json, key, '"');
-    size_t copied = 0;
-    for (size_t position = 0; position < text.length;) {
+static bool is_plain(uint8_t byte) { return byte >= ' ' && byte < 0xC0 && byte != '"' && byte != '\\'; }
+
+void json_append_text(Json *json, Text text) {
+    const uint8_t *rest = (const uint8_t *)text.bytes, *end = rest + text.length;
+    buffer_append_byte(json, '"');
+    for (;;) {
+        const uint8_t *run = rest;
+        while (rest < end && is_plain(*rest)) rest++;
+        buffer_append(json, run, (size_t)(rest - run));
+        if (rest == end) break;
         unsigned code;
-        size_t length = find_escape((const uint8_t *)text.bytes + position, text.length - position, &code);
-        if (length) {
-            char escape[8];
-            buffer_append_text(json, text_slice(text, copied, position));
+        size_t length = find_escape(rest, (size_t)(end - rest), &code);
+        char escape[8];
+        if (length)
             buffer_append(json, escape, (size_t)snprintf(escape, sizeof escape, "\\u%04x", code));
-            copied = position + length;
-        }
-        position += MAXIMUM(length, 1);
+        else
+            buffer_append_byte(json, *rest);
+        rest += MAXIMUM(length, 1);
     }
-    buffer_append_text(json, text_slice(text, copied, text.length));
-    json_close(json, '"');
+    buffer_append_byte(json, '"');
 }

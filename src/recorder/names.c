@@ -1,9 +1,12 @@
 // Loaders, classes, methods, threads and stacks. Each is written once, and is then known by its position.
+#include "gc/regions.h"
 #include "loader/modules.h"
 #include "objects/strings.h"
 #include "recorder/recording.h"
 #include "runtime/java_thread.h"
 #include "thread/safepoint.h"
+
+#include <sys/mman.h>
 
 #define STACK_DEPTH 8
 #define THREAD_LIMIT 10000
@@ -20,6 +23,20 @@ static VECTOR(KnownThread *) threads;
 // The record that is opened next gets the id. So find the ids that it mentions first.
 static int give_id(EntryKind kind, uint64_t key, List list) {
     return *(int *)entry_of(kind, key, sizeof(int)) = recording.lists[list].count;
+}
+
+// The ids of classes and methods, plus one, by address. They are asked for all the time, and neighbours
+// together.
+#define GRANULE 32
+#define IDS_SIZE ((METASPACE_END - METASPACE_START) / GRANULE * sizeof(int))
+static_assert(sizeof(Method) >= GRANULE && sizeof(Class) >= GRANULE, "no two share a granule");
+static int *ids;
+
+static int *id_slot(const void *metadata) { return &ids[((uintptr_t)metadata - METASPACE_START) / GRANULE]; }
+bool has_id(const void *metadata) { return *id_slot(metadata) != 0; }
+
+static int give_id_by_address(const void *metadata, List list) {
+    return (*id_slot(metadata) = recording.lists[list].count + 1) - 1;
 }
 
 // ---- Classes
@@ -80,12 +97,11 @@ static int id_of_loader_object(Object *object) {
 int loader_id(const Loader *loader) { return id_of_loader_object(ref_decode(*loader->object)); }
 
 int class_id_with_source(const Class *type, const char *source) {
-    const int *known = entry_find(ENTRY_CLASS, narrow_pointer(type));
-    if (known) return *known;
+    if (has_id(type)) return *id_slot(type) - 1;
     // Unloading finds an array class through its element.
     if (type->component) class_id(type->component);
     int super = type->super ? class_id(type->super) : NO_ID, loader = loader_id(type->loader);
-    int id = give_id(ENTRY_CLASS, narrow_pointer(type), LIST_CLASSES);
+    int id = give_id_by_address(type, LIST_CLASSES);
     Json *json = record_open(LIST_CLASSES);
     json_string(json, "name", class_java_name(type));
     json_number(json, "loader", loader);
@@ -103,9 +119,8 @@ int class_id_with_source(const Class *type, const char *source) {
 int class_id(const Class *type) { return class_id_with_source(type, NULL); }
 
 void names_forget_class(const Class *type) {
-    for (int number = 0; number < type->method_count; number++)
-        entry_forget(ENTRY_METHOD, narrow_pointer(&type->methods[number]));
-    for (; type; type = type->array_class) entry_forget(ENTRY_CLASS, narrow_pointer(type));
+    for (int number = 0; number < type->method_count; number++) *id_slot(&type->methods[number]) = 0;
+    for (; type; type = type->array_class) *id_slot(type) = 0;
 }
 
 // ---- Methods
@@ -120,9 +135,8 @@ static Text simple_parameters(Text descriptor) {
 }
 
 int method_id(const Method *method) {
-    const int *known = entry_find(ENTRY_METHOD, narrow_pointer(method));
-    if (known) return *known;
-    int holder = class_id(method->holder), id = give_id(ENTRY_METHOD, narrow_pointer(method), LIST_METHODS);
+    if (has_id(method)) return *id_slot(method) - 1;
+    int holder = class_id(method->holder), id = give_id_by_address(method, LIST_METHODS);
     if (class_is_own(method->holder)) source_of(method->holder);
     Json *json = record_open(LIST_METHODS);
     json_number(json, "class", holder);
@@ -131,8 +145,11 @@ int method_id(const Method *method) {
     json_text(json, "parameters", simple_parameters(method_descriptor(method)));
     json_flag(json, "static", method_is_static(method));
     json_flag(json, "native", method->access & ACC_NATIVE);
+    const MethodBody *body = method->body;
     json_number(json, "size",
-                method->shape->code ? bytecode_of(method->holder->shape, method->shape).length : 0);
+                body                  ? body->bytecode.length
+                : method->shape->code ? bytecode_of(method->holder->shape, method->shape).length
+                                      : 0);
     record_close(json);
     return id;
 }
@@ -165,8 +182,7 @@ static int id_of_frames(const SampledFrame *frames, uint32_t count) {
     int parent = NO_ID;
     while (count--) {
         const SampledFrame *frame = &frames[count];
-        if (!entry_find(ENTRY_METHOD, narrow_pointer(frame->method)) && !list_has_room(LIST_STACKS, true))
-            break;
+        if (!has_id(frame->method) && !list_has_room(LIST_STACKS, true)) break;
         int method = method_id(frame->method);
         uint64_t key = (uint64_t)(parent + 1) << 40 | (uint64_t)method << 16 | (uint16_t)frame->bci;
         const int *known = entry_find(ENTRY_STACK, key);
@@ -234,6 +250,7 @@ int thread_id(const Thread *thread) { return thread ? known_thread(thread)->id :
 const char *thread_name(const Thread *thread) { return known_thread(thread)->name; }
 
 void names_begin_recording(void) {
+    ids = regions_map_table(IDS_SIZE);
     for (const Thread *thread = threads_first(); thread; thread = thread->next)
         if (thread->object.bits || thread == current_thread)
             platform_thread(thread)->from = recording.began_at;
@@ -283,6 +300,7 @@ void names_finish_recording(void) {
         record_close(json);
     }
     memset(&threads, 0, sizeof threads);
+    munmap(ids, IDS_SIZE);
 }
 
 Text string_excerpt(const Object *string) {

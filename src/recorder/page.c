@@ -30,14 +30,17 @@ const char *page_check(Arena *arena, const char *path) {
 
 static void write_base64(FILE *file, Text data) {
     static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t position = 0; position < data.length; position += 3) {
-        uint8_t bytes[3] = {0};
-        size_t count = MINIMUM(data.length - position, 3);
-        memcpy(bytes, data.bytes + position, count);
-        uint32_t bits = (uint32_t)bytes[0] << 16 | bytes[1] << 8 | bytes[2];
-        for (size_t i = 0; i < 4; i++)
-            putc_unlocked(i <= count ? digits[bits >> (18 - 6 * i) & 63] : '=', file);
+    SCOPED_ARENA(arena);
+    char *text = arena_allocate_raw(&arena, data.length / 3 * 4 + 4), *next = text;
+    const uint8_t *bytes = (const uint8_t *)data.bytes;
+    for (ptrdiff_t left = (ptrdiff_t)data.length; left > 0; left -= 3, bytes += 3) {
+        uint32_t bits = (uint32_t)bytes[0] << 16 | (left > 1 ? bytes[1] << 8 : 0) | (left > 2 ? bytes[2] : 0);
+        *next++ = digits[bits >> 18];
+        *next++ = digits[bits >> 12 & 63];
+        *next++ = left > 1 ? digits[bits >> 6 & 63] : '=';
+        *next++ = left > 2 ? digits[bits & 63] : '=';
     }
+    fwrite(text, 1, (size_t)(next - text), file);
 }
 
 static void write_contents(FILE *file, Text template, size_t marker) {

@@ -144,8 +144,6 @@ const char *phrase(const char *format, ...) PRINTF_LIKE(1);
 // One table maps numbers of several kinds to what the recorder keeps about them.
 typedef enum {
     ENTRY_LOADER,
-    ENTRY_CLASS,
-    ENTRY_METHOD,
     ENTRY_THREAD,
     ENTRY_VIRTUAL_THREAD,
     ENTRY_STACK,
@@ -174,6 +172,7 @@ int loader_id(const Loader *loader);
 int class_id(const Class *type);
 int class_id_with_source(const Class *type, const char *source);
 int method_id(const Method *method);
+bool has_id(const void *metadata);   // a class or a method
 int thread_id(const Thread *thread); // that of the virtual thread that it carries, if any
 const char *thread_name(const Thread *thread);
 // The innermost frames from where the walk is; NO_ID if there are none.
