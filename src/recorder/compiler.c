@@ -6,6 +6,9 @@
 #define OWN_CODE_BUDGET (1 * MIB)
 #define FIRST_JDK_CODE_BUDGET (8 * KIB)
 #define JDK_CODE_PER_SECOND (32 * KIB)
+// Methods of the JDK that come from the warm cache.
+#define FIRST_WARM_BUDGET 600
+#define WARM_PER_SECOND 3000
 #define CODE_PART_SIZE (512 * KIB)
 // Bytes of JSON. Half of the first, and all of the second, is kept for the full gear.
 #define OWN_INLINING_BUDGET (3 * MIB)
@@ -17,7 +20,8 @@ static struct {
     Json part;
     int part_count;
     size_t code_sizes[2], inlining_sizes[2]; // by whether the method is the program's own
-    int64_t without_code, without_inlining;
+    size_t warm_count;
+    int64_t without_code, without_inlining, warm_left_out;
     const char *trouble; // with the disassembler
 } compiler;
 
@@ -35,15 +39,19 @@ static void end_part(void) {
     if (compiler.part.length) recording_add_part(phrase("code/%d", compiler.part_count++), &compiler.part);
 }
 
-static size_t jdk_code_budget(void) {
-    int64_t seconds = (os_uptime_nanos() - recording.began_at) / 1000000000;
-    return MINIMUM(FIRST_JDK_CODE_BUDGET + (size_t)seconds * JDK_CODE_PER_SECOND, OWN_CODE_BUDGET / 4);
+// What is routine in the JDK gets more room as time goes on, so that it costs a short run no more than a long
+// one.
+static size_t allowance(size_t at_first, size_t per_second) {
+    return at_first + per_second * (size_t)((os_uptime_nanos() - recording.began_at) / 1000000000);
 }
 
 // Returns the number of the part that has it, or NO_ID.
 static int record_machine_code(const MethodCompiledEvent *event, bool is_own) {
     size_t *used = &compiler.code_sizes[is_own];
-    bool is_wanted = is_own ? *used < OWN_CODE_BUDGET : *used < jdk_code_budget() && event->gear == FULL_TIER;
+    bool is_wanted = is_own ? *used < OWN_CODE_BUDGET
+                            : *used < MINIMUM(allowance(FIRST_JDK_CODE_BUDGET, JDK_CODE_PER_SECOND),
+                                              OWN_CODE_BUDGET / 4) &&
+                                  event->gear == FULL_TIER;
     if (is_wanted && !compiler.trouble) compiler.trouble = disassembly_load(&recording.arena);
     if (!is_wanted || compiler.trouble) return compiler.without_code++, NO_ID;
     *used += event->size;
@@ -104,6 +112,12 @@ void record_compilation(const MethodCompiledEvent *event) {
     recording.totals.warm_compilations += event->gear == WARM_TIER;
     recording.totals.compile_nanos += event->nanos;
     bool is_own = class_is_own(event->method->holder);
+    if (!is_own && event->gear == WARM_TIER) {
+        bool has_room = compiler.warm_count < allowance(FIRST_WARM_BUDGET, WARM_PER_SECOND);
+        compiler.warm_count += has_room;
+        compiler.warm_left_out += !has_room;
+        if (!has_room) return;
+    }
     if (!list_has_room(LIST_COMPILATIONS, event->gear == FULL_TIER)) return;
     Json *json = record_open_at(LIST_COMPILATIONS, moment_at(os_uptime_nanos() - event->nanos));
     json_number(json, "id", event->id);
@@ -154,6 +168,9 @@ void record_binding(const NativeBoundEvent *event) {
 
 void compiler_finish_recording(void) {
     end_part();
+    if (compiler.warm_left_out)
+        recording_omit("compilations", compiler.warm_left_out,
+                       "Of the JDK's methods that came from the warm cache, only some are listed.");
     if (compiler.without_code)
         recording_omit("code", compiler.without_code,
                        compiler.trouble ? compiler.trouble

@@ -108,6 +108,7 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     classes_begin_recording();
     heap_states_begin_recording();
     for_each_listener(event_listen);
+    if (!settings->step_limit) event_ignore(EVENT_ConstantResolved, on_ConstantResolved);
     Table bodies = steps_bodies();
     recording_leave();
     bool had_code = bodies.count && jit_invalidate_bodies(&bodies, "it is being stepped");

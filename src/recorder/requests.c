@@ -78,9 +78,18 @@ static Request *find_request(Text name) {
     return NULL;
 }
 
+// Some of the JDK's modules, such as the compiler, are in the application loader too.
+static bool is_within_the_jdk(const Loader *loader) {
+    StackWalk walk = stack_walk(current_thread);
+    if (!loader->is_builtin || !stack_next_method(&walk)) return false;
+    const Class *asking = walk.body->method->holder;
+    return asking->loader == loader && !class_is_own(asking);
+}
+
 // NULL for what is the JDK's own business, and if there is no room.
 static Request *open_request(const Loader *loader, Text name) {
-    if (loader_is_of_the_jdk(loader) || !list_has_room(LIST_REQUESTS, true)) return NULL;
+    if (loader_is_of_the_jdk(loader) || is_within_the_jdk(loader) || !list_has_room(LIST_REQUESTS, true))
+        return NULL;
     Requests *requests = current_requests();
     if (requests->count == OPEN_LIMIT) close_request(requests, requests->items);
     Request request = {.name = {memcpy(os_allocate(name.length + 1), name.bytes, name.length), name.length},

@@ -8,7 +8,7 @@
 
 // Samples lie further apart as a thread goes on, up to this.
 #define WIDEST_INTERVAL (512 * KIB)
-#define INTERVAL_SHARE 256
+#define INTERVAL_SHARE 64
 #define SITE_LIMIT 20000
 // Shorter waits end while the thread is still spinning.
 #define SHORTEST_WAIT_NANOS 10000
