@@ -288,7 +288,6 @@ BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk && harness/compile_cost.p
 BENCH_pauses = harness/pauses.py $(BUILD)/jdk
 BENCH_modern = $(BENCH_kernels) --cases bench/modern
 BENCH_corners = $(BENCH_kernels) --cases bench/corners --seconds 1.5
-BENCH_inspector = harness/recording_cost.py $(BUILD)/jdk
 BENCH_inspector = harness/recording_cost.py $(BUILD)/jdk && CARAFE_HOME=$(BUILD)/jdk node $(BROWSER_SCRIPTS)/opening.mjs
 BENCH_scaling = harness/scaling.py $(BUILD)/jdk
 

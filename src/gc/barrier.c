@@ -27,12 +27,10 @@ static void dirty_if_old(const void *start, const void *end) {
 }
 
 // Moves of four references at a time: memmove may go byte by byte, which would let others see torn ones.
-static void move_references(Ref *to, const Ref *from, size_t count) {
+static void move_many_references(Ref *to, const Ref *from, size_t count) {
     typedef uint32_t Four __attribute__((vector_size(16), aligned(4)));
     volatile uint32_t *target = &to->bits;
-    if (count * sizeof(Ref) <= SHORT_MOVE_LIMIT) {
-        move_short(to, from, count * sizeof(Ref), 2);
-    } else if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
+    if ((uintptr_t)to - (uintptr_t)from >= count * sizeof(Ref)) {
         size_t i = 0;
         for (; i + 4 <= count; i += 4) *(volatile Four *)&target[i] = *(const Four *)&from[i];
         for (; i < count; i++) target[i] = from[i].bits;
@@ -40,6 +38,13 @@ static void move_references(Ref *to, const Ref *from, size_t count) {
         for (; count >= 4; count -= 4) *(volatile Four *)&target[count - 4] = *(const Four *)&from[count - 4];
         while (count--) target[count] = from[count].bits;
     }
+}
+
+static ALWAYS_INLINE void move_references(Ref *to, const Ref *from, size_t count) {
+    if (count * sizeof(Ref) <= SHORT_MOVE_LIMIT)
+        move_short(to, from, count * sizeof(Ref), 2);
+    else
+        move_many_references(to, from, count);
 }
 
 void heap_copy_references(Ref *to, const Ref *from, size_t count) {

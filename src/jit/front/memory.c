@@ -326,7 +326,25 @@ static Node *allocate_in_stub(Builder *builder, Stub stub, Node *type, Node *cou
     return array;
 }
 
+// NULL unless it has a few rows, whose number is known.
+static Node *allocate_small_matrix(Builder *builder, Node *type) {
+    enum { ROW_LIMIT = 8 };
+    Frame *frame = builder->frame;
+    const Node *rows = frame->slots[frame->top - 2];
+    if (builder->compilation->gear != GEAR_FULL || !node_is_constant(type) || !node_is_constant(rows) ||
+        rows->number < 1 || rows->number > ROW_LIMIT)
+        return NULL;
+    Node *columns = pop(frame), *matrix = allocate_array(builder, type, pop(frame));
+    Node *row_type = pointer_constant(builder, ((const Class *)node_pointer(type))->component);
+    for (int32_t row = 0; row < rows->number; row++)
+        store(builder, element_address(matrix, int_constant(builder, row), KIND_REFERENCE),
+              allocate_array(builder, row_type, columns));
+    return matrix;
+}
+
 static Node *allocate_multi_array(Builder *builder, Node *type, int dimensions) {
+    Node *matrix = dimensions == 2 ? allocate_small_matrix(builder, type) : NULL;
+    if (matrix) return matrix;
     Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
     for (int i = dimensions - 1; i >= 0; i--) {
         Address slot = {.base = thread, .offset = argument_offset(i), .alias = ALIAS_ANY, .kind = KIND_LONG};

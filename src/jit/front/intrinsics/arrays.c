@@ -142,6 +142,104 @@ static void build_partition(Builder *builder, Call *call, UNUSED int parameter) 
     join(builder, unusual, NULL);
 }
 
+// --- Comparing
+//
+// Most strings are short, and the call of a leaf would cost more than comparing them. A word that ends with
+// the last byte can always be read, since an array's header lies before its first.
+
+#define WORD_SIZE ((int32_t)sizeof(int64_t))
+
+static Node *word_before(Builder *builder, Node *array, Node *end) {
+    Address address = element_address(array, end, KIND_BYTE);
+    address.offset -= WORD_SIZE;
+    address.alias = ALIAS_ARRAYS;
+    address.kind = KIND_LONG;
+    return load(builder, address);
+}
+
+static Node *difference_before(Builder *builder, Node *const arrays[2], Node *const ends[2]) {
+    Node *first = word_before(builder, arrays[0], ends[0]);
+    return binary(builder, IR_XOR, first, word_before(builder, arrays[1], ends[1]));
+}
+
+// 8 if all its bytes are zero.
+static Node *first_set_byte(Builder *builder, Node *word) {
+    return binary(builder, IR_USHR, unary(builder, IR_TRAILING_ZEROS, KIND_INT, word),
+                  int_constant(builder, 3));
+}
+
+static Node *within_word(Builder *builder, Node *count) {
+    Node *whole = int_constant(builder, WORD_SIZE);
+    return select_value(builder, test_of(IS_LESS, count, whole), count, whole);
+}
+
+// Goes on where the array has those elements, of which there is at least one.
+static bool usually_within(Builder *builder, Node *array, Node *start, Node *end, Edge **unusual) {
+    if (!usually_not_null(builder, array, unusual)) return false;
+    Node *length = load_length(builder, array);
+    return usually(builder, test_of(IS_BELOW, start, length), unusual) &&
+           usually(builder, test_of(IS_BELOW_EQUAL, end, length), unusual);
+}
+
+// Keeps the last `count` bytes of a word, from one to eight, as its first.
+static Node *last_bytes(Builder *builder, Node *word, Node *count) {
+    return binary(builder, IR_USHR, word,
+                  binary(builder, IR_SHL, unary(builder, IR_NEG, KIND_INT, count), int_constant(builder, 3)));
+}
+
+// Goes on where the count is from one to that limit.
+static Edge *branch_on_few(Builder *builder, Node *count, int32_t limit) {
+    return branch(builder,
+                  test_of(IS_BELOW, binary(builder, IR_ADD, count, int_constant(builder, -1)),
+                          int_constant(builder, limit)),
+                  0.7F);
+}
+
+static void compare_whole_arrays(Builder *builder, Call *call) {
+    Node **arrays = call->arguments, *length = load_length(builder, arrays[0]);
+    Edge *alike = branch(builder, test_of(IS_NOT_EQUAL, length, load_length(builder, arrays[1])), 0.5F);
+    if (builder->block) finish(builder, call, builder->zero);
+    if (!join(builder, alike, NULL)) return;
+    Edge *others = branch_on_few(builder, length, 2 * WORD_SIZE);
+    if (builder->block) {
+        Node *head = within_word(builder, length);
+        Node *first = difference_before(builder, arrays, (Node *[]){head, head});
+        Node *both =
+            binary(builder, IR_OR, first, difference_before(builder, arrays, (Node *[]){length, length}));
+        finish(builder, call,
+               test_value(builder, test_of(IS_EQUAL, last_bytes(builder, both, head),
+                                           constant(builder, KIND_LONG, 0))));
+    }
+    join(builder, others, NULL);
+}
+
+// A string's bytes are never null.
+static void build_strings_equal(Builder *builder, Call *call, UNUSED int parameter) {
+    if (builder->compilation->gear == GEAR_FULL && check_not_null(builder, call->arguments[0]) &&
+        check_not_null(builder, call->arguments[1]))
+        compare_whole_arrays(builder, call);
+    if (builder->block) build_leaf(builder, call, LEAF_bytes_equal);
+}
+
+static void build_mismatch(Builder *builder, Call *call, UNUSED int parameter) {
+    if (builder->compilation->gear == GEAR_FULL) {
+        Node **arguments = call->arguments, *count = arguments[4];
+        Node *arrays[] = {arguments[0], arguments[2]},
+             *ends[] = {binary(builder, IR_ADD, arguments[1], count),
+                        binary(builder, IR_ADD, arguments[3], count)};
+        Edge *others = branch_on_few(builder, count, WORD_SIZE);
+        if (usually_within(builder, arrays[0], arguments[1], ends[0], &others) &&
+            usually_within(builder, arrays[1], arguments[3], ends[1], &others)) {
+            Node *index =
+                first_set_byte(builder, last_bytes(builder, difference_before(builder, arrays, ends), count));
+            finish(builder, call,
+                   select_value(builder, test_of(IS_LESS, index, count), index, int_constant(builder, -1)));
+        }
+        if (!join(builder, others, NULL)) return;
+    }
+    build_declining_leaf(builder, call, LEAF_mismatch_bytes);
+}
+
 // --- Strings
 
 static void build_chars_to_bytes(Builder *builder, Call *call, UNUSED int parameter) {
@@ -186,7 +284,7 @@ const Intrinsic array_intrinsics[] = {
     SORT(SORTER "[D", build_inner_sort),
     {"java/util/DualPivotQuicksort", "partition", "", build_partition, 0},
 
-    {LANG("StringLatin1"), "equals", "", build_leaf, LEAF_bytes_equal},
+    {LANG("StringLatin1"), "equals", "", build_strings_equal, 0},
     {LANG("StringLatin1"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_bytes},
     {LANG("StringLatin1"), "compareToUTF16", "([B[B)", build_declining_leaf, LEAF_compare_bytes_to_chars},
     {LANG("StringLatin1"), "lastIndexOf", "([BII)", build_declining_leaf, LEAF_find_last_byte},
@@ -212,7 +310,7 @@ const Intrinsic array_intrinsics[] = {
     {"java/util/Base64$Decoder", "decodeBlock", "", build_static_leaf, LEAF_base64_decode},
 
     {"java/util/Arrays", "equals", "([B[B)", build_leaf, LEAF_bytes_equal},
-    {"jdk/internal/util/ArraysSupport", "mismatch", "([BI[BII)", build_declining_leaf, LEAF_mismatch_bytes},
+    {"jdk/internal/util/ArraysSupport", "mismatch", "([BI[BII)", build_mismatch, 0},
     {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "", build_leaf, LEAF_mismatch},
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "", build_declining_leaf, LEAF_hash_elements},
     {0},
