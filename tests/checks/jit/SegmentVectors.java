@@ -1,4 +1,5 @@
 // Loops over segments and buffers that invite vectorization and moved checks: overlaps, strides, long counters.
+// options: --enable-native-access=ALL-UNNAMED
 import static java.lang.foreign.ValueLayout.*;
 import static support.Check.*;
 
@@ -18,10 +19,27 @@ public class SegmentVectors {
     static int twoCounters(int[] to, int[] from, int j, int n) { int k = 5; for (int i = 0; i < n; i++, k -= 3) to[j++] = from[i] + k; return j + k; }
     static long far(long start, long end, long[] to) { int j = 0; for (long i = start; i < end; i += 2) to[j++] = i; return j; }
 
-    public static void main(String[] args) {
+    static int total(MemorySegment s) { int sum = 0; for (long i = 0; i < s.byteSize() / 4; i++) { sum += s.getAtIndex(JAVA_INT, i); s.setAtIndex(JAVA_INT, i, 1); } return sum; }
+
+    static void truncatedFile() throws IOException {
+        Path path = Files.createTempFile("mapped", null);
+        try (var file = FileChannel.open(path, StandardOpenOption.READ, StandardOpenOption.WRITE, StandardOpenOption.DELETE_ON_CLOSE); var arena = Arena.ofConfined()) {
+            MemorySegment mapped = file.map(FileChannel.MapMode.READ_WRITE, 0, 16_384, arena);
+            long sum = 0;
+            for (int i = 0; i < 20_000; i++) sum += total(mapped);
+            file.truncate(4096);
+            // HotSpot throws some time after the access.
+            attempt("truncated after " + sum, () -> { while (true) { total(mapped); Thread.sleep(1); } });
+        }
+    }
+
+    public static void main(String[] args) throws IOException {
+        truncatedFile();
         var random = new SplittableRandom(1);
         MemorySegment memory = Arena.ofAuto().allocate(1024, 8);
         ByteBuffer direct = memory.asByteBuffer().order(ByteOrder.nativeOrder());
+        long offset = 5L << 30;
+        MemorySegment huge = MemorySegment.ofAddress(memory.address() - offset).reinterpret(offset + memory.byteSize());
         int[] ints = new int[256];
         long[] longs = new long[128];
         long hash = 0;
@@ -34,6 +52,7 @@ public class SegmentVectors {
                 scale(memory.asSlice(a), memory.asSlice(b), n);
                 widen(memory.asSlice(b), memory.asSlice(a), n);
                 products(memory, wild ? a : a & -8, a + 4L * n, seed);
+                products(huge, offset + (b & -8), offset + b + 4L * n, seed);
                 narrow(memory.asSlice(a), memory.asSlice(b), n);
                 bytes(memory, wild && a % 5 == 0 ? seed : a, b, n);
                 hash = hash * 31 + sum(memory, wild ? (1 << 30) + a / 4 : a / 4, (wild ? 1 << 30 : 0) + a / 4 + n - 1);

@@ -144,6 +144,28 @@ static void build_caller_class(Builder *builder, Call *call, UNUSED int paramete
     if (frame) finish(builder, call, object_constant(builder, frame->holder->mirror));
 }
 
+// Each copy of a Method asks this at its first call.
+static void build_is_caller_sensitive(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *method = call->arguments[0];
+    if (!known_classes[KNOWN_ReflectMethod] || !check_not_null(builder, method)) return;
+    Address field = {.base = method,
+                     .offset = (int32_t)OFFSET_OF(ReflectMethod, clazz),
+                     .alias = ALIAS_ANY,
+                     .kind = KIND_REFERENCE};
+    Node *holder = load_mirrored_class(builder, load(builder, field));
+    field.offset = (int32_t)OFFSET_OF(ReflectMethod, slot);
+    field.kind = KIND_INT;
+    Node *hints =
+        load(builder, (Address){.base = load_immutable(builder, KIND_LONG, holder, offsetof(Class, methods)),
+                                .index = binary(builder, IR_MUL, load(builder, field),
+                                                int_constant(builder, sizeof(Method))),
+                                .offset = offsetof(Method, hints),
+                                .alias = ALIAS_ANY,
+                                .kind = KIND_CHAR});
+    finish(builder, call,
+           test_value(builder, test_of(IS_OVERLAPPING, hints, int_constant(builder, HINT_CALLER_SENSITIVE))));
+}
+
 // --- Threads and hints
 
 static Address thread_field(Builder *builder, int offset, Kind kind) {
@@ -223,6 +245,7 @@ const Intrinsic object_intrinsics[] = {
     {LANG("invoke/MethodHandleImpl"), "profileBoolean", "", build_first_argument, 0},
 
     {"jdk/internal/reflect/Reflection", "getCallerClass", "", build_caller_class, 0},
+    {"jdk/internal/reflect/Reflection", "isCallerSensitive", "", build_is_caller_sensitive, 0},
     {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},
     {UNSAFE, "fullFence", "", build_fence, true},
     {UNSAFE, "loadFence", "", build_fence, false},
