@@ -53,9 +53,7 @@ static NativeCall describe_call(Arena *arena, const Object *type, const Object *
 // ---- Stubs, which the library frees when their method handle or their arena has gone
 
 typedef struct {
-    // What linkToNative calls: the stub's entry, with the linker's body for the frame. The library holds this
-    // address of a downcall's stub.
-    Method method;
+    DowncallEntries entries; // first, since the library holds this address of a downcall's stub
     Code code;
     MetaArena metaspace;
     Ref *target; // an upcall's method handle
@@ -73,18 +71,22 @@ static ForeignStub *create_stub(Arena *arena, const NativeCall *call, Object *ta
     ForeignStub *stub = metaspace_allocate(&metaspace, sizeof *stub);
     stub->metaspace = metaspace;
     Assembler code = {.arena = arena};
+    uint32_t exact_entry = 0;
     if (target) {
         stub->code = (Code){.kind = CODE_STUB, .name = "foreign upcall"};
         stub->target = roots_add(&vm_roots, target);
         emit_upcall(&code, call, stub->target);
     } else {
         stub->code = (Code){.kind = CODE_INTERPRETER, .name = "foreign downcall"};
+        if (emit_downcall_as_jump(&code, call)) exact_entry = code.size;
         emit_downcall(&code, call);
     }
     if (!code_install_optional(&stub->code, code.bytes, code.size)) {
         release(stub);
         return NULL;
     }
+    stub->entries.rough.entry = stub->code.start;
+    stub->entries.exact.entry = stub->code.start + exact_entry;
     EVENT(CodeGenerated, .name = stub->code.name, .start = stub->code.start, .size = code.size);
     return stub;
 }
@@ -123,7 +125,7 @@ static Value make_downcall_stub(UNUSED Thread *thread, Value *arguments) {
     call.slot_count = linker->argument_slots;
     call.is_critical = !arguments[NEEDS_TRANSITION].as_int;
     ForeignStub *stub = create_stub(&arena, &call, NULL);
-    if (stub) stub->method = (Method){.entry = stub->code.start, .body = method_body(linker)};
+    if (stub) stub->entries.exact.body = stub->entries.rough.body = method_body(linker);
     return value_long(narrow_pointer(stub));
 }
 

@@ -52,5 +52,15 @@ NativeCall native_call_of_method(Arena *arena, const Method *method);
 // An entry for a native method, or for a linkToNative, which runs in an InterpretedFrame.
 void emit_downcall(Assembler *code, const NativeCall *call);
 
+// The same where nothing is left to do after the function, which then returns to Java itself, with anything
+// in the high half of an int. False, and emits nothing, for other calls.
+bool emit_downcall_as_jump(Assembler *code, const NativeCall *call);
+
+// What NativeEntryPoint.downcallStubAddress points to. Each has the linker's body, for the frame.
+typedef struct {
+    Method exact; // what linkToNative calls
+    Method rough; // for compiled code, which narrows an int result itself
+} DowncallEntries;
+
 // A C function that puts its arguments in their slots, and hands those and `target` to STUB_FOREIGN_UPCALL.
 void emit_upcall(Assembler *code, const NativeCall *call, const Ref *target);

@@ -3,6 +3,7 @@
 
 #include "loader/resolve.h"
 #include "runtime/linking.h"
+#include "runtime/native_caller.h"
 
 // A class is worth a test of its own from this share on, of the calls that earlier tests leave.
 #define TESTED_SHARE 0.18F
@@ -212,13 +213,26 @@ static void call_virtually(Builder *builder, Call *call, Selection selection) {
     if (builder->block) dispatch(builder, call, selection);
 }
 
+static void call_native(Builder *builder, Call *call) {
+    Node *entries = load_immutable(builder, KIND_INT, call->arguments[call->slot_count - 1],
+                                   OFFSET_OF(NativeEntryPoint, downcallStubAddress));
+    bool gives_int = kind_on_stack(call->result) == KIND_INT;
+    Call rough = *call;
+    rough.results = NULL;
+    rough.result = gives_int ? KIND_LONG : call->result;
+    call_indirectly(
+        builder, &rough,
+        binary(builder, IR_ADD, entries, int_constant(builder, offsetof(DowncallEntries, rough))));
+    Node *result = join_value(builder, rough.results);
+    if (builder->block)
+        leave_to(builder, &call->results, gives_int ? unary(builder, IR_CONVERT, KIND_INT, result) : result);
+}
+
 // A method-handle primitive whose handle or member is a constant is an ordinary call. False if it is not.
 static bool call_through_linker(Builder *builder, Call *call) {
     Linker linker = call->method->linker;
     if (linker == LINKER_TO_NATIVE) {
-        call_indirectly(builder, call,
-                        load_immutable(builder, KIND_INT, call->arguments[call->slot_count - 1],
-                                       OFFSET_OF(NativeEntryPoint, downcallStubAddress)));
+        call_native(builder, call);
         return true;
     }
     const Object *object =

@@ -353,13 +353,31 @@ static void emit_slow_paths(Downcall *down) {
     emit_slow_path(code, &down->unlock, STUB_UNLOCK, RDX, &down->unlocked);
 }
 
-void emit_downcall(Assembler *code, const NativeCall *call) {
+static int32_t frame_size_of(const NativeCall *call) {
+    return (int32_t)interpreted_frame_size(&(Bytecode){.max_locals = (uint16_t)call->slot_count});
+}
+
+static Downcall begin_downcall(Assembler *code, const NativeCall *call) {
     Downcall down = {.code = code, .call = call, .unstored = find_unstored_slots(call)};
-    int32_t frame_size =
-        (int32_t)interpreted_frame_size(&(Bytecode){.max_locals = (uint16_t)call->slot_count});
-    emit_link_frame(code);
-    asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), frame_size);
+    asm_alu_immediate(code, ALU_SUB, BITS_64, in_register(RSP), frame_size_of(call));
     emit_store_arguments(&down);
+    return down;
+}
+
+bool emit_downcall_as_jump(Assembler *code, const NativeCall *call) {
+    if (!call->is_critical || is_floating(call->result) || argument_in(call, PLACE_STACK) ||
+        argument_in(call, PLACE_RESULT_BUFFER) || argument_in(call, PLACE_ERRNO_BUFFER))
+        return false;
+    Downcall down = begin_downcall(code, call);
+    emit_load_arguments(&down);
+    asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(RSP), frame_size_of(call));
+    asm_jump_indirect(code, in_register(FUNCTION));
+    return true;
+}
+
+void emit_downcall(Assembler *code, const NativeCall *call) {
+    emit_link_frame(code);
+    Downcall down = begin_downcall(code, call);
     if (!call->is_critical) emit_open_frame(&down);
     if (call->is_jni) emit_begin_jni(&down);
     if (!call->is_critical) emit_leave_java(&down);
@@ -367,7 +385,7 @@ void emit_downcall(Assembler *code, const NativeCall *call) {
     emit_take_results(&down);
     if (!call->is_critical) emit_return_to_java(&down);
     asm_move(code, BITS_64, RESULT_REGISTER, RESULT);
-    asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(RSP), frame_size);
+    asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(RSP), frame_size_of(call));
     emit_unlink_frame(code);
     asm_plain(code, PLAIN_RET);
     if (!call->is_critical) emit_slow_paths(&down);

@@ -68,10 +68,20 @@ public class ForeignCalls {
         say("freed", collectUntil(() -> target.get() == null));
     }
 
+    /** The int result has other bits above it. */
+    static void hotCriticalCalls() throws Throwable {
+        MethodHandle low = function("dirty_index", FunctionDescriptor.of(JAVA_INT, ADDRESS, JAVA_DOUBLE, JAVA_INT), Linker.Option.critical(true));
+        int[] table = {3, 1, 0, 2};
+        long sum = 0;
+        for (int i = 0; i < 300_000; i++) sum = sum * 3 + (int) low.invokeExact(MemorySegment.ofArray(table), 1.0, i & 3);
+        say("hot and critical", sum);
+    }
+
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("foreigncalls");
         try (Arena arena = Arena.ofShared()) {
             manyArguments(arena);
+            hotCriticalCalls();
             struct("mixed", arena, MemoryLayout.structLayout(JAVA_DOUBLE, JAVA_LONG), arena.allocateFrom(JAVA_DOUBLE, 1.5, -2.5));
             struct("floats", arena, MemoryLayout.structLayout(JAVA_FLOAT, JAVA_FLOAT, JAVA_FLOAT), arena.allocateFrom(JAVA_FLOAT, 1, 2, 3));
             struct("large", arena, MemoryLayout.structLayout(MemoryLayout.sequenceLayout(5, JAVA_LONG)), arena.allocateFrom(JAVA_LONG, 5, 6, 7, 8, -9));

@@ -57,3 +57,7 @@ void call_on_new_thread(void *function) {
     pthread_create(&thread, NULL, call_twice, function);
     pthread_join(thread, NULL);
 }
+
+long dirty_index(const int *table, double factor, int index) {
+    return (long)(table[index] * factor) - (1L << 40);
+}
