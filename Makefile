@@ -272,7 +272,7 @@ docs: all
 
 # Benchmarks: see docs/benchmarks.md. They run one at a time, whatever -j says.
 
-BENCHMARKS = programs start other-programs edits kernels unseen quick-gear interpreter compiler pauses modern corners scaling inspector
+BENCHMARKS = programs start other-programs edits kernels unseen quick-gear interpreter compiler pauses modern corners scaling dumps inspector
 BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --json $(BUILD)/programs.json && \
 	harness/chart.py $(BUILD)/programs.json >docs/programs.svg
 BENCH_other-programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --cases tests/programs
@@ -286,6 +286,7 @@ BENCH_interpreter = $(BENCH_kernels) --vm-options=-Xint --reference-options=-Xin
 	AstInterpreter Containers Dispatch Exceptions Recursion Regex ShortLived Sorting Streams Strings
 BENCH_compiler = harness/compile_speed.py $(BUILD)/jdk && harness/compile_cost.py $(BUILD)/jdk
 BENCH_pauses = harness/pauses.py $(BUILD)/jdk
+BENCH_dumps = harness/heap_dumps.py $(BUILD)/jdk
 BENCH_modern = $(BENCH_kernels) --cases bench/modern
 BENCH_corners = $(BENCH_kernels) --cases bench/corners --seconds 1.5
 BENCH_inspector = harness/recording_cost.py $(BUILD)/jdk && CARAFE_HOME=$(BUILD)/jdk node $(BROWSER_SCRIPTS)/opening.mjs

@@ -301,6 +301,20 @@ def heap_dump(ward: Ward) -> None:
         assert counted == dumped and dumped["Patient$Litter"] == 77, (counted - dumped, dumped - counted)
 
 
+def heap_dump_of_tomcat(ward: Ward) -> None:
+    with ward.patient() as patient:
+        assert patient.ask("serve") == "done\n"
+        # The server's timers go on, so only a dump between two equal histograms can be held against them.
+        for _ in range(10):
+            text = ward.jcmd(patient, "GC.class_histogram", "GC.heap_dump -overwrite f", "GC.class_histogram")
+            before, after = map(histogram_counts, text.split("Dumping heap"))
+            if before == after:
+                break
+        dumped = dump_counts(ward.read_dump("f"))
+        assert before == dumped, (before - dumped, dumped - before)
+        assert dumped["org.apache.catalina.session.StandardSession"] == 100
+
+
 def heap_dump_failures(ward: Ward) -> None:
     with ward.patient() as patient:
         precious = ward.folder / "precious.hprof"
@@ -492,7 +506,8 @@ def frame_pointers(ward: Ward) -> None:
 
 WITH_BOTH = [stacks, commands, histogram, counters, console, killed]
 ONCE = [
-    *[heap_dump, heap_dump_failures, out_of_memory, bad_commands, bad_requests, agents, remote_jmx],
+    *[heap_dump, heap_dump_of_tomcat, heap_dump_failures, out_of_memory],
+    *[bad_commands, bad_requests, agents, remote_jmx],
     *[lost_socket, other_user, switched_off, profile, profile_under_stress, inspection, frame_pointers],
 ]
 

@@ -87,6 +87,7 @@ public class Patient {
             case "park" -> park();
             case "exhaust" -> exhaust();
             case "work" -> daemon("worker", () -> Busy.work(60));
+            case "serve" -> Server.start();
             case "collect" -> System.gc();
             case "litter" -> {
                 for (int i = 0; i < 77; i++) sink = new Litter();
@@ -135,5 +136,6 @@ public class Patient {
             System.out.println("ready");
         }
         sink = local;
+        System.exit(0);
     }
 }

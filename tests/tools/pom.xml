@@ -1,4 +1,4 @@
-<!-- Only names the reader of heap dumps that harness/tools.py fetches. -->
+<!-- Only names what harness/tools.py fetches: a reader of heap dumps, and a server to dump. -->
 <project xmlns="http://maven.apache.org/POM/4.0.0">
   <modelVersion>4.0.0</modelVersion>
   <groupId>carafe</groupId>
@@ -9,6 +9,11 @@
       <groupId>org.netbeans.modules</groupId>
       <artifactId>org-netbeans-lib-profiler</artifactId>
       <version>RELEASE220</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <version>11.0.27</version>
     </dependency>
   </dependencies>
 </project>
