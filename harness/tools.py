@@ -183,6 +183,7 @@ def stacks(ward: Ward) -> None:
             r"Patient.java:\d+\)\n\t- locked (<\w+>) \(a java.lang.StringBuilder\).*- waiting to lock \1",
             r"parking to wait for  (<\w+>).*^\"right\".*?ownable synchronizers:\n\t- \1 \(a \S+Sync\)",
             r'^Found one Java-level deadlock:\n=+\n"left":\n  waiting for own[^\n]*\n[^\n]*held by "right"',
+            r'^"Compiler" os_prio=0 cpu=[\d.]+ms tid=\w+ nid=\d+ .*^JNI global refs: [1-9]',
             r"^Java stack information.*^Found 1 deadlock\.$",
         )
         expect(ward.jcmd(patient, "Thread.dump_to_file -format=json 'all %p.json'"), "Created")
@@ -195,6 +196,7 @@ def stacks(ward: Ward) -> None:
 
 def commands(ward: Ward) -> None:
     expected = {
+        "VM.native_memory baseline": "^Baseline taken$",
         "VM.version": r"^Carafe 64-Bit Server VM version 25\S*\nJDK 25[\d.]*$",
         "VM.flags": r"^-XX:.*-XX:MaxHeapSize=67108864 ",
         "VM.flags -all": r"^ +bool UseG1GC += true +\{product\} \{ergonomic\}",
@@ -208,6 +210,7 @@ def commands(ward: Ward) -> None:
         "VM.stringtable": r"^StringTable statistics:\nNumber of buckets +: +[1-9].*literals +: +[1-9]",
         "VM.stringtable -verbose": r"^4: load$",
         "VM.native_memory summary scale=MB": r"^- +Java Heap \(reserved=64MB, committed=\d+MB\).*threads #",
+        "VM.native_memory summary.diff scale=1": r"^Total: reserved=\d+B[^,]*, committed=\d+B [+-]\d+B$",
         "GC.run": "Command executed successfully",
         "GC.heap_info": r"garbage-first heap +total \d+K, used [1-9]\d+K",
         "GC.finalizer_info": "No instances waiting",
@@ -347,6 +350,31 @@ def out_of_memory(ward: Ward) -> None:
             r"value: late.hprof +origin: MANAGEMENT \(read-write",
         )
         expect(patient.ask("exhaust"), "Dumping heap to late.hprof")
+
+
+def full_heap(ward: Ward) -> None:
+    with ward.patient() as patient:
+        print("choke", file=patient.process.stdin, flush=True)
+        patient.read_until("full")
+        text = ward.jcmd(patient, "Thread.print", "GC.class_histogram", "GC.heap_dump f")
+        expect(text, r"Patient.choke", r"^ +1: +\d+ +\d{8}  \[Ljava.lang.Object;", "file created")
+        patient.ask("")
+        expect(ward.jcmd(patient, "VM.system_properties"), "colour=green")
+
+
+def busy_heap(ward: Ward) -> None:
+    """Walks of the heap strike amid concurrent markings, sweeps and the unloading of classes."""
+    for collector in ["G1", "ConcMarkSweep", "Serial"]:
+        early = ["-XX:InitiatingHeapOccupancyPercent=5", "-XX:CMSInitiatingOccupancyFraction=5"]
+        with ward.patient(f"-XX:+Use{collector}GC", *early, "-XX:+StartAttachListener") as patient:
+            patient.ask("churn")
+            await_that(patient.socket_file.exists)
+            for _ in range(40):
+                counts = histogram_counts(patient.send(b"1\0inspectheap\0-all\0\0\0"))
+                assert counts["Patient$Sample"] == 1234 and counts["boolean[]"] < 100, counts
+                time.sleep(0.005)
+            expect(ward.jcmd(patient, f"GC.heap_dump -all {collector}", "VM.classloaders"), "file created")
+        assert dump_counts(ward.read_dump(collector))["Patient$Sample"] == 1234
 
 
 def bad_commands(ward: Ward) -> None:
@@ -507,7 +535,7 @@ def frame_pointers(ward: Ward) -> None:
 WITH_BOTH = [stacks, commands, histogram, counters, console, killed]
 ONCE = [
     *[heap_dump, heap_dump_of_tomcat, heap_dump_failures, out_of_memory],
-    *[bad_commands, bad_requests, agents, remote_jmx],
+    *[full_heap, busy_heap, bad_commands, bad_requests, agents, remote_jmx],
     *[lost_socket, other_user, switched_off, profile, profile_under_stress, inspection, frame_pointers],
 ]
 

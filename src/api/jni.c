@@ -36,6 +36,14 @@ jint jni_GetJavaVM(UNUSED JNIEnv *environment, JavaVM **vm) {
 
 static RootSet global_references, weak_references = {.is_weak = true};
 
+static void count_slot(UNUSED Ref *slot, void *count) { ++*(size_t *)count; }
+
+size_t jni_global_count(bool weak) {
+    size_t count = 0;
+    roots_visit_set(weak ? &weak_references : &global_references, count_slot, &count);
+    return count;
+}
+
 static jobject add_root(JNIEnv *environment, RootSet *set, jobject reference) {
     JNI_ENTER(environment);
     Object *object = jni_object(reference);

@@ -100,3 +100,6 @@ static inline void exception_bring_back(const WaitingException *waiting) {
 #define JNI_ENTER_THROWING(environment) \
     JNI_ENTER(environment);             \
     __attribute__((cleanup(exception_bring_back))) WaitingException waiting = exception_set_aside(thread)
+
+// Of the global or the weak global references that are not null. Any RUNNING thread.
+size_t jni_global_count(bool weak);

@@ -11,7 +11,7 @@ static const struct {
 } fates[FATE_UNKNOWN] = {
     [FATE_SILENT] = {NULL, "Accepted in silence, because they change nothing that a program can see",
         "UnlockDiagnosticVMOptions UnlockExperimentalVMOptions UnlockCommercialFeatures "
-        "OmitStackTraceInFastThrow AdjustStackSizeForTLS"},
+        "OmitStackTraceInFastThrow AdjustStackSizeForTLS NativeMemoryTracking"},
     [FATE_IGNORED] = {"ignoring", "Ignored, because they tune parts that Carafe does not have",
         // Memory layout and the operating system.
         "PermSize MaxPermSize CompressedClassSpaceSize MinHeapSize SoftMaxHeapSize "
@@ -104,7 +104,7 @@ static const struct {
         "LogFile DisplayVMOutput DisplayVMOutputToStdout ExtensiveErrorReports CreateCoredumpOnCrash CreateMinidumpOnCrash "
         "ShowMessageBoxOnError PrintConcurrentLocks PerfData* TraceClassLoading TraceClassUnloading"},
     [FATE_NOT_BUILT] = {"not built yet:", "Ignored, because Carafe does not have the feature yet",
-        "HeapDumpBeforeFullGC HeapDumpAfterFullGC OnError NativeMemoryTracking FlightRecorder FlightRecorderOptions "
+        "HeapDumpBeforeFullGC HeapDumpAfterFullGC OnError FlightRecorder FlightRecorderOptions "
         "StartFlightRecording "
         "ShowCarrierFrames FullGCHeapDumpLimit ManagementServer WhiteBoxAPI"},
     [FATE_OTHER_COLLECTOR] = {"using the default collector instead of", "Collectors that the default one stands in for",

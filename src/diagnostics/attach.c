@@ -146,6 +146,7 @@ static void remove_socket(UNUSED const void *event) { unlink(socket_address(getp
 static void prepare(void) {
     sem_init(&free_connections, 0, CONNECTION_LIMIT);
     event_listen(EVENT_VmExiting, remove_socket);
+    event_listen(EVENT_VmQuitting, remove_socket);
 }
 
 // Those who clean /tmp take the sockets of old processes too, so it may have to be made again.

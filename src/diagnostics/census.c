@@ -4,7 +4,9 @@
 #include "loader/loader.h"
 #include "thread/safepoint.h"
 
-#include <stdlib.h>
+#include <sys/mman.h>
+
+#define NUMBERS_SIZE (census_slot((Class *)METASPACE_END) * sizeof(uint32_t))
 
 static void add_with_arrays(Arena *arena, Census *census, Class *type) {
     for (; type; type = type->array_class) {
@@ -19,7 +21,7 @@ static void add_realm(Arena *arena, Census *census, const Realm *realm) {
 }
 
 Census census_begin(Thread *thread, Arena *arena, const char *collection_cause) {
-    Census census = {.numbers = os_allocate(census_slot((Class *)METASPACE_END) * sizeof(uint32_t))};
+    Census census = {.numbers = regions_map_table(NUMBERS_SIZE)};
     safepoint_begin(thread);
     if (collection_cause) collect_full(collection_cause, false);
     for (Kind kind = KIND_BOOLEAN; kind <= KIND_LONG; kind++)
@@ -32,5 +34,5 @@ Census census_begin(Thread *thread, Arena *arena, const char *collection_cause) 
 
 void census_end(Thread *thread, Census *census) {
     safepoint_end(thread);
-    free(census->numbers);
+    munmap(census->numbers, NUMBERS_SIZE);
 }

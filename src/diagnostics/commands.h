@@ -63,7 +63,9 @@
       {"show-loaders", TAKES_BOOLEAN, "false", "Add each class loader's share"}, \
       {"scale", TAKES_STRING, "KB", "The unit: 1, KB, MB or GB"}) \
     X("VM.native_memory",      native_memory,     MEDIUM, 0,    "Prints the memory of the heap, classes, stacks, code and the C heap.", \
-      {"summary", TAKES_BOOLEAN, "true", "The only report that there is"}, \
+      {"summary", TAKES_BOOLEAN, "false", "Print the sizes, as without an argument"}, \
+      {"baseline", TAKES_BOOLEAN, "false", "Remember them instead"}, \
+      {"summary.diff", TAKES_BOOLEAN, "false", "Add how they have changed since"}, \
       {"scale", TAKES_STRING, "KB", "The unit: 1, KB, MB or GB"}) \
     X("VM.set_flag",           set_flag,          LOW,    0,    "Changes one of the options that can change while the VM runs.", \
       {"flag name", TAKES_STRING, REQUIRED, "The option", POSITIONAL}, \

@@ -76,6 +76,7 @@ static void create_file(DIR *folder, const char *path) {
     if (created < 0) return;
     own_path = strdup(path);
     event_listen(EVENT_VmExiting, remove_file);
+    event_listen(EVENT_VmQuitting, remove_file);
     flock(created, LOCK_EX | LOCK_NB);
     file = created;
 }

@@ -146,6 +146,8 @@ typedef struct {
     const char *remark;
 } Category;
 
+#define CATEGORY_COUNT 6 // the total first
+
 static size_t resident_bytes(const char *start, const char *end) {
     enum { PAGE = 4 * KIB, BATCH = 256 };
     size_t total = 0;
@@ -172,12 +174,30 @@ static Category measure_stacks(Request *request) {
     return stacks;
 }
 
+static void print_size(FILE *out, Scale scale, const char *label, size_t size, size_t earlier) {
+    fprintf(out, "%s=%zu%s", label, scaled(scale, size), scale.name);
+    int64_t change = (int64_t)scaled(scale, size) - (int64_t)scaled(scale, earlier);
+    if (change) fprintf(out, " %+ld%s", change, scale.name);
+}
+
+static void print_categories(FILE *out, Scale scale, const Category *now, const Category *earlier) {
+    fputs("\nNative Memory Tracking:\n", out);
+    for (int i = 0; i < CATEGORY_COUNT; i++) {
+        fprintf(out, i == 0 ? "\n%s: " : "\n-%26s (", now[i].name);
+        print_size(out, scale, "reserved", now[i].reserved, earlier[i].reserved);
+        print_size(out, scale, ", committed", now[i].committed, earlier[i].committed);
+        fputs(i == 0 ? "\n" : ")\n", out);
+        if (now[i].remark) fprintf(out, "%28s(%s)\n", "", now[i].remark);
+    }
+}
+
 // Nothing is tracked as it is allocated: each part is asked how large it is now.
 void command_native_memory(Request *request) {
     Scale scale = request_scale(request);
     if (request->refusal) return;
     struct mallinfo2 c_heap = mallinfo2();
-    const Category categories[] = {
+    Category now[CATEGORY_COUNT] = {
+        {.name = "Total"},
         {"Java Heap", heap_limit(), heap_committed(), NULL},
         {"Class", METASPACE_RESERVED, metaspace_committed(),
          arena_format(request->arena, "classes #%zu", loader_class_count() - loader_unloaded_class_count())},
@@ -186,16 +206,20 @@ void command_native_memory(Request *request) {
         {"Other", c_heap.arena + c_heap.hblkhd, c_heap.uordblks + c_heap.hblkhd,
          "malloc: the VM, native libraries and direct buffers"},
     };
-    Category total = {0};
-    for (size_t i = 0; i < COUNT_OF(categories); i++) {
-        total.reserved += categories[i].reserved;
-        total.committed += categories[i].committed;
+    for (int i = 1; i < CATEGORY_COUNT; i++) {
+        now[0].reserved += now[i].reserved;
+        now[0].committed += now[i].committed;
     }
-    fprintf(request->out, "\nNative Memory Tracking:\n\nTotal: reserved=%zu%s, committed=%zu%s\n",
-            scaled(scale, total.reserved), scale.name, scaled(scale, total.committed), scale.name);
-    for (const Category *each = categories; each < categories + COUNT_OF(categories); each++) {
-        fprintf(request->out, "\n-%26s (reserved=%zu%s, committed=%zu%s)\n", each->name,
-                scaled(scale, each->reserved), scale.name, scaled(scale, each->committed), scale.name);
-        if (each->remark) fprintf(request->out, "%28s(%s)\n", "", each->remark);
+    static Mutex lock;
+    static Category baseline[CATEGORY_COUNT];
+    mutex_lock(&lock);
+    if (request_flag(request, "baseline")) {
+        memcpy(baseline, now, sizeof now);
+        fputs("Baseline taken\n", request->out);
+    } else if (request_flag(request, "summary.diff") && !baseline[0].name) {
+        fputs("No baseline for comparison\n", request->out);
+    } else {
+        print_categories(request->out, scale, now, request_flag(request, "summary.diff") ? baseline : now);
     }
+    mutex_unlock(&lock);
 }

@@ -1,7 +1,9 @@
 #include "diagnostics/thread_dump.h"
 
+#include "api/jni_functions.h"
 #include "base/log_file.h"
 #include "base/memory_stream.h"
+#include "base/table.h"
 #include "diagnostics/commands.h"
 #include "gc/heap.h"
 #include "jdk/properties.h"
@@ -10,7 +12,10 @@
 #include "runtime/thread_snapshot.h"
 #include "thread/safepoint.h"
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <time.h>
+#include <unistd.h>
 
 typedef struct {
     ThreadStatus status;
@@ -43,6 +48,11 @@ static void print_lock(FILE *out, Arena *arena, const char *relation, Handle obj
             class_external_name(arena, object_class(handle_get(object))));
 }
 
+static const char *processor_millis(Arena *arena, pid_t id) {
+    int64_t nanos = os_thread_nanos(id, true);
+    return log_format_decimal(arena, MAXIMUM(nanos, 0), 1000000, 2);
+}
+
 static void print_heading(FILE *out, const ThreadSnapshot *snapshot, bool is_extended) {
     SCOPED_ARENA(arena);
     const Object *object = handle_get(snapshot->object);
@@ -52,7 +62,7 @@ static void print_heading(FILE *out, const ThreadSnapshot *snapshot, bool is_ext
             KNOWN_FIELD(int64_t, object, Thread, tid), target->os_id,
             java_thread_is_daemon(object) ? "daemon " : "",
             KNOWN_FIELD(int32_t, KNOWN_REFERENCE(object, Thread, holder), ThreadFieldHolder, priority),
-            log_format_decimal(&arena, MAXIMUM(os_thread_nanos(target->os_id, true), 0), 1000000, 2));
+            processor_millis(&arena, target->os_id));
     if (is_extended) fprintf(out, "allocated=%luK ", heap_allocated_by(target) / KIB);
     fprintf(out, "tid=0x%016lx nid=%d %s  [0x%016lx]\n   java.lang.Thread.State: %s\n", (uintptr_t)target,
             target->os_id, words->activity, (uintptr_t)target->stack_end, words->state);
@@ -116,6 +126,33 @@ static void print_deadlocks(FILE *out, Arena *arena, ThreadSnapshots all) {
     if (count > 0) fprintf(out, "\nFound %d deadlock%s.\n\n", count, count == 1 ? "" : "s");
 }
 
+static bool has_os_id(const void *thread, const void *id) {
+    return ((const Thread *)thread)->os_id == *(const pid_t *)id;
+}
+
+// The VM's own threads and those of native libraries, so that each line of `top -H` can be looked up.
+static void print_other_threads(FILE *out, Arena *arena, ThreadSnapshots printed) {
+    DIR *threads = opendir("/proc/self/task");
+    if (!threads) return;
+    Table by_id = {0};
+    for (const ThreadSnapshot *each = printed.items; each != printed.items + printed.count; each++)
+        if (each->thread) table_insert(&by_id, hash_word(each->thread->os_id), each->thread);
+    for (const struct dirent *each; (each = readdir(threads));) {
+        pid_t id = (pid_t)strtol(each->d_name, NULL, 10);
+        if (id == 0 || table_find(&by_id, hash_word(id), has_os_id, &id)) continue;
+        char name[17] = "";
+        int file = openat(dirfd(threads), arena_format(arena, "%d/comm", id), O_RDONLY | O_CLOEXEC);
+        ssize_t length = read(file, name, sizeof name - 1);
+        close(file);
+        if (length <= 0) continue;
+        name[length - 1] = 0;
+        fprintf(out, "\"%s\" os_prio=0 cpu=%sms tid=0x%016x nid=%d runnable\n\n",
+                arena_printable(arena, name), processor_millis(arena, id), 0, id);
+    }
+    table_release(&by_id);
+    closedir(threads);
+}
+
 static void print_title(Request *request) {
     char date[32];
     strftime(date, sizeof date, "%F %T", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
@@ -138,6 +175,9 @@ void command_print_threads(Request *request) {
         if (with_synchronizers) print_synchronizers(request->out, request->arena, each);
         fputc('\n', request->out);
     }
+    print_other_threads(request->out, request->arena, all);
+    fprintf(request->out, "JNI global refs: %zu, weak refs: %zu\n\n", jni_global_count(false),
+            jni_global_count(true));
     print_deadlocks(request->out, request->arena, all);
 }
 

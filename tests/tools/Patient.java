@@ -2,8 +2,12 @@
 import com.sun.management.HotSpotDiagnosticMXBean;
 import com.sun.tools.attach.VirtualMachine;
 import java.io.BufferedReader;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
+import java.lang.ref.Reference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.util.ArrayList;
@@ -81,6 +85,49 @@ public class Patient {
         }
     }
 
+    // Keeps the heap full until the next byte of input, and so must not allocate meanwhile.
+    static void choke() throws IOException {
+        byte[] notice = "full\n".getBytes();
+        FileOutputStream out = new FileOutputStream(FileDescriptor.out);
+        out.write(notice, 0, 0);
+        System.in.available();
+        Reference.reachabilityFence(null);
+        Object[] chain = null;
+        for (int size = 1 << 16; size > 0; size /= 16) {
+            try {
+                for (;;) {
+                    Object[] link = new Object[size];
+                    link[0] = chain;
+                    chain = link;
+                }
+            } catch (OutOfMemoryError expected) {}
+        }
+        out.write(notice, 0, notice.length);
+        System.in.read();
+        Reference.reachabilityFence(chain);
+    }
+
+    // Garbage of every age and size, and classes that come and go.
+    static void churn() {
+        Object[] recent = new Object[20_000];
+        for (int i = 0;; i++) {
+            recent[i * 7919 & 0x3FFF] = i % 5000 == 0 ? new int[200_000] : new byte[Math.floorMod(i, 900)];
+            if (i % 500 != 0) continue;
+            try {
+                var constructor = plugin().getDeclaredConstructor();
+                constructor.setAccessible(true);
+                recent[0x4000 + Math.floorMod(i / 500, 200)] = constructor.newInstance();
+            } catch (ReflectiveOperationException failure) {
+                throw new AssertionError(failure);
+            }
+        }
+    }
+
+    static Class<?> plugin() throws ClassNotFoundException {
+        URL[] path = {Patient.class.getProtectionDomain().getCodeSource().getLocation()};
+        return new URLClassLoader("plugin", path, null).loadClass("Patient$Base");
+    }
+
     static Object perform(String[] words) throws Exception {
         switch (words[0]) {
             case "deadlock" -> deadlock();
@@ -88,14 +135,15 @@ public class Patient {
             case "exhaust" -> exhaust();
             case "work" -> daemon("worker", () -> Busy.work(60));
             case "serve" -> Server.start();
+            case "choke" -> choke();
+            case "churn" -> daemon("churn", Patient::churn);
             case "collect" -> System.gc();
             case "litter" -> {
                 for (int i = 0; i < 77; i++) sink = new Litter();
                 sink = null;
             }
             case "load" -> {
-                URL[] path = {Patient.class.getProtectionDomain().getCodeSource().getLocation()};
-                for (int i = 0; i < 3; i++) kept.add(new URLClassLoader("plugin", path, null).loadClass("Patient$Base"));
+                for (int i = 0; i < 3; i++) kept.add(plugin());
             }
             case "attach" -> {
                 VirtualMachine self = VirtualMachine.attach("" + ProcessHandle.current().pid());

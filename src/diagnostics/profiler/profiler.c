@@ -140,9 +140,10 @@ static void on_exit_of_vm(UNUSED const void *event) {
 }
 
 static void keep_up(Thread *thread, int64_t deadline) {
+    static _Atomic uint32_t never_changed;
     for (int round = 1; os_monotonic_nanos() < deadline; round++) {
         thread_become_safe(thread);
-        futex_wait(&(_Atomic uint32_t){0}, 0, MINIMUM(os_monotonic_nanos() + DRAIN_PERIOD, deadline));
+        futex_wait(&never_changed, 0, MINIMUM(os_monotonic_nanos() + DRAIN_PERIOD, deadline));
         if (round % DRAINS_PER_RENEWAL == 0) timers_renew();
         thread_become_running(thread);
         drain();
