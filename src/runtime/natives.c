@@ -14,6 +14,7 @@
 #include <dlfcn.h>
 
 void *java_library;
+void *(*_Atomic native_find_in_agents)(const char *name);
 
 // Prefixes
 
@@ -177,7 +178,8 @@ static void *find_function(Thread *thread, const Method *method, const char *nam
         invoke_static(thread, KNOWN_ClassLoader, "findNative",
                       "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J",
                       (Handle){holder->loader->object}, class_mirror_handle(holder), entry_name, java_name);
-    return exception_pending(thread) ? NULL : (void *)address.bits;
+    if (exception_pending(thread)) return NULL;
+    return address.bits || !native_find_in_agents ? (void *)address.bits : native_find_in_agents(name);
 }
 
 static void *bind_by_name(Thread *thread, MethodBody *body) {

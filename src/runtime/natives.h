@@ -56,5 +56,8 @@ extern const char *const *_Atomic native_prefixes;
 // The native method that such a wrapper stands for; or else the same method.
 Method *native_behind_wrapper(Method *method);
 
+// Set once an agent is loaded: looks in the agents' libraries, for functions that no loader's libraries have.
+extern void *(*_Atomic native_find_in_agents)(const char *name);
+
 // The JDK's libjava, loaded at start.
 extern void *java_library;

@@ -9,6 +9,7 @@
 #include "jdk/libraries.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
+#include "runtime/natives.h"
 #include "thread/throw.h"
 
 #include <dlfcn.h>
@@ -32,12 +33,20 @@ static void *open_library(Arena *arena, const AgentOption *agent) {
     return handle ? handle : dlopen(arena_format(arena, "lib%s.so", agent->library), RTLD_LAZY);
 }
 
+static void *find_function(const char *name) {
+    void *function = NULL;
+    for (const Library *each = libraries; each && !function; each = each->next)
+        function = dlsym(each->handle, name);
+    return function;
+}
+
 static void keep_library(void *handle, const AgentOption *late_option) {
     Library *added = os_allocate(sizeof *added);
     *added = (Library){handle, late_option, NULL};
     Library *_Atomic *link = &libraries;
     for (Library *found = NULL; !atomic_compare_exchange_strong(link, &found, added); found = NULL)
         link = &found->next;
+    native_find_in_agents = find_function;
 }
 
 static bool is_loaded(const void *handle) {
