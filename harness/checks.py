@@ -99,7 +99,7 @@ class Check:
                 )
 
     def command(self, home: Path, folder: Path, vm_options: list[str]) -> list[str]:
-        options = [*vm_options, *shlex.split(self.header.get("options", ""))]
+        options = [*vm_options, *shlex.split(self.header.get("options", "").replace("{folder}", str(folder)))]
         if self.natives:
             options += [f"-Djava.library.path={folder}", "--enable-native-access=ALL-UNNAMED"]
         if "agent" in self.header:

@@ -203,6 +203,30 @@ def an_edit_of_equal_size_and_time_is_noticed(room: Room) -> None:
     room.require_warm()
 
 
+def an_agents_code_is_kept_apart_from_the_programs(room: Room) -> None:
+    jdk.compile_java([SOURCE.with_name("Patcher.java")], room.folder)
+    with zipfile.ZipFile(room.folder / "agent.jar", "w") as jar:
+        jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Patcher\nCan-Redefine-Classes: true\n")
+        for each in room.folder.glob("*.class"):
+            jar.write(each, each.name)
+
+    def agent(when: str) -> str:
+        return f"-javaagent:{room.folder}/agent.jar={when},{room.program.edited['callee']}/Tax.class"
+
+    room.run(FOREGROUND, agent("first"))
+    room.run()
+    for when in "first", "loading":
+        room.warm()
+        room.run(FOREGROUND, agent(when))
+        assert room.hit("Shop.price")
+        assert not room.hit("Shop.taxed")
+    room.run(agent("loading"))
+    room.require_warm()
+    room.warm()
+    room.run(agent("midway"), "-Dfrom=1500")
+    assert room.hit("Shop.taxed")
+
+
 def edited_classes_count_only_where_they_come_first(room: Room) -> None:
     for edited in room.program.edited.values():
         room.warm()
@@ -477,6 +501,7 @@ TESTS = [
     it_can_be_turned_off_or_moved,
     a_moved_or_unpacked_jar_stays_warm,
     an_edit_of_equal_size_and_time_is_noticed,
+    an_agents_code_is_kept_apart_from_the_programs,
     edited_classes_count_only_where_they_come_first,
     another_course_of_the_run_changes_nothing,
     another_loader_for_the_same_class_is_noticed,

@@ -69,6 +69,8 @@ typedef enum { USE_CONTEND, USE_ENTER_AT_LAST, USE_WAIT, USE_END_WAIT, USE_TIME_
     X(JavaThreadStarted, struct Thread *thread;) \
     X(JavaThreadEnding,  struct Thread *thread;) \
     X(VirtualThreadMoved, struct Thread *thread; struct Object *object; VirtualThreadMove move;) /* if debuggable */ \
+    X(NativeStepped,     struct Thread *thread; const void *result; /* a Value; NULL as the method begins */) \
+    X(DumpRequested,     struct Thread *thread;) \
     X(MonitorUsed,       struct Thread *thread; struct Object *object; MonitorUse use; int64_t milliseconds;) \
     /* The exception is pending. A listener of the first may take it and set Thread.transfer instead. */ \
     X(ExceptionUnwinding, struct Thread *thread;) /* again whenever unwinding goes on from another frame */ \

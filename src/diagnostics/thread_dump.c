@@ -1,6 +1,7 @@
 #include "diagnostics/thread_dump.h"
 
 #include "api/jni_functions.h"
+#include "base/events.h"
 #include "base/log_file.h"
 #include "base/memory_stream.h"
 #include "base/table.h"
@@ -191,6 +192,7 @@ void thread_dump_to_output(Thread *thread) {
     fwrite(text.bytes, 1, text.length, vm_output());
     fflush(vm_output());
     thread_become_running(thread);
+    EVENT(DumpRequested, thread);
 }
 
 // The library writes this one, since it alone knows the virtual threads.

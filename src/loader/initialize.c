@@ -114,6 +114,7 @@ bool class_initialize_slowly(Thread *thread, Class *type) {
     if (type->initializer == thread) return true; // step 3
     if (!enter_library_cycle(thread, type)) return false;
     if (!class_link(thread, type) || !recursion_has_room(thread)) return false;
+    class_await_announcement(thread, type);
     ClassState state = claim(thread, type);
     if (state == CLASS_FAILED) initialization_repeat_failure(thread, type);
     if (state != CLASS_LINKED) return state == CLASS_INITIALIZED;

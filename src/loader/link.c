@@ -1,6 +1,7 @@
 // Linking a class (JVMS 5.4). Its tables were built when it was defined, so what is left is to check it and
 // to tell the compiler how the hierarchy has grown.
 #include "base/events.h"
+#include "base/options.h"
 #include "loader/private.h"
 #include "loader/verifier.h"
 #include "model/assumptions.h"
@@ -130,6 +131,28 @@ static bool link_supertypes(Thread *thread, const Class *type) {
     return true;
 }
 
+// A debugger sets its breakpoints when it hears that the class is linked, so until then only the thread that
+// tells it may initialize the class.
+static BlockingCondition has_announced;
+
+void class_await_announcement(Thread *thread, const Class *type) {
+    const ClassRarities *rarities = type->rarities;
+    if (LIKELY(!rarities || !rarities->announcer)) return;
+    blocking_lock(thread, &hierarchy_lock);
+    while (rarities->announcer && rarities->announcer != thread)
+        blocking_wait(thread, &has_announced, &hierarchy_lock);
+    blocking_unlock(&hierarchy_lock);
+}
+
+static void announce(Thread *thread, Class *type) {
+    EVENT(ClassLinked, .type = type);
+    if (!options.is_debuggable) return;
+    blocking_lock(thread, &hierarchy_lock);
+    type->rarities->announcer = NULL;
+    blocking_notify_all(&has_announced);
+    blocking_unlock(&hierarchy_lock);
+}
+
 // Racing threads may each check the class. One that fails stays loaded, and fails again the next time.
 bool class_link(Thread *thread, Class *type) {
     if (type->state >= CLASS_LINKED) return true;
@@ -139,10 +162,11 @@ bool class_link(Thread *thread, Class *type) {
     bool is_first = type->state == CLASS_LOADED;
     if (is_first) {
         if (type->super && !class_is_interface(type)) update_hierarchy(thread, type);
+        if (options.is_debuggable) class_rarities(type)->announcer = thread;
         type->state = CLASS_LINKED;
     }
     blocking_unlock(&hierarchy_lock);
     package_note_use(type);
-    if (is_first) EVENT(ClassLinked, .type = type);
+    if (is_first) announce(thread, type);
     return true;
 }

@@ -23,6 +23,7 @@ typedef struct ClassRarities {
     MetaTable failed_resolutions;
     Ref *initialization_error;
     const uint16_t *_Atomic list_indexes[CLASS_LIST_COUNT]; // of long ones: see access.c
+    Thread *_Atomic announcer;                              // see link.c
     // See redefine.c.
     Text untransformed_file;
     const struct ClassVersion *versions; // the newest
@@ -175,6 +176,11 @@ MethodList lookup_maximally_specific(Arena *arena, const Class *type, const Memb
 Method *select_silently(const Class *receiver, Method *resolved);
 // The default method that `type` inherits. NULL, with an error pending, unless there is exactly one.
 Method *select_default_method(Thread *thread, const Class *type, const Method *resolved);
+
+// ---- link.c ----
+
+// Returns once a debugger has heard that the class is linked.
+void class_await_announcement(Thread *thread, const Class *type);
 
 // ---- initialize.c ----
 

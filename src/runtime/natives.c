@@ -213,6 +213,18 @@ void native_finish_call(Thread *thread, Ref *result) {
     if (result && !exception_pending(thread)) heap_load_weak(result);
 }
 
+Value native_report_beginning(Thread *thread, UNUSED Value first, UNUSED Value second) {
+    EVENT(NativeStepped, thread, .result = NULL);
+    return NO_VALUE;
+}
+
+Value native_report_end(Thread *thread, Value result, UNUSED Value second) {
+    bool is_reference = builtin_method(thread)->result_kind == KIND_REFERENCE;
+    Handle object = handle_new(thread, is_reference ? value_get_object(result) : NULL);
+    EVENT(NativeStepped, thread, &result);
+    return is_reference ? value_object(handle_get(object)) : result;
+}
+
 bool native_is_built_in(const Method *method) { return find_builtin(method) != NULL; }
 
 BuiltinFunction *native_builtin(const Method *method) {

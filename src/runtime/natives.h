@@ -34,6 +34,10 @@ CodeAddress native_entry(const Method *method);
 Value native_bind(Thread *thread, Value first, Value second);
 void native_finish_call(Thread *thread, Ref *result);
 
+// STUB_NATIVE_BEGINS and STUB_NATIVE_ENDS.
+Value native_report_beginning(Thread *thread, Value first, Value second);
+Value native_report_end(Thread *thread, Value result, Value second);
+
 // Implemented in api/: under -Xcheck:jni the thread calls these, SAFE, around each JNI function.
 void jni_check_before_call(void);
 void jni_check_after_call(Ref *result);

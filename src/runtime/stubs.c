@@ -208,6 +208,8 @@ static StubFunction *functions[STUB_COUNT] = {
     [STUB_THROW_CLASS_CAST] = throw_class_cast,
     [STUB_THROW_ARRAY_STORE] = throw_array_store,
     [STUB_BIND_NATIVE] = native_bind,
+    [STUB_NATIVE_BEGINS] = native_report_beginning,
+    [STUB_NATIVE_ENDS] = native_report_end,
 };
 
 void stub_define(Stub stub, StubFunction *function) { functions[stub] = function; }

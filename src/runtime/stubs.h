@@ -36,6 +36,8 @@
     X(THROW_ARRAY_STORE)       /* object */ \
     X(BIND_NATIVE)             /* from a native method's frame: its JNI function */ \
     X(STEP)                    /* from an interpreted frame: see interp/stepping.h */ \
+    X(NATIVE_BEGINS)           /* from a native method's frame, on a thread that is stepped */ \
+    X(NATIVE_ENDS)             /* the same; the method's result: that result */ \
     X(HOT_METHOD)              /* from an interpreted frame that is built but has not locked or run */ \
     X(HOT_LOOP)                /* from an interpreted frame that has just jumped backwards */ \
     X(HOT_CODE)                /* from compiled code whose countdown has run out */ \

@@ -113,7 +113,8 @@ static jvmtiError GetClassStatus(jvmtiEnv *jvmti, jclass mirror, jint *result) {
 
 static jvmtiError GetClassModifiers(jvmtiEnv *jvmti, jclass mirror, jint *result) {
     ENTER_CLASS(mirror);
-    ANSWER(result, KNOWN_FIELD(uint16_t, class_mirror(type), Class, modifiers) | (type->access & ACC_SUPER));
+    ANSWER(result, KNOWN_FIELD(uint16_t, class_mirror(type), Class, modifiers) |
+                       (class_is_primitive(type) ? 0 : ACC_SUPER));
 }
 
 static jvmtiError IsInterface(jvmtiEnv *jvmti, jclass mirror, jboolean *result) {

@@ -41,6 +41,19 @@ static void on_instruction(const void *payload) {
         thread->jumping_frame = may_jump(*frame->instruction) ? frame : NULL;
 }
 
+// A built-in that replaces bytecode is not reported.
+static void on_native(const void *payload) {
+    const NativeSteppedEvent *event = payload;
+    Thread *thread = event->thread;
+    const MethodBody *body = ((InterpretedFrame *)thread->java_sp)->body;
+    if (!is_live(thread) || body->bytecode.code) return;
+    Place place = place_of(thread, body, 0);
+    if (event->result)
+        frame_post_exit(&place, event->result);
+    else
+        POST(thread, MethodEntry, place.jni, place.self, place.method);
+}
+
 // ---- Exceptions
 
 // Loading a catch type may collect, which a walk through frozen frames would not survive; so it starts anew.
@@ -91,9 +104,10 @@ static void on_frame_unwinding(const void *payload) {
     Thread *thread = event->thread;
     const InterpretedFrame *frame = (InterpretedFrame *)thread->java_sp;
     const MethodBody *body = frame->body;
-    if (!is_live(thread) || !body->bytecode.code || body->builtin) return;
+    if (!is_live(thread) || (body->bytecode.code && body->builtin)) return;
     HANDLE_SCOPE(thread);
-    Place place = place_of(thread, body, (int)(frame->instruction - body->bytecode.code));
+    Place place =
+        place_of(thread, body, body->bytecode.code ? (int)(frame->instruction - body->bytecode.code) : 0);
     jobject exception = jni_local(thread, ref_decode(thread->exception));
     if (event->catches)
         POST(thread, ExceptionCatch, place.jni, place.self, place.method, place.location, exception);
@@ -122,16 +136,14 @@ static void on_virtual_thread_moved(const void *payload) {
         return;
     case VIRTUAL_ENDING:
         POST(thread, VirtualThreadEnd, jni_environment(thread), self);
-        mutex_lock(&jvmti_lock);
-        record_tidy(jni_object(self), true);
-        mutex_unlock(&jvmti_lock);
-        return thread_obey(thread, ENDED_VIRTUAL_THREAD);
+        return thread_forget(thread);
     case VIRTUAL_UNMOUNTED: return thread_obey(thread, 0);
     }
 }
 
 void debugger_start(Thread *thread) {
     event_listen(EVENT_InstructionReached, on_instruction);
+    event_listen(EVENT_NativeStepped, on_native);
     event_listen(EVENT_ExceptionUnwinding, on_exception);
     event_listen(EVENT_FrameUnwinding, on_frame_unwinding);
     event_listen(EVENT_FrameDeoptimized, on_frame_deoptimized);

@@ -48,6 +48,8 @@ void debugger_start(Thread *thread);
 // the current thread alone, which is about to run the virtual thread with that id, or with zero itself.
 void threads_obey(Thread *thread);
 void thread_obey(Thread *thread, int64_t mounted_id);
+// After the last event of the current java.lang.Thread.
+void thread_forget(Thread *thread);
 
 // ---- breakpoints.c
 

@@ -83,9 +83,7 @@ static void on_thread_ending(const void *payload) {
     HANDLE_SCOPE(thread);
     jthread self = event_thread(thread);
     POST(thread, ThreadEnd, jni_environment(thread), self);
-    mutex_lock(&jvmti_lock);
-    record_tidy(ref_decode(thread->object), true);
-    mutex_unlock(&jvmti_lock);
+    thread_forget(thread);
 }
 
 // Inside the pause, where agents may not use JNI.
@@ -102,6 +100,11 @@ static void on_pause_began(UNUSED const void *payload) {
 }
 static void on_pause_ended(UNUSED const void *payload) {
     post_collection(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH);
+}
+
+static void on_dump_requested(const void *payload) {
+    FOR_AUDIENCE(((const DumpRequestedEvent *)payload)->thread, DataDumpRequest)
+    audience.environment->callbacks.DataDumpRequest(&audience.environment->functions);
 }
 
 // ---- Enabling
@@ -123,6 +126,7 @@ void events_update(void) {
     LISTEN(EVENT_BIT(MonitorWait) | EVENT_BIT(MonitorWaited) | EVENT_BIT(MonitorContendedEnter) |
                EVENT_BIT(MonitorContendedEntered),
            MonitorUsed, on_monitor_used);
+    LISTEN(EVENT_BIT(DataDumpRequest), DumpRequested, on_dump_requested);
 #undef LISTEN
     if (!hears_threads) {
         event_listen(EVENT_JavaThreadStarted, on_thread_started);

@@ -19,7 +19,7 @@ typedef struct {
 // Under jvmti_lock.
 static Duty duty_of(const Thread *target) {
     const Object *object = java_thread_object(target);
-    if (!java_thread_is_listed(object) || target->mounted_id == ENDED_VIRTUAL_THREAD) return (Duty){0};
+    if (!java_thread_is_listed(object) || target->mounted_id == ENDED_THREAD) return (Duty){0};
     const ThreadRecord *record =
         record_with_id(target->mounted_id ? target->mounted_id : thread_id_of(object));
     EventSet events = 0;
@@ -68,6 +68,13 @@ void thread_obey(Thread *thread, int64_t mounted_id) {
     mutex_unlock(&jvmti_lock);
     if (duty.is_stepped) redirect_invalid_frames(thread);
     if (duty.is_held != thread->is_held) threads_obey(thread);
+}
+
+void thread_forget(Thread *thread) {
+    mutex_lock(&jvmti_lock);
+    record_tidy(ref_decode(thread->current), true);
+    mutex_unlock(&jvmti_lock);
+    thread_obey(thread, ENDED_THREAD);
 }
 
 // ---- The functions

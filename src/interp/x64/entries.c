@@ -116,6 +116,7 @@ static void emit_run_bytecode(Generator *generator) {
 static void emit_call_builtin(Generator *generator) {
     Assembler *code = generator->code;
     asm_store(code, BITS_64, FRAME(instruction), INSTRUCTION);
+    emit_report_native(code, STUB_NATIVE_BEGINS, NO_REGISTER);
     asm_store(code, BITS_64, THREAD_FIELD(java_sp), RSP);
     asm_load(code, BITS_64, HANDLE_TOP, THREAD_FIELD(handle_top));
     asm_load(code, BITS_64, HANDLE_END, THREAD_FIELD(handle_end));
@@ -126,6 +127,7 @@ static void emit_call_builtin(Generator *generator) {
     asm_store(code, BITS_64, THREAD_FIELD(handle_end), HANDLE_END);
     asm_alu_immediate(code, ALU_CMP, BITS_32, THREAD_FIELD(exception), 0);
     asm_jump(code, IF_NOT_EQUAL, &generator->rethrow);
+    emit_report_native(code, STUB_NATIVE_ENDS, RESULT_REGISTER);
 }
 
 static void emit_leave(Assembler *code) {

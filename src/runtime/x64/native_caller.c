@@ -199,6 +199,7 @@ static void emit_begin_jni(Downcall *down) {
     asm_test(code, BITS_64, in_register(FUNCTION), FUNCTION);
     asm_jump(code, IF_EQUAL, &down->bind);
     asm_bind(code, &down->bound);
+    emit_report_native(code, STUB_NATIVE_BEGINS, NO_REGISTER);
     if (down->call->is_synchronized) {
         emit_load_argument(down, RDX, &down->call->arguments.items[1]);
         asm_load(code, BITS_32, RDX, at(RDX, 0));
@@ -286,6 +287,7 @@ static void emit_end_jni(Downcall *down) {
         asm_load(code, BITS_32, RESULT, at(RESULT, 0));
         asm_bind(code, &is_null);
     }
+    emit_report_native(code, STUB_NATIVE_ENDS, RESULT);
     if (!down->call->is_synchronized) return;
     // Unlocking passes no safepoint unless it throws, so the result stays good.
     asm_load(code, BITS_32, RDX, FRAME(lock));

@@ -57,3 +57,15 @@ void emit_float_compare(Assembler *code, Width width, Register to, Register left
 // Divides RAX by a non-zero divisor, which is not in RAX or RDX, without trapping on overflow. Leaves the
 // quotient in RAX and the remainder in RDX.
 void emit_divide(Assembler *code, Width width, Register divisor);
+
+// In a native method's frame: calls STUB_NATIVE_BEGINS or STUB_NATIVE_ENDS if a debugger steps the thread.
+static inline void emit_report_native(Assembler *code, Stub stub, Register result) {
+    if (!options.is_debuggable) return;
+    Label done = {0};
+    asm_alu_immediate(code, ALU_CMP, BITS_64, THREAD_FIELD(stepped_entry), 0);
+    asm_jump_nearby(code, IF_EQUAL, &done);
+    if (stub == STUB_NATIVE_ENDS) asm_move(code, BITS_64, SCRATCH, result);
+    emit_call_stub(code, stub);
+    if (stub == STUB_NATIVE_ENDS) asm_move(code, BITS_64, result, SCRATCH);
+    asm_bind(code, &done);
+}

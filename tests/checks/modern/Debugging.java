@@ -2,6 +2,7 @@
 import static support.Check.*;
 
 import module java.base;
+import java.lang.reflect.Array;
 import com.sun.jdi.*;
 import com.sun.jdi.Field;
 import com.sun.jdi.Method;
@@ -45,7 +46,7 @@ class Debuggee {
     static int twice(int n) {
         int first = square(n);
         int second = square(n + 1);
-        return first + second;
+        return first + second + Array.getLength(new int[4]);
     }
 
     static int locked(int n) { synchronized (lock) { pause(); return n + 1; } }
@@ -144,7 +145,7 @@ public class Debugging {
         MethodExitRequest exits = requests.createMethodExitRequest();
         exits.addThreadFilter(thread);
         exits.enable();
-        say("exit", proceed(MethodExitEvent.class).returnValue());
+        for (int i = 0; i < 2; i++) say("exit", proceed(MethodExitEvent.class).returnValue(), thread.frame(0).location().method().name());
         requests.deleteEventRequest(exits);
     }
 
