@@ -75,7 +75,16 @@ static Class *find_on_class_path(Thread *thread, const Package *package, Text na
                      : NULL;
 }
 
+// Tracing agents add to loadClass, and then it has to run.
+static bool is_redefined(const Loader *loader) {
+    const Object *object = ref_decode(*loader->object);
+    for (const Class *type = object ? object_class(object) : NULL; type && type->super; type = type->super)
+        if (type->version) return true;
+    return false;
+}
+
 Class *builtin_find_class(Thread *thread, const Loader *loader, Text name) {
+    if (UNLIKELY(is_redefined(loader))) return NULL;
     Text package_name = package_name_of(name);
     const Package *package = find_package(boot_loader, package_name);
     if (is_in_named_module(package)) return loader_find_boot_class(thread, name);

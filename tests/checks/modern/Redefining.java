@@ -171,6 +171,28 @@ public class Redefining {
         say("restored", OptionalLong.empty(), Optional.empty());
     }
 
+    // As tracing agents do, this adds to the code that asks the application loader for a class.
+    static void loaders() throws Exception {
+        ClassFileTransformer transformer = new ClassFileTransformer() {
+            @Override public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                if (old != ClassLoader.class) return null;
+                return ClassFile.of().transformClass(ClassFile.of().parse(file), ClassTransform.transformingMethodBodies(
+                    method -> method.methodName().equalsString("loadClass") && method.methodTypeSymbol().parameterCount() == 1, new CodeTransform() {
+                        @Override public void accept(CodeBuilder code, CodeElement element) { code.with(element); }
+                        @Override public void atStart(CodeBuilder code) {
+                            code.aload(1).ldc("asked").invokestatic(ClassDesc.of("java.lang.System"), "setProperty",
+                                MethodTypeDesc.of(ConstantDescs.CD_String, ConstantDescs.CD_String, ConstantDescs.CD_String)).pop();
+                        }
+                    }));
+            }
+        };
+        tool.addTransformer(transformer, true);
+        tool.retransformClasses(ClassLoader.class);
+        say("loadClass", System.getProperty(Plain6.class.getName()), System.getProperty(Plain7.class.getName()));
+        tool.removeTransformer(transformer);
+        tool.retransformClasses(ClassLoader.class);
+    }
+
     static WeakReference<Class<?>> redefineInOwnLoader() throws Exception {
         byte[] file = file("Plain", 0);
         Class<?> type = new ClassLoader(null) { Class<?> own = defineClass("Plain0", file, 0, file.length); }.own;
@@ -189,6 +211,7 @@ public class Redefining {
         reflection();
         refusals();
         library();
+        loaders();
         WeakReference<Class<?>> type = redefineInOwnLoader();
         for (int i = 0; i < 5 && type.get() != null; i++) System.gc();
         say("unloaded", type.get() == null);
