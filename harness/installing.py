@@ -63,6 +63,17 @@ def an_installation_needs_no_checkout_and_goes_whole(folder: Path) -> None:
     assert [each.name for each in prefix.rglob("*") if each.is_symlink() or each.is_file()] == ["other"]
 
 
+def what_is_in_the_way_is_kept(folder: Path) -> None:
+    notes = folder / "lib/carafe/notes.txt"
+    notes.parent.mkdir(parents=True)
+    notes.touch()
+    for goal in ("install", "uninstall"):
+        command = ["make", "-C", jdk.ROOT, goal, "PREFIX=~", f"HOME={folder}"]
+        result = subprocess.run(jdk.as_words(command), capture_output=True, text=True, check=False)
+        assert f"{notes.parent} is in the way" in result.stderr, result
+        assert notes.exists()
+
+
 def the_shell_completes_commands(folder: Path) -> None:
     make("install", f"PREFIX={folder}")
     script = (
@@ -92,7 +103,7 @@ def a_changed_jdk_works_or_says_what_to_do(folder: Path) -> None:
     shutil.rmtree(stock)
     assert "carafe renew" in run(java, "-version", status=1)
     assert "is gone" in run(carafe, "renew", status=1, as_owner=True)
-    assert "not the home of a JDK 25" in run(carafe, "renew", folder, status=1, as_owner=True)
+    assert "not the home of a stock JDK 25" in run(carafe, "renew", folder, status=1, as_owner=True)
     run(carafe, "renew", jdk.reference_home(), as_owner=True)
     require_working(carafe, folder)
 
@@ -102,12 +113,15 @@ def the_packages_hold_all_that_they_need(folder: Path) -> None:
     subprocess.run(["tar", "-xf", *folder.glob("*.tar.gz"), "-C", folder], check=True)
     subprocess.run(["dpkg-deb", "--extract", *folder.glob("*.deb"), folder], check=True)
     for command in (*folder.glob("carafe-*/bin/carafe"), folder / "usr/bin/carafe"):
-        require_working(command, folder)
+        home = require_working(command, folder)
+        assert "of its own" in run(command, "renew", jdk.reference_home(), status=1, as_owner=True)
+        run(jdk.ROOT / "scripts/find-jdk", home, status=1, as_owner=True)
     assert all(link.is_relative_to(folder) for link in links_under(folder))
 
 
 TESTS = [
     an_installation_needs_no_checkout_and_goes_whole,
+    what_is_in_the_way_is_kept,
     the_shell_completes_commands,
     a_changed_jdk_works_or_says_what_to_do,
     the_packages_hold_all_that_they_need,

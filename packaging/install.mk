@@ -1,6 +1,8 @@
 # Installing and packing: see docs/install.md. The shell takes paths from the environment, so they may hold any character.
 
 PREFIX = /usr/local
+# Not every shell expands a tilde after an equals sign.
+override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst <~,$(HOME),<$(PREFIX)),$(PREFIX))
 DIST = $(BUILD)/dist
 export PREFIX DESTDIR DIST
 INSTALLED = "$$DESTDIR$$PREFIX"
@@ -20,7 +22,8 @@ install: all
 	@echo "Installed. Use it with: export JAVA_HOME=\"$$PREFIX/lib/carafe\""
 
 uninstall:
-	$Qrm -rf $(addprefix $(INSTALLED)/,lib/carafe bin/carafe share/man/man1/carafe.1 share/bash-completion/completions/carafe)
+	$Qscripts/remove-home $(INSTALLED)/lib/carafe
+	$Qrm -f $(addprefix $(INSTALLED)/,bin/carafe share/man/man1/carafe.1 share/bash-completion/completions/carafe)
 
 dist: tarball debian-package
 
@@ -34,7 +37,7 @@ debian-package: all
 	$Qrm -rf "$$DIST"/root
 	$Qscripts/install-home $(BUILD) "$$DIST"/root/usr/lib/jvm/carafe "$$DIST"/root/usr whole
 	$Qinstall -d "$$DIST"/root/DEBIAN
-	$Qsed 's/@VERSION@/$(VERSION)/; s|@MAINTAINER@|$(MAINTAINER)|' packaging/control >"$$DIST"/root/DEBIAN/control
+	$Qsed 's/@VERSION@/$(VERSION)/; s/@LIBC@/$(lastword $(shell getconf GNU_LIBC_VERSION))/; s|@MAINTAINER@|$(MAINTAINER)|' packaging/control >"$$DIST"/root/DEBIAN/control
 	$Qdpkg-deb --root-owner-group -Zgzip -z6 --build "$$DIST"/root $(DEBIAN_PACKAGE) >/dev/null
 	$Qrm -rf "$$DIST"/root
 	@echo $(DEBIAN_PACKAGE)
