@@ -1,7 +1,9 @@
-// A short cut for java.util.zip.Inflater, through which every class loader reads its jars. Most entries reach
-// it whole, with room for the whole result, and then need none of zlib's ability to stop halfway.
+// A short cut for java.util.zip.Inflater, through which every class loader reads its jars. Most class files
+// reach it whole, with room for the whole result, and then need none of zlib's ability to stop halfway. Other
+// data is left to zlib, which notices a few kinds of damage that libdeflate does not.
 #include "base/arena.h"
 #include "base/inflate.h"
+#include "classfile/shape.h"
 #include "jdk/libraries.h"
 
 #include <dlfcn.h>
@@ -22,6 +24,12 @@ static jlong (*library_inflate_memory)(JNIEnv *, jobject, z_stream *, const void
 // A stream with zlib's wrapping starts with a checksum of 1.
 static bool is_fresh_and_raw(const z_stream *stream) { return !stream->total_in && !stream->adler; }
 
+static bool holds_class_file(const jbyte *stream, size_t size) {
+    uint8_t start[4] = {0};
+    inflate_whole(stream, size, start, sizeof start); // fails once that is full
+    return read_u4(start) == 0xCAFEBABE;
+}
+
 static jlong inflate_arrays(JNIEnv *environment, jobject inflater, z_stream *stream, jbyteArray input,
                             jint input_start, jint input_size, jbyteArray output, jint output_start,
                             jint output_size) {
@@ -30,7 +38,9 @@ static jlong inflate_arrays(JNIEnv *environment, jobject inflater, z_stream *str
         size_t room = (size_t)MINIMUM(output_size, LARGEST_OUTPUT);
         jbyte *result = arena_allocate_raw(&arena, room);
         jbyte *bytes = (*environment)->GetPrimitiveArrayCritical(environment, input, NULL);
-        Inflated counts = inflate_whole(bytes + input_start, (size_t)input_size, result, room);
+        Inflated counts = holds_class_file(bytes + input_start, (size_t)input_size)
+                              ? inflate_whole(bytes + input_start, (size_t)input_size, result, room)
+                              : (Inflated){0};
         (*environment)->ReleasePrimitiveArrayCritical(environment, input, bytes, JNI_ABORT);
         if (counts.read) {
             // So that zlib takes the stream to have ended too.

@@ -7,10 +7,12 @@ public class Inflating {
     static final byte[] WORDS = "the quick brown fox jumps over the lazy dog ".getBytes();
 
     public static void main(String[] args) {
+        inflate("with an unused length code", HexFormat.of().parseHex("6360180783130000"), 1000, true);
         for (int size : new int[] {0, 1, 500, 70_000, 1_500_000}) {
             byte[] plain = new byte[size];
             Random random = new Random(size);
             for (int i = 0; i < size; i++) plain[i] = WORDS[random.nextInt(9) == 0 ? random.nextInt(WORDS.length) : i % WORDS.length];
+            if (size >= 4) ByteBuffer.wrap(plain).putInt(0xCAFEBABE); // class files take a way of their own
             for (int level : new int[] {Deflater.NO_COMPRESSION, Deflater.BEST_SPEED}) {
                 byte[] raw = deflate(plain, level, true, null), damaged = raw.clone();
                 damaged[0] |= 6;
