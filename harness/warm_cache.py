@@ -367,8 +367,8 @@ def the_builder_lets_go_of_the_program(room: Room) -> None:
     raise AssertionError("no builder was caught at work")
 
 
-def an_idle_server_teaches_it_without_exiting(room: Room) -> None:
-    server = room.start("-Xbatch", "-Dserve=true")
+def serve_until_it_has_learned(room: Room, *options: str) -> None:
+    server = room.start("-Dserve=true", *options)
     deadline = time.monotonic() + TIMEOUT
     while not list(room.cache.glob("*.cache")):
         assert time.monotonic() < deadline, "no builder has finished"
@@ -376,8 +376,16 @@ def an_idle_server_teaches_it_without_exiting(room: Room) -> None:
         time.sleep(0.1)
     shutil.copytree(room.cache, room.folder / "early")
     assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
+
+
+def an_idle_server_teaches_it_without_exiting(room: Room) -> None:
+    serve_until_it_has_learned(room, "-Xbatch", "-Dballast=20000000")
     room.run("-XX:WarmCacheDir=early")
     assert room.hit("Shop.taxed")
+
+
+def so_does_one_that_never_collects(room: Room) -> None:
+    serve_until_it_has_learned(room, "-Xmn200m", "-Drounds=100000", "-XX:Stress=jit")
 
 
 def a_killed_builder_leaves_no_harm(room: Room) -> None:
@@ -513,6 +521,7 @@ TESTS = [
     truncation_during_a_run_is_survived,
     the_builder_lets_go_of_the_program,
     an_idle_server_teaches_it_without_exiting,
+    so_does_one_that_never_collects,
     a_killed_builder_leaves_no_harm,
     a_failed_write_keeps_the_old_store,
     no_home_is_needed_or_made,

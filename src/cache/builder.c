@@ -26,7 +26,7 @@
 // In the background it stops compiling after so many seconds, and writes what it has. A later run adds the
 // rest.
 #define COMPILING_SECONDS 20
-#define LIFE_SECONDS 60 // in the foreground: without progress
+#define LIFE_SECONDS 60 // where somebody waits for it: without progress
 #define LEAST_FREE_SPACE (64 * MIB)
 // No one program pushes all the others out.
 #define SHARE_OF_FOLDER 4
@@ -100,8 +100,15 @@ static void give_way(void) {
 
 // ---- Building
 
+// Only a privileged process gets its priority back.
+static void hurry(void) {
+    alarm(LIFE_SECONDS);
+    if (!options.warm_cache_in_background) return;
+    sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){0});
+    setpriority(PRIO_PROCESS, 0, 0);
+}
+
 static void show_progress(uint32_t done, uint32_t total) {
-    if (!options.warm_cache_in_background) alarm(LIFE_SECONDS);
     char line[PROGRESS_LINE_SIZE];
     int length = snprintf(line, sizeof line, PROGRESS_FORMAT, done, total);
     (void)!pwrite(DRAFT_DESCRIPTOR, line, (size_t)length, 0);
@@ -119,9 +126,7 @@ typedef struct {
 static bool build(const Job *job) {
     const Folder *folder = &job->folder;
     const ColdMethods *methods = job->methods;
-    int64_t deadline = options.warm_cache_in_background
-                           ? os_monotonic_nanos() + COMPILING_SECONDS * 1000000000L
-                           : NO_DEADLINE;
+    int64_t deadline = os_monotonic_nanos() + COMPILING_SECONDS * 1000000000L;
     Arena arena = {0};
     Atlas atlas = atlas_draw(&arena, job->classes);
     emit_barriers_of_every_collector();
@@ -132,8 +137,14 @@ static bool build(const Job *job) {
         .arena = &arena, .build = build_identity(), .size_limit = options.warm_cache_size / SHARE_OF_FOLDER};
     for (uint32_t i = 0; i < atlas.classes.count; i++)
         merge_profiles(&writer, &atlas, atlas.classes.items[i]);
-    for (uint32_t i = 0; i < methods->count && os_monotonic_nanos() < deadline; i++) {
-        if (i % PROGRESS_STEP == 0) show_progress(i, methods->count);
+    for (uint32_t i = 0; i < methods->count; i++) {
+        if (i % PROGRESS_STEP == 0) {
+            show_progress(i, methods->count);
+            if (!options.warm_cache_in_background || folder_has_waiter(folder))
+                hurry();
+            else if (os_monotonic_nanos() > deadline)
+                break;
+        }
         save_code(job->thread, &writer, &atlas, &methods->items[i]);
     }
     save_classes(&writer);

@@ -128,3 +128,12 @@ void folder_trim(const Folder *folder, size_t size_limit) {
         if ((size += files.items[i].size) > size_limit)
             unlinkat(folder->descriptor, files.items[i].name.text, 0);
 }
+
+void folder_announce_waiter(const Folder *folder) {
+    fcntl(folder->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+}
+
+bool folder_has_waiter(const Folder *folder) {
+    struct flock obstacle = {.l_type = F_WRLCK};
+    return fcntl(folder->descriptor, F_OFD_GETLK, &obstacle) == 0 && obstacle.l_type != F_UNLCK;
+}

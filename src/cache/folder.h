@@ -55,3 +55,7 @@ typedef VECTOR(CacheFile) CacheFiles;
 CacheFiles folder_list(const Folder *folder, Arena *arena);
 // Removes the least recently used files until the rest fit.
 void folder_trim(const Folder *folder, size_t size_limit);
+
+// `carafe cache build` says so for as long as it has the folder open, and builders then keep no limit.
+void folder_announce_waiter(const Folder *folder);
+bool folder_has_waiter(const Folder *folder);

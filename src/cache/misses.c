@@ -132,22 +132,21 @@ ColdMethods cold_methods(Arena *arena) {
     return methods;
 }
 
-// What had no room in the last store would have none in the next.
-bool news_deserve_a_build(const ColdMethods *methods) {
-    static uint32_t built;
+uint32_t count_news(const ColdMethods *methods) {
     uint32_t news = (class_counts.verified + class_counts.inflated) / CLASSES_FOR_A_METHOD, retries = 0;
     for (const ColdMethod *each = methods->items; each < methods->items + methods->count; each++) {
         news += is_news(each->miss);
         retries += !is_news(each->miss) && each->miss != MISS_REFUSED && each->attempts < ATTEMPT_LIMIT;
     }
     // Every run gives up some code, and which varies with the timing of its threads.
-    news += (retries + RETRIES_FOR_A_METHOD - 1) / RETRIES_FOR_A_METHOD;
-    uint32_t least = options.warm_cache_in_background
-                         ? MAXIMUM(LEAST_NEWS, hit_count / HITS_FOR_EACH_NEWS) + program.store.header.left_out
-                         : 1;
-    if (news < built + least) return false;
-    built = news;
-    return true;
+    return news + (retries + RETRIES_FOR_A_METHOD - 1) / RETRIES_FOR_A_METHOD;
+}
+
+// What had no room in the last store would have none in the next.
+uint32_t news_for_a_build(void) {
+    return options.warm_cache_in_background
+               ? MAXIMUM(LEAST_NEWS, hit_count / HITS_FOR_EACH_NEWS) + program.store.header.left_out
+               : 1;
 }
 
 static void tell(const ColdMethods *methods, bool names_methods, void (*print)(void *, bool, const char *),

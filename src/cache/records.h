@@ -85,7 +85,8 @@ void note_miss(const Method *method, Miss miss, Text culprit);
 
 // These in a pause.
 ColdMethods cold_methods(Arena *arena);
-bool news_deserve_a_build(const ColdMethods *methods); // if so, they are news no longer
+uint32_t count_news(const ColdMethods *methods);
+uint32_t news_for_a_build(void);
 void log_summary(const ColdMethods *methods);
 void write_report(const Folder *folder, const ColdMethods *methods);
 

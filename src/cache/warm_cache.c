@@ -11,6 +11,7 @@
 #include "thread/safepoint.h"
 
 #include <fcntl.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -147,10 +148,14 @@ static void pass_on_news(Thread *thread, bool run_goes_on) {
     if (!run_goes_on) log_summary(&methods);
     // A process that only hosts the VM would have to know of a child.
     if (!program.name || !options_property("sun.java.launcher")) return;
-    bool wants_build = news_deserve_a_build(&methods);
+    static uint32_t passed_on;
+    uint32_t news = count_news(&methods);
+    bool wants_build = news >= passed_on + news_for_a_build();
     if (!wants_build && (run_goes_on || !program.store.size)) return;
     Folder folder = warm_cache_folder();
-    if (!(wants_build && fork_builder(thread, &folder, &methods, run_goes_on)))
+    if (wants_build && fork_builder(thread, &folder, &methods, run_goes_on))
+        passed_on = news;
+    else
         write_report(&folder, &methods);
     close(folder.descriptor);
 }
@@ -160,7 +165,9 @@ static void end_run(UNUSED const void *event) { pass_on_news(current_thread, fal
 // A server may never exit, but only be killed. It has ever less to learn, and so is asked ever more seldom.
 static void use_quiet_moment(Thread *thread) {
     static int64_t next_chance;
-    if (os_uptime_nanos() < next_chance) return;
+    int adopts_orphans = getpid() == 1; // then the builder would be the program's child after all
+    if (!adopts_orphans) prctl(PR_GET_CHILD_SUBREAPER, &adopts_orphans);
+    if (adopts_orphans || os_uptime_nanos() < next_chance) return;
     next_chance = 2 * os_uptime_nanos();
     safepoint_begin(thread);
     pass_on_news(thread, true);

@@ -111,7 +111,7 @@ int64_t idle_check(Thread *thread) {
     idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
     if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
     if (idle.seconds == IDLE_SECONDS && heap_idle_hook) heap_idle_hook(thread);
-    if (idle.seconds == IDLE_SECONDS && start >= idle.not_before &&
+    if (idle.seconds == IDLE_SECONDS && options.shrink_when_idle && start >= idle.not_before &&
         heap_is_worth_shrinking(resident_bytes() + metaspace_mortal_bytes())) {
         collect_and_shrink(thread);
         int64_t end = os_monotonic_nanos();
@@ -121,5 +121,5 @@ int64_t idle_check(Thread *thread) {
     }
     idle.pauses = pause_count;
     idle.processor_nanos = used;
-    return options.shrink_when_idle ? os_monotonic_nanos() + SECOND : NO_DEADLINE;
+    return options.shrink_when_idle || heap_idle_hook ? os_monotonic_nanos() + SECOND : NO_DEADLINE;
 }

@@ -2,6 +2,8 @@
 
 #include "base/options.h"
 #include "base/stress.h"
+#include "gc/cycle.h"
+#include "gc/heap.h"
 #include "jit/reclaim.h"
 #include "thread/safepoint.h"
 
@@ -59,6 +61,8 @@ static void start_when_worthwhile(Thread *thread, const MethodBody *body, Gear g
     if (!is_started)
         is_started = thread_start(thread, "Compiler", COMPILER_STACK_SIZE, serve_forever, NULL) != NULL;
     blocking_unlock(&lock);
+    // From here on the warm cache has something to learn, also if the heap never fills.
+    if (heap_idle_hook) background_start(thread);
 }
 
 void request_compilation(Thread *thread, MethodBody *body, int entry_bci, Gear gear) {

@@ -127,6 +127,7 @@ static bool await_builder(const CacheRequest *request, const CacheFile *draft) {
 int cache_build(Arena *arena, char **words) {
     const CacheRequest *request = read_request(arena, words, false);
     CacheFiles files = folder_list(&request->folder, request->arena);
+    folder_announce_waiter(&request->folder);
     int status = 0;
     for (uint32_t i = 0; i < files.count; i++) {
         if (!has_suffix(&files.items[i], DRAFT_SUFFIX) || await_builder(request, &files.items[i])) continue;

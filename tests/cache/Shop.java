@@ -34,11 +34,11 @@ public class Shop {
         if (Boolean.getBoolean("halt")) Runtime.getRuntime().halt(3);
     }
 
-    // Idles, with enough in the heap for the collector's thread to run, and then needs all of that again.
+    // Idles, and then needs what is in its heap again.
     static void serve() throws IOException {
-        int[] numbers = IntStream.range(0, 20_000_000).toArray();
+        int[] numbers = IntStream.range(0, Integer.getInteger("ballast", 1)).toArray();
         int before = java.util.Arrays.hashCode(numbers);
-        System.gc();
+        if (numbers.length > 1) System.gc();
         pause();
         if (ProcessHandle.current().children().findAny().isEmpty() && java.util.Arrays.hashCode(numbers) == before)
             System.out.println("no children, and the same sum");
