@@ -31,6 +31,8 @@ int64_t os_monotonic_nanos(void) { return read_clock(CLOCK_MONOTONIC); }
 
 int64_t os_epoch_nanos(void) { return read_clock(CLOCK_REALTIME); }
 
+int64_t os_process_nanos(void) { return read_clock(CLOCK_PROCESS_CPUTIME_ID); }
+
 __attribute__((constructor)) static void note_load_time(void) { load_time = os_monotonic_nanos(); }
 
 int64_t os_uptime_nanos(void) { return os_monotonic_nanos() - load_time; }

@@ -13,8 +13,9 @@ static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(mutex); }
 #define NO_DEADLINE INT64_MAX
 
 int64_t os_monotonic_nanos(void);
-int64_t os_uptime_nanos(void); // since the VM was loaded
-int64_t os_epoch_nanos(void);  // since 1970
+int64_t os_uptime_nanos(void);  // since the VM was loaded
+int64_t os_epoch_nanos(void);   // since 1970
+int64_t os_process_nanos(void); // of processor time
 
 // Both follow affinity, container limits and the options that override them.
 int os_processor_count(void);

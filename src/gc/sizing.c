@@ -40,7 +40,7 @@ static struct {
     size_t last_cards, last_survived[AGE_COUNT];
     double survival; // the share of the young generation's bytes; quick to rise, slow to fall
     double overhead, avoidable_overhead; // the share of the time in pauses, and what a larger Eden could save
-    int64_t last_pause_end;
+    int64_t last_pause_end, last_process_nanos;
     size_t nanos_at_this_size; // avoidable ones
 } young;
 
@@ -182,13 +182,20 @@ static double avoidable_share(const Evacuation *evacuation) {
     return MAXIMUM(1 - lasting / (double)work, LEAST_AVOIDABLE);
 }
 
+// Like the pause itself, without the time in which the program waited or others had the processors.
+static int64_t nanos_since_last_pause(void) {
+    int64_t now = os_uptime_nanos(), used = os_process_nanos();
+    int64_t nanos = MINIMUM(now - young.last_pause_end, used - young.last_process_nanos);
+    young.last_pause_end = now;
+    young.last_process_nanos = used;
+    return MAXIMUM(nanos, 1);
+}
+
 void sizing_after_evacuation(const Evacuation *evacuation, int64_t nanos) {
-    int64_t now = os_uptime_nanos();
-    double overhead = (double)nanos / (double)(now - young.last_pause_end),
-           share = avoidable_share(evacuation);
+    double overhead = (double)nanos / (double)nanos_since_last_pause();
+    double share = avoidable_share(evacuation);
     young.overhead = (young.overhead + overhead) / 2;
     young.avoidable_overhead = (young.avoidable_overhead + overhead * share) / 2;
-    young.last_pause_end = now;
     young.nanos_at_this_size += (size_t)((double)nanos * share);
     young.last_cards = evacuation->cards;
     choose_tenuring_threshold(evacuation);
