@@ -59,7 +59,8 @@ class Watch(threading.Thread):
         self.peak_mib = max(self.peak_mib, total)
 
     def run(self) -> None:
-        while not self.done.wait(0.05):
+        start = time.monotonic()
+        while not self.done.wait(min(0.05 + (time.monotonic() - start) / 200, 1)):
             self.sample()
 
 
