@@ -9,7 +9,6 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
-#include <time.h>
 
 #define SECOND 1000000000L
 // The program is idle after so many seconds in which it caused no pause and hardly used a processor.
@@ -28,6 +27,7 @@ static struct {
     int64_t processor_nanos;
     int seconds;
     int64_t interval, not_before;
+    size_t resident; // after the last collection
 } idle;
 
 void release_unused_regions(Thread *thread, size_t kept) {
@@ -62,12 +62,6 @@ void residency_prepare(Thread *thread) {
         madvise(start, heap.region_size, MADV_POPULATE_WRITE);
         thread_become_running(thread);
     }
-}
-
-static int64_t processor_nanos(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return time.tv_sec * SECOND + time.tv_nsec;
 }
 
 static void collect_and_shrink(Thread *thread) {
@@ -106,10 +100,12 @@ bool heap_is_worth_shrinking(size_t resident) { return resident > options.initia
 void (*heap_idle_hook)(Thread *thread);
 
 int64_t idle_check(Thread *thread) {
-    int64_t start = os_monotonic_nanos(), used = processor_nanos();
+    int64_t start = os_monotonic_nanos(), used = os_process_nanos();
     bool was_busy = pause_count != idle.pauses || used - idle.processor_nanos > SECOND / IDLE_PROCESSOR_SHARE;
     idle.seconds = was_busy ? 0 : MINIMUM(idle.seconds + 1, IDLE_SECONDS);
-    if (pause_count != idle.pauses) idle.interval = idle.not_before = 0;
+    // A server with little to do pauses now and then, which is no reason to collect all of its heap each
+    // time.
+    if (resident_bytes() > idle.resident + SMALL_HEAP) idle.interval = idle.not_before = 0;
     if (idle.seconds == IDLE_SECONDS && heap_idle_hook) heap_idle_hook(thread);
     if (idle.seconds == IDLE_SECONDS && options.shrink_when_idle && start >= idle.not_before &&
         heap_is_worth_shrinking(resident_bytes() + metaspace_mortal_bytes())) {
@@ -117,7 +113,8 @@ int64_t idle_check(Thread *thread) {
         int64_t end = os_monotonic_nanos();
         idle.interval = MINIMUM(MAXIMUM(2 * idle.interval, IDLE_SECONDS * SECOND), LONGEST_INTERVAL);
         idle.not_before = end + MAXIMUM(idle.interval, (end - start) * TIME_SHARE);
-        used = processor_nanos();
+        idle.resident = resident_bytes();
+        used = os_process_nanos();
     }
     idle.pauses = pause_count;
     idle.processor_nanos = used;

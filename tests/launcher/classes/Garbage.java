@@ -29,6 +29,21 @@ public class Garbage {
         System.out.println("memory was given back");
     }
 
+    // Idle but for a pause every few seconds. The intervals between idle collections double all the same.
+    static void trickle() throws Exception {
+        var full = ManagementFactory.getGarbageCollectorMXBeans().stream()
+            .filter(bean -> bean.getName().equals("MarkSweepCompact")).findAny().orElseThrow();
+        Object live = new byte[40 << 20];
+        long start = System.nanoTime();
+        for (int round = 0; round < 5; round++) {
+            for (int i = 0; i < 10_000; i++) kept = new byte[1000];
+            Thread.sleep(3500);
+        }
+        kept = live;
+        long intervals = (1L << full.getCollectionCount()) - 2, seconds = (System.nanoTime() - start) / 1_000_000_000;
+        System.out.println(intervals <= seconds ? "ever more rarely" : "too often");
+    }
+
     // Keeps one small object in a hundred, so that each collection frees a little less than the last.
     static void leak() {
         var list = new ArrayList<Object[]>();
@@ -56,6 +71,7 @@ public class Garbage {
                 case "huge" -> kept = new byte[1 << 30];
                 case "gc" -> System.gc();
                 case "idle" -> idle();
+                case "trickle" -> trickle();
                 case "leak" -> leak();
                 case "counts" -> printCounts();
                 case "sizes" -> System.out.println(Runtime.getRuntime().totalMemory() + " " + Runtime.getRuntime().maxMemory());
