@@ -9,7 +9,7 @@ static inline _Atomic uint32_t *as_atomic(const Ref *slot) { return (_Atomic uin
 void heap_store(Ref *slot, Object *value) {
     if (UNLIKELY(marks.phase == MARKS_SNAPSHOT)) marks_keep(*slot);
     atomic_store_explicit(as_atomic(slot), ref_encode(value).bits, memory_order_release);
-    *card_of(slot) = CARD_DIRTY;
+    if (*card_of(slot) != CARD_DIRTY) *card_of(slot) = CARD_DIRTY;
 }
 
 Object *heap_compare_and_exchange(Ref *slot, Object *expected, Object *value) {

@@ -108,7 +108,13 @@ void emit_after_reference_store(Assembler *code, Operand slot) {
         asm_load_address(code, BITS_64, SCRATCH, slot);
         asm_shift_immediate(code, SHIFT_SHR, BITS_64, in_register(SCRATCH), CARD_SHIFT);
     }
-    asm_store_immediate(code, BITS_8, at(SCRATCH, (int32_t)CARD_TABLE_ORIGIN), CARD_DIRTY);
+    // One cache line has the cards of 32 KiB. Threads that always wrote would take it from each other.
+    Label is_dirty = {0};
+    Operand card = at(SCRATCH, (int32_t)CARD_TABLE_ORIGIN);
+    asm_alu_immediate(code, ALU_CMP, BITS_8, card, CARD_DIRTY);
+    asm_jump_nearby(code, IF_EQUAL, &is_dirty);
+    asm_store_immediate(code, BITS_8, card, CARD_DIRTY);
+    asm_bind(code, &is_dirty);
 }
 
 // marks_keep for the reference in SCRATCH, with RAX, RCX and RDX to spare.
