@@ -141,7 +141,19 @@ static void on_virtual_thread_moved(const void *payload) {
     }
 }
 
+// Debuggers see only linked classes, and take it that the VM's own exceptions are there from the start.
+static void link_common_exceptions(Thread *thread) {
+    static const KnownClass common[] = {KNOWN_NullPointerException,         KNOWN_ClassCastException,
+                                        KNOWN_ArrayStoreException,          KNOWN_ArithmeticException,
+                                        KNOWN_IllegalMonitorStateException, KNOWN_IllegalArgumentException};
+    for (size_t i = 0; i < COUNT_OF(common); i++) {
+        Class *type = known_class(thread, common[i]);
+        if (!type || !class_link(thread, type)) exception_take(thread);
+    }
+}
+
 void debugger_start(Thread *thread) {
+    link_common_exceptions(thread);
     event_listen(EVENT_InstructionReached, on_instruction);
     event_listen(EVENT_NativeStepped, on_native);
     event_listen(EVENT_ExceptionUnwinding, on_exception);

@@ -16,24 +16,42 @@
     REQUIRE(mirror, NULL_POINTER); \
     REQUIRE(object_is_known(jni_object(mirror), KNOWN_Class), INVALID_CLASS)
 
-static void add_module(Module *module, void *references) {
+typedef struct {
+    References references;
+    Table loaders; // whose unnamed module is among them
+} ModuleList;
+
+static void add_object(ModuleList *list, const Module *module) {
     if (module->object->bits && !realm_is_going(&module->loader->realm))
-        references_add(references, heap_load_weak(module->object));
+        references_add(&list->references, heap_load_weak(module->object));
 }
 
-static void add_unnamed_module(Class *type, void *references) {
-    if (type == type->loader->realm.classes) add_module(loader_unnamed_module(type->loader), references);
+static bool is_same(const void *item, const void *key) { return item == key; }
+
+static void add_loader(ModuleList *list, Loader *loader) {
+    uint32_t hash = hash_word((uintptr_t)loader);
+    if (table_find(&list->loaders, hash, is_same, loader)) return;
+    table_insert(&list->loaders, hash, loader);
+    add_object(list, loader_unnamed_module(loader));
 }
+
+static void add_named(Module *module, void *list) {
+    add_object(list, module);
+    add_loader(list, module->loader);
+}
+
+static void add_loader_of(Class *type, void *list) { add_loader(list, type->loader); }
 
 static jvmtiError GetAllModules(jvmtiEnv *jvmti, jint *count, jobject **modules) {
     ENTER(LIVE);
     SCOPED_ARENA(arena);
-    References found = {.thread = thread, .arena = &arena};
+    ModuleList found = {.references = {.thread = thread, .arena = &arena}};
     safepoint_begin(thread);
-    modules_visit(add_module, &found);
-    loader_visit_classes(add_unnamed_module, &found);
+    modules_visit(add_named, &found);
+    loader_visit_classes(add_loader_of, &found);
     safepoint_end(thread);
-    ANSWER_VECTOR(count, modules, found.list);
+    table_release(&found.loaders);
+    ANSWER_VECTOR(count, modules, found.references.list);
 }
 
 static jvmtiError GetNamedModule(jvmtiEnv *jvmti, jobject loader, const char *name, jobject *result) {

@@ -244,6 +244,7 @@ public class Debugging {
             vm = connector.accept(arguments);
             requests = vm.eventRequestManager();
             proceed(VMStartEvent.class);
+            say("at start", vm.classesByName("java.lang.Exception").size(), vm.allModules().stream().filter(module -> module.name() == null).count());
             ClassPrepareRequest preparation = requests.createClassPrepareRequest();
             preparation.addClassFilter("Debuggee");
             preparation.enable();
