@@ -120,6 +120,8 @@ bool query_is_initialized(Compilation *compilation, const Class *type);
 bool query_is_leaf_class(Compilation *compilation, const Class *type);
 bool query_is_leaf_method(Compilation *compilation, const Method *method);
 MethodBody *query_body_to_inline(Compilation *compilation, Method *method);
+// Whether an intrinsic may stand for the method: no agent has changed it, and no debugger stops in it.
+bool query_is_as_shipped(Compilation *compilation, Method *method);
 bool query_has_profile(const Compilation *compilation, const MethodBody *body);
 // Whether the code may test for a class that a weak pointer has led to. If so, the class is leased.
 bool query_guess(Compilation *compilation, const Class *type);

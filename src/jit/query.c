@@ -125,6 +125,14 @@ MethodBody *query_body_to_inline(Compilation *compilation, Method *method) {
     return body;
 }
 
+bool query_is_as_shipped(Compilation *compilation, Method *method) {
+    if (method->access & ACC_NATIVE) return true;
+    const MethodBody *body = method_body(method);
+    if (!body_is_original(body) || (body->stepping_count && !compilation->portable)) return false;
+    assume(compilation, ASSUME_INLINED, body, 0);
+    return true;
+}
+
 bool query_has_profile(const Compilation *compilation, const MethodBody *body) {
     const MethodHistory *history = body->history;
     return history &&

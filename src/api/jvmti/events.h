@@ -45,9 +45,6 @@ bool audience_next(Audience *audience);
     audience.environment->callbacks.Name(&audience.environment->functions, __VA_ARGS__)
 #define POST(own_thread, Name, ...) FOR_AUDIENCE(own_thread, Name) CALL_BACK(Name, __VA_ARGS__)
 
-// Thread.mounted_id, once the thread, virtual or not, has had its last event.
-#define ENDED_THREAD (-1)
-
 // False for the VM's own threads, and while the library moves a virtual thread on or off its carrier.
 static inline bool thread_has_events(const Thread *thread) {
     return thread->current.bits &&

@@ -103,9 +103,12 @@ void records_suspend_virtual(bool are_suspended) {
 }
 
 bool thread_is_alive(const Object *object) {
-    if (!thread_is_virtual(object)) return java_thread_of(object) && java_thread_is_listed(object);
+    const Thread *runner = thread_runner(object);
+    if (!thread_is_virtual(object))
+        return runner && runner->mounted_id != ENDED_PLATFORM_THREAD && java_thread_is_listed(object);
+    if (runner) return runner->mounted_id != ENDED_VIRTUAL_THREAD;
     ThreadStatus status = virtual_thread_status(object);
-    return (status != STATUS_NEW && status != STATUS_TERMINATED) || thread_runner(object);
+    return status != STATUS_NEW && status != STATUS_TERMINATED;
 }
 
 Thread *thread_runner(const Object *object) {

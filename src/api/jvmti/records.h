@@ -81,6 +81,9 @@ void records_suspend_virtual(bool are_suspended);
 static inline bool thread_is_virtual(const Object *object) {
     return object_is_known(object, KNOWN_VirtualThread);
 }
+// Thread.mounted_id, once the thread has had its last event. It no longer counts as alive.
+enum { ENDED_VIRTUAL_THREAD = -1, ENDED_PLATFORM_THREAD = -2 };
+
 bool thread_is_alive(const Object *object);
 // What runs its frames: NULL if it is not alive, or is virtual and not mounted. True only while that is
 // stopped.

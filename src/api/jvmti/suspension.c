@@ -19,7 +19,7 @@ typedef struct {
 // Under jvmti_lock.
 static Duty duty_of(const Thread *target) {
     const Object *object = java_thread_object(target);
-    if (!java_thread_is_listed(object) || target->mounted_id == ENDED_THREAD) return (Duty){0};
+    if (!java_thread_is_listed(object) || target->mounted_id < 0) return (Duty){0};
     const ThreadRecord *record =
         record_with_id(target->mounted_id ? target->mounted_id : thread_id_of(object));
     EventSet events = 0;
@@ -70,11 +70,21 @@ void thread_obey(Thread *thread, int64_t mounted_id) {
     if (duty.is_held != thread->is_held) threads_obey(thread);
 }
 
+// A thread that has been suspended does not end meanwhile.
 void thread_forget(Thread *thread) {
-    mutex_lock(&jvmti_lock);
-    record_tidy(ref_decode(thread->current), true);
-    mutex_unlock(&jvmti_lock);
-    thread_obey(thread, ENDED_THREAD);
+    for (;;) {
+        const Object *object = ref_decode(thread->current);
+        bool is_virtual = thread_is_virtual(object);
+        mutex_lock(&jvmti_lock);
+        bool is_suspended = record_is_suspended(record_find(object), is_virtual);
+        if (!is_suspended) {
+            record_tidy(object, true);
+            thread->mounted_id = is_virtual ? ENDED_VIRTUAL_THREAD : ENDED_PLATFORM_THREAD;
+        }
+        mutex_unlock(&jvmti_lock);
+        if (!is_suspended) return thread_obey(thread, thread->mounted_id);
+        threads_obey(thread);
+    }
 }
 
 // ---- The functions
@@ -99,8 +109,9 @@ static jvmtiError mark_one(jvmtiEnv *jvmti, Thread *thread, jthread subject, boo
     TAKE_LIVE_THREAD(subject);
     if (thread_is_virtual(object)) NEED(can_support_virtual_threads);
     mutex_lock(&jvmti_lock);
-    bool changes = set_suspended(object, is_suspended);
+    bool is_alive = thread_is_alive(object), changes = is_alive && set_suspended(object, is_suspended);
     mutex_unlock(&jvmti_lock);
+    REQUIRE(is_alive, THREAD_NOT_ALIVE);
     return changes        ? JVMTI_ERROR_NONE
            : is_suspended ? JVMTI_ERROR_THREAD_SUSPENDED
                           : JVMTI_ERROR_THREAD_NOT_SUSPENDED;

@@ -290,7 +290,8 @@ static bool call_past_linker(Builder *builder, Call *call) {
 static void call_known(Builder *builder, Call *call) {
     if (call->method->linker && (call_through_linker(builder, call) || call_past_linker(builder, call)))
         return;
-    if (is_intrinsic(call->method)) build_intrinsic(builder, call);
+    if (is_intrinsic(call->method) && query_is_as_shipped(builder->compilation, call->method))
+        build_intrinsic(builder, call);
     Verdict verdict = builder->block ? judge_inlining(builder, call) : (Verdict){false, "intrinsic"};
     report_inlining(builder, call->method, verdict);
     if (!builder->block) return;

@@ -1,5 +1,5 @@
 // Redefined classes: running frames, inlining callers, handles, reflection, traces, refusals and unloading.
-// options: -Xbatch
+// options: -Xbatch -XX:+UnlockDiagnosticVMOptions -XX:DisableIntrinsic=_multiplyHigh
 // agent: Redefining
 import static support.Check.*;
 
@@ -171,6 +171,24 @@ public class Redefining {
         say("restored", OptionalLong.empty(), Optional.empty());
     }
 
+    static long products() {
+        long sum = 0;
+        for (int i = 0; i < 100_000; i++) sum += Math.multiplyHigh(1L << 62, 8);
+        return sum;
+    }
+
+    // HotSpot would go on using its intrinsic, so the options turn that off. Carafe ignores them.
+    static void intrinsic() throws Exception {
+        say("intrinsic", products());
+        byte[] file = support.Loader.bytesOf(Math.class);
+        tool.redefineClasses(new ClassDefinition(Math.class, ClassFile.of().transformClass(ClassFile.of().parse(file),
+            ClassTransform.transformingMethods(method -> method.methodName().equalsString("multiplyHigh"), (method, element) -> {
+                if (element instanceof CodeModel) method.withCode(code -> code.lconst_1().lreturn()); else method.with(element);
+            }))));
+        say("intrinsic", products());
+        tool.redefineClasses(new ClassDefinition(Math.class, file));
+    }
+
     // As tracing agents do, this adds to the code that asks the application loader for a class.
     static void loaders() throws Exception {
         ClassFileTransformer transformer = new ClassFileTransformer() {
@@ -212,6 +230,7 @@ public class Redefining {
         refusals();
         library();
         loaders();
+        intrinsic();
         WeakReference<Class<?>> type = redefineInOwnLoader();
         for (int i = 0; i < 5 && type.get() != null; i++) System.gc();
         say("unloaded", type.get() == null);
