@@ -190,6 +190,7 @@ def stacks(ward: Ward) -> None:
         dump = json.loads((ward.folder / f"all {patient.pid}.json").read_text())["threadDump"]
         names = {thread["name"] for each in dump["threadContainers"] for thread in each["threads"]}
         assert names >= {"main", "left", "parked"}, names
+        (ward.folder / f".attach_pid{patient.pid}").touch()  # as a killed tool leaves it
         patient.process.send_signal(signal.SIGQUIT)
         expect(patient.read_until("Found 1 deadlock"), r'^"right".*BLOCKED')
 

@@ -19,6 +19,7 @@
 #define PART_COUNT (2 + ATTACH_ARGUMENT_COUNT)
 #define REQUEST_SIZE_LIMIT (256 * KIB)
 #define REQUEST_SECONDS 10 // of silence, after which half a request is dropped
+#define REPLY_SECONDS 600  // for which a tool may read nothing
 #define CONNECTION_LIMIT 32
 #define STATUS_FAILED (-1)
 #define STATUS_WRONG_VERSION 101
@@ -40,6 +41,8 @@ static struct sockaddr_un socket_address(pid_t process, const char *suffix) {
 // ---- One connection
 
 static void reply(int connection, int status, Text text) {
+    setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = REPLY_SECONDS},
+               sizeof(struct timeval));
     dprintf(connection, "%d\n", status);
     os_write_all(connection, text.bytes, text.length);
 }
@@ -75,7 +78,6 @@ static void answer(int connection, Arena *arena, const char *parts[PART_COUNT]) 
     Request request = {.arena = arena, .out = memory_stream_open(&text), .thread = thread_attach()};
     int status = attach_run(&request, parts[1], parts + 2);
     java_thread_exit(request.thread);
-    diagnostics_refresh(request.thread); // the next tool may look for the effect
     thread_detach(request.thread);
     reply(connection, status, memory_stream_close(&text, arena));
 }
@@ -150,21 +152,32 @@ static void prepare(void) {
 }
 
 // Those who clean /tmp take the sockets of old processes too, so it may have to be made again.
-void attach_listen(void) {
+bool attach_listen(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (options.disable_attach) return;
+    if (options.disable_attach) return false;
     pthread_once(&once, prepare);
     mutex_lock(&lock);
-    if (listening < 0 || access(socket_address(getpid(), "").sun_path, F_OK) != 0) {
+    bool is_missing = listening < 0 || access(socket_address(getpid(), "").sun_path, F_OK) != 0;
+    if (is_missing) {
         if (listening >= 0) shutdown(listening, SHUT_RDWR);
         listening = open_socket();
     }
     mutex_unlock(&lock);
+    return is_missing;
+}
+
+// Where containers share the folder, a living VM in another may have the same id.
+static bool is_abandoned(const struct sockaddr_un *address) {
+    int probe = socket(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    bool is_refused = connect(probe, address, sizeof *address) != 0 && errno == ECONNREFUSED;
+    close(probe);
+    return is_refused;
 }
 
 void attach_remove_stale_socket(pid_t process) {
     mutex_lock(&lock);
-    if (process != getpid() || listening < 0) unlink(socket_address(process, "").sun_path);
+    struct sockaddr_un address = socket_address(process, "");
+    if ((process != getpid() || listening < 0) && is_abandoned(&address)) unlink(address.sun_path);
     mutex_unlock(&lock);
 }
 
@@ -176,8 +189,7 @@ static bool has_knocked_in(const char *folder) {
 }
 
 void diagnostics_answer_quit(Thread *thread) {
-    if (!options.disable_attach && (has_knocked_in(".") || has_knocked_in(TOOLS_FOLDER)))
-        attach_listen();
-    else
+    // A tool that was killed leaves its file, which must not swallow every later signal.
+    if (!((has_knocked_in(".") || has_knocked_in(TOOLS_FOLDER)) && attach_listen()))
         thread_dump_to_output(thread);
 }

@@ -8,8 +8,8 @@
 #include "diagnostics/commands.h"
 #include "jdk/diagnostics.h"
 
-// Any RUNNING thread. Does nothing if the socket is there, or attaching is disabled.
-void attach_listen(void);
+// Any RUNNING thread. Returns false, having done nothing, if the socket is there, or attaching is disabled.
+bool attach_listen(void);
 
 // Removes the socket that a killed VM with that id has left.
 void attach_remove_stale_socket(pid_t process);

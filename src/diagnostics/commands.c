@@ -3,11 +3,14 @@
 
 #include "base/buffer.h"
 #include "base/log_file.h"
+#include "jdk/diagnostics.h"
 #include "loader/invoke.h"
 #include "runtime/java_thread.h"
+#include "thread/safepoint.h"
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 
 enum { LOW, MEDIUM, HIGH };
@@ -81,10 +84,25 @@ void request_print_bytes(Request *request, Value bytes) {
     fwrite(ARRAY_ELEMENTS(char, array), 1, (size_t)array_length(array), request->out);
 }
 
+enum { JAVA_AWAITED = 1, JAVA_ADMITTED };
+static _Atomic uint32_t admits_java;
+
+void diagnostics_admit_java(void) {
+    if (atomic_exchange(&admits_java, JAVA_ADMITTED) == JAVA_AWAITED) futex_wake(&admits_java, INT_MAX);
+}
+
+static void await_boot(Thread *thread) {
+    thread_become_safe(thread);
+    atomic_compare_exchange_strong(&admits_java, &(uint32_t){0}, JAVA_AWAITED);
+    while (admits_java != JAVA_ADMITTED) futex_wait(&admits_java, JAVA_AWAITED, NO_DEADLINE);
+    thread_become_running(thread);
+}
+
 // Agents expect the context loader that the main thread started with.
 bool request_enter_java(Request *request) {
     Thread *thread = request->thread;
     if (thread->object.bits) return true;
+    await_boot(thread);
     if (!java_thread_attach(thread, handle_new(thread, java_thread_system_group()), "Attach Listener", true))
         return false;
     Value loader =

@@ -139,6 +139,16 @@ bool diagnostics_refresh(Thread *thread) {
     return file >= 0;
 }
 
+static void keep_refreshing(Thread *thread, UNUSED void *argument) {
+    while (diagnostics_refresh(thread)) {
+        thread_become_safe(thread);
+        usleep(DIAGNOSTICS_PERIOD_NANOS / 1000);
+        thread_become_running(thread);
+    }
+}
+
+void diagnostics_begin(Thread *thread) { thread_start(thread, "Counters", 0, keep_refreshing, NULL); }
+
 // ---- Another VM's file
 
 // A process in a container names its file by the id that it has there, which is the last of its ids.

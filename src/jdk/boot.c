@@ -212,6 +212,7 @@ static void boot_library(Thread *thread) {
     if (options.agents.count) agents_start(thread);
     invoke_static(thread, KNOWN_System, "initPhase3", "()V");
     check(thread);
+    diagnostics_admit_java();
     agents_initialize(thread);
 }
 

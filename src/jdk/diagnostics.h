@@ -11,9 +11,13 @@
 // SIGQUIT: a tool knocks, or the user wants a thread dump.
 void diagnostics_answer_quit(Thread *thread);
 
-// Shows the VM to tools, or brings what they see up to date. Any RUNNING thread. Returns whether to call
-// again after each period.
+// After the first period: starts the thread that does the next for ever, since that may wait for a disk.
+void diagnostics_begin(Thread *thread);
+// Shows the VM to tools, or brings what they see up to date. Any RUNNING thread. False if there is no file.
 bool diagnostics_refresh(Thread *thread);
+
+// Until the library has booted, requests that run Java code wait.
+void diagnostics_admit_java(void);
 
 // In jdk/: starts the dispatcher, unless it runs.
 void signals_start_dispatcher(void);

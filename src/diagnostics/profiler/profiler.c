@@ -14,6 +14,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define NANOS_PER_MILLI 1000000L
@@ -98,13 +99,13 @@ static void for_each_listener(void (*apply)(EventKind, EventListener *)) {
 }
 
 // Returns NULL, or why it cannot. `stacks_path` may be NULL.
-static const char *start(Arena *arena, const char *stacks_path) {
+static const char *start(Arena *arena, const char *stacks_path, bool overwrites) {
     struct sigaction present,
         action = {.sa_sigaction = take_sample, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
     sigaction(SIGPROF, NULL, &present);
     if (present.sa_handler != SIG_DFL && present.sa_handler != SIG_IGN && present.sa_sigaction != take_sample)
         return "Another profiler handles SIGPROF";
-    if (stacks_path && !(stacks_file = fopen(stacks_path, "we")))
+    if (stacks_path && !(stacks_file = fopen(stacks_path, overwrites ? "we" : "wex")))
         return arena_format(arena, "Cannot write %s: %s", stacks_path, strerror(errno));
     if (!slots) {
         uint32_t count = SLOTS_PER_PROCESSOR * (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
@@ -154,7 +155,7 @@ static void keep_up_for_ever(Thread *thread, UNUSED void *argument) { keep_up(th
 
 bool profiler_initialize(Thread *thread) {
     SCOPED_ARENA(arena);
-    const char *problem = start(&arena, log_expand_pattern(&arena, options.profile));
+    const char *problem = start(&arena, log_expand_pattern(&arena, options.profile), true);
     if (!problem && !thread_start(thread, "Profiler", 0, keep_up_for_ever, NULL))
         problem = "Cannot start the profiler's thread";
     if (problem) fprintf(stderr, "Carafe: %s\n", problem);
@@ -177,8 +178,13 @@ static const char *new_file_path(Request *request, const char *parameter) {
 
 static void inspect(Request *request, const RecorderSettings *settings, const char *stacks_path,
                     int64_t seconds) {
+    // The file is made anew, so that no link is followed.
+    struct stat present;
+    if (stacks_path && request_flag(request, "-overwrite") && lstat(stacks_path, &present) == 0 &&
+        (S_ISREG(present.st_mode) || S_ISLNK(present.st_mode)))
+        unlink(stacks_path);
     // Under -XX:Profile, samples reach the recorder anyway.
-    const char *problem = options.profile ? NULL : start(request->arena, stacks_path);
+    const char *problem = options.profile ? NULL : start(request->arena, stacks_path, false);
     if (problem) return request_refuse(request, "%s", problem);
     char *error = NULL;
     bool has_begun = recorder_start(request->thread, settings, &error);

@@ -1,5 +1,5 @@
 // Signals that Java code handles. A handler may do next to nothing, so it counts the signal and wakes the
-// dispatcher, which calls Signal.dispatch. It also keeps what tools see up to date, and is a bare OS thread
+// dispatcher, which calls Signal.dispatch. It also shows the VM to tools in time, and is a bare OS thread
 // until it first has something to do.
 #include "base/options.h"
 #include "jdk/diagnostics.h"
@@ -69,11 +69,12 @@ static void *run_dispatcher(UNUSED void *argument) {
     int number = await_signal(deadline);
     thread_set_os_name("Signal Dispatcher");
     for (Thread *thread = thread_attach();; thread_become_running(thread)) {
-        if (number)
+        if (number) {
             dispatch(thread, number);
-        else
-            deadline =
-                diagnostics_refresh(thread) ? os_monotonic_nanos() + DIAGNOSTICS_PERIOD_NANOS : NO_DEADLINE;
+        } else {
+            diagnostics_begin(thread);
+            deadline = NO_DEADLINE;
+        }
         thread_become_safe(thread);
         number = await_signal(deadline);
     }
