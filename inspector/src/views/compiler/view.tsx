@@ -1,5 +1,5 @@
 // The Compiler view: tiers, deoptimizations, the warm cache and native methods.
-import { sum } from "d3-array";
+
 import { Card, Facts, useSearch } from "../../parts/layout";
 import { MethodLink } from "../../parts/links";
 import { EventTable, numeric } from "../../parts/table";
@@ -57,7 +57,7 @@ function WarmCache() {
       <Facts
         facts={{
           "Methods from the cache": count(totals.warmCompilations),
-          "Their code": bytes(sum(warmCompilations, ({ size }) => size)),
+
           "Compiled in this run": count(totals.compilations - totals.warmCompilations),
           "Classes from the boot image": `${count(totals.classesFromImage)} of ${count(totals.classesLoaded)}`,
         }}
