@@ -375,7 +375,14 @@ def serve_until_it_has_learned(room: Room, *options: str) -> None:
         assert server.poll() is None
         time.sleep(0.1)
     shutil.copytree(room.cache, room.folder / "early")
-    assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
+    # What it learns afterwards waits for a builder that is still at work.
+    with room.store().with_suffix(".new").open("w") as draft:
+        fcntl.flock(draft, fcntl.LOCK_EX)
+        first = room.store().stat().st_ino
+        assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
+    for builder in builders():
+        os.waitpid(builder, 0)
+    assert room.store().stat().st_ino != first
 
 
 def an_idle_server_teaches_it_without_exiting(room: Room) -> None:

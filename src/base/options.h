@@ -94,7 +94,7 @@
     \
     X(WarmCache,                 warm_cache,                FLAG,   true,  "Start with the code that earlier runs have left, and add to it") \
     X(WarmCacheDir,              warm_cache_folder,         STRING, NULL,  "Where; by default carafe in $XDG_CACHE_HOME or ~/.cache") \
-    X(WarmCacheSize,             warm_cache_size,           SIZE,   268435456, "The limit of that folder; one program gets a quarter at most") \
+    X(WarmCacheSize,             warm_cache_size,           SIZE,   1073741824, "The limit of that folder; one program gets a quarter at most") \
     X(WarmCacheInBackground,     warm_cache_in_background,  FLAG,   true,  "Add to it after the program has ended; otherwise the end waits") \
     \
     X(Inspect,                   inspect,                   STRING, NULL,  "Record the run, and write the inspector's page to this file (carafe inspect)") \

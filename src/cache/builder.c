@@ -30,6 +30,7 @@
 #define LEAST_FREE_SPACE (64 * MIB)
 // No one program pushes all the others out.
 #define SHARE_OF_FOLDER 4
+#define RETRY_MICROSECONDS 20000
 #define PROGRESS_STEP 64
 
 // The only descriptors that it keeps, after the standard three.
@@ -119,7 +120,7 @@ typedef struct {
     Folder folder;
     const ColdMethods *methods;
     Classes classes;
-    int draft, parent; // descriptors
+    int draft, parent; // descriptors; no draft while another builder has it
     bool run_goes_on;
 } Job;
 
@@ -152,13 +153,23 @@ static bool build(const Job *job) {
     return store_write(&writer, DRAFT_DESCRIPTOR, program.name);
 }
 
+// The alarm ends the wait.
+static void await_draft(const Folder *folder) {
+    int draft;
+    while ((draft = folder_claim_draft(folder, program.id)) < 0) usleep(RETRY_MICROSECONDS);
+    dup2(draft, DRAFT_DESCRIPTOR);
+    close(draft);
+}
+
 static _Noreturn void run_builder(Job job) {
     forget_signals();
     let_go_of_vm();
     prctl(PR_SET_NAME, "carafe-cache");
     // Not a session of its own: Linux would give that a full share of the processor, whatever its priority.
     if (options.warm_cache_in_background) setpgid(0, 0);
-    if (!keep_only_own_descriptors(job.folder.descriptor, job.draft, job.parent)) _exit(1);
+    if (!keep_only_own_descriptors(job.folder.descriptor, job.draft >= 0 ? job.draft : job.folder.descriptor,
+                                   job.parent))
+        _exit(1);
     // A program that goes on is to have no child that it did not start.
     if (job.run_goes_on && _Fork() != 0) _exit(0);
     alarm(LIFE_SECONDS);
@@ -167,6 +178,7 @@ static _Noreturn void run_builder(Job job) {
         give_way();
     }
     job.folder.descriptor = FOLDER_DESCRIPTOR;
+    if (job.draft < 0) await_draft(&job.folder);
     FileName draft_name = file_name(program.id, DRAFT_SUFFIX);
     if (!build(&job) || renameat(FOLDER_DESCRIPTOR, draft_name.text, FOLDER_DESCRIPTOR,
                                  file_name(program.id, STORE_SUFFIX).text) != 0)
@@ -190,7 +202,10 @@ bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods, bo
     if (!folder_create(folder)) return decline("the folder cannot be used");
     if (!has_free_space(folder) || metaspace_is_nearly_gone()) return decline("there is too little room");
     int draft = folder_claim_draft(folder, program.id), ends[2];
-    if (draft < 0) return decline("the folder is read-only, or another builder is at work");
+    // A server's own earlier builder must not cost it all that it has learned since.
+    static bool has_forked;
+    if (draft < 0 && (run_goes_on || !has_forked))
+        return decline("the folder is read-only, or another builder is at work");
     if (pipe2(ends, O_CLOEXEC) != 0) {
         close(draft);
         return decline("there are too many open files");
@@ -207,6 +222,7 @@ bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods, bo
     while (read(ends[0], &(char){0}, 1) < 0 && errno == EINTR) continue;
     close(ends[0]);
     if (child < 0) return decline("the system refuses another process");
+    has_forked = true;
     if (run_goes_on || !options.warm_cache_in_background) waitpid(child, NULL, 0);
     log_print(LOG_CACHE, LEVEL_INFO, "A builder was started for %u methods", methods->count);
     return true;

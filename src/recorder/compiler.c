@@ -107,6 +107,9 @@ static void write_inlining(Json *json, const MethodCompiledEvent *event, bool is
     *used += json->length - before;
 }
 
+// The compiler collects them only for a listener, and then passes them with the compilation too.
+void want_inlining_decisions(UNUSED const InliningDecidedEvent *event) {}
+
 void record_compilation(const MethodCompiledEvent *event) {
     recording.totals.compilations += !event->failure;
     recording.totals.warm_compilations += event->gear == WARM_TIER;

@@ -55,7 +55,7 @@
     X(MarkingAdvanced, record_marking)        X(NativeBound, record_binding) \
     X(MethodCompiled, record_compilation)     X(CodeInvalidated, record_invalidation) \
     X(FrameDeoptimized, record_deoptimization) X(JavaThreadStarted, record_thread_start) \
-    X(ClassRedefined, record_redefinition)
+    X(ClassRedefined, record_redefinition)    X(InliningDecided, want_inlining_decisions)
 
 // The files that keep state. At the end, in a pause, each writes out what is left and forgets it all.
 #define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(sources) X(names)

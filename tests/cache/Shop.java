@@ -1,5 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -34,12 +36,14 @@ public class Shop {
         if (Boolean.getBoolean("halt")) Runtime.getRuntime().halt(3);
     }
 
-    // Idles, and then needs what is in its heap again.
+    // Idles, and then does new work and needs what is in its heap again.
     static void serve() throws IOException {
         int[] numbers = IntStream.range(0, Integer.getInteger("ballast", 1)).toArray();
         int before = java.util.Arrays.hashCode(numbers);
         if (numbers.length > 1) System.gc();
         pause();
+        for (int i = 0; i < 2000; i++)
+            ZonedDateTime.parse("2020-02-02T10:00Z").plusDays(i).format(DateTimeFormatter.RFC_1123_DATE_TIME);
         if (ProcessHandle.current().children().findAny().isEmpty() && java.util.Arrays.hashCode(numbers) == before)
             System.out.println("no children, and the same sum");
     }

@@ -109,8 +109,7 @@ Verdict judge_inlining(Builder *builder, const Call *call) {
 }
 
 void report_inlining(Builder *builder, const Method *callee, Verdict verdict) {
-    if (LIKELY(!event_has_listener[EVENT_InliningDecided] && !event_has_listener[EVENT_MethodCompiled]))
-        return;
+    if (LIKELY(!event_has_listener[EVENT_InliningDecided])) return;
     Compilation *compilation = builder->compilation;
     int depth = 0;
     for (const Frame *frame = builder->frame->caller; frame; frame = frame->caller) depth++;
