@@ -194,6 +194,10 @@ static void set_add(Loader *owner, MetaTable *set, Module *module) {
 }
 
 bool module_reads(const Module *from, const Module *to) {
+    // The library is told so too, but another thread may run a transformed class sooner.
+    if (from->is_transformed && !module_is_named(to) &&
+        (to->loader == boot_loader || to->loader == application_loader))
+        return true;
     if (from == to || to == java_base || !module_is_named(from)) return true;
     return (!module_is_named(to) && from->reads_all_unnamed) || set_contains(&from->reads, to);
 }

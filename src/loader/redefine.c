@@ -117,6 +117,8 @@ static void switch_version(const Redefinition *request, const ClassVersion *vers
     Class *type = request->type;
     class_keep_untransformed_file(type, request->file.untransformed);
     type->version = version;
+    type->rarities->failed_resolutions.slots =
+        NULL; // a pool that is used again gets another try, as a new one would
     for (int number = 0; number < type->method_count; number++) {
         Method *method = &type->methods[number];
         MethodBody *old = method->body;

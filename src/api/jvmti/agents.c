@@ -153,9 +153,12 @@ const char *agent_attach(Thread *thread, Arena *arena, const char *library, bool
             "release\n",
             library);
     char *text = agent_options ? arena_copy_text(arena, text_of(agent_options)) : NULL;
+    static BlockingLock one_at_a_time; // as agents are used to
+    blocking_lock(thread, &one_at_a_time);
     AgentCall call = agent_call_begin(thread);
     jint code = on_attach(&java_vm, text, NULL);
     agent_call_end(&call);
+    blocking_unlock(&one_at_a_time);
     if (code == JNI_OK && is_new) keep_library(handle, NULL);
     return arena_format(arena, "return code: %d\n", code);
 }

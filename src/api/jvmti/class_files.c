@@ -76,6 +76,44 @@ static jvmtiError error_of(RedefinitionFault fault) {
     return errors[fault];
 }
 
+// From reading a class's file until the switch, no other thread may redefine it, or one of the two would be
+// lost.
+typedef struct Claim {
+    Thread *thread;
+    const Redefinition *requests;
+    jint count;
+    struct Claim *next;
+} Claim;
+
+static BlockingLock claims_lock;
+static BlockingCondition claim_ended;
+static Claim *claims;
+
+static bool is_contested(const Claim *claim) {
+    for (const Claim *other = claims; other; other = other->next)
+        for (jint i = 0; i < other->count && other->thread != claim->thread; i++)
+            for (jint j = 0; j < claim->count; j++)
+                if (other->requests[i].type == claim->requests[j].type) return true;
+    return false;
+}
+
+static void begin_claim(Claim *claim) {
+    blocking_lock(claim->thread, &claims_lock);
+    while (is_contested(claim)) blocking_wait(claim->thread, &claim_ended, &claims_lock);
+    claim->next = claims;
+    claims = claim;
+    blocking_unlock(&claims_lock);
+}
+
+static void end_claim(Claim *claim) {
+    blocking_lock(claim->thread, &claims_lock);
+    Claim **link = &claims;
+    while (*link != claim) link = &(*link)->next;
+    *link = claim->next;
+    blocking_notify_all(&claim_ended);
+    blocking_unlock(&claims_lock);
+}
+
 // A definition without bytes is retransformed.
 static jvmtiError redefine(Thread *thread, jint count, const jvmtiClassDefinition *definitions) {
     HANDLE_SCOPE(thread);
@@ -86,6 +124,8 @@ static jvmtiError redefine(Thread *thread, jint count, const jvmtiClassDefinitio
         REQUIRE(class_is_modifiable(type), UNMODIFIABLE_CLASS);
         requests[i].type = type;
     }
+    __attribute__((cleanup(end_claim))) Claim claim = {thread, requests, .count = count};
+    begin_claim(&claim);
     for (jint i = 0; i < count; i++) {
         const Class *type = requests[i].type;
         Text given = {(const char *)definitions[i].class_bytes,

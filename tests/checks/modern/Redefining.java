@@ -189,6 +189,29 @@ public class Redefining {
         tool.redefineClasses(new ClassDefinition(Math.class, file));
     }
 
+    // The earlier request is slow, and must not undo the later one.
+    static void racing() throws Exception {
+        Semaphore begun = new Semaphore(0);
+        Thread main = Thread.currentThread();
+        ClassFileTransformer transformer = new ClassFileTransformer() {
+            @Override public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                if (old != Plain0.class) return null;
+                if (Thread.currentThread() == main) return file("Plain", 1);
+                begun.release();
+                LockSupport.parkNanos(200_000_000);
+                return null;
+            }
+        };
+        tool.addTransformer(transformer, true);
+        Thread slow = start(() -> tool.retransformClasses(Plain0.class));
+        begun.acquire();
+        tool.retransformClasses(Plain0.class);
+        slow.join();
+        say("racing", new Plain0().f());
+        tool.removeTransformer(transformer);
+        tool.retransformClasses(Plain0.class);
+    }
+
     // As tracing agents do, this adds to the code that asks the application loader for a class.
     static void loaders() throws Exception {
         ClassFileTransformer transformer = new ClassFileTransformer() {
@@ -231,6 +254,7 @@ public class Redefining {
         library();
         loaders();
         intrinsic();
+        racing();
         WeakReference<Class<?>> type = redefineInOwnLoader();
         for (int i = 0; i < 5 && type.get() != null; i++) System.gc();
         say("unloaded", type.get() == null);
