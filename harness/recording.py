@@ -9,6 +9,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -146,7 +147,8 @@ class Room:
 
 
 def test_streams_and_status_are_the_programs(room: Room) -> None:
-    room.path.write_text("an older page that anybody can read")
+    room.inspect("Subjects", "nothing")
+    room.path.chmod(0o644)
     assert room.carafe("inspect", "Subjects", "echo", "--help", "-o", given="in\n", status=7) == "in\n"
     own, note = room.last.stderr.splitlines()
     assert own == "to standard error"
@@ -169,7 +171,48 @@ def test_page_is_written_after_an_interrupt(room: Room) -> None:
     with room.start(room.home / "bin/carafe", "inspect", "--steps", 100, "Subjects", "spin") as process:
         process.send_signal(signal.SIGINT)
         assert process.wait(TIMEOUT) == 130
-    assert Page(room.path)["run"]["status"] == 130
+    run = Page(room.path)["run"]
+    assert (run["status"], run["exitedBy"]) == (130, "SIGINT handler")
+
+
+def test_how_a_run_ended(room: Room) -> None:
+    run = room.inspect("Subjects", "halt", status=130)["run"]
+    assert (run["status"], run["exitedBy"]) == (130, "main")
+    page = room.inspect("Subjects$Broken", status=1)
+    (uncaught,) = page["run"]["uncaught"]
+    assert (page.class_name(uncaught), uncaught["main"]) == ("java.lang.ExceptionInInitializerError", True)
+    page = room.inspect("--no-steps", "Subjects", "failEverywhere", status=1)
+    assert "uncaught" in page.left_out()
+    assert [each for each in page["run"]["uncaught"] if "main" in each] == page["run"]["uncaught"][-1:]
+
+
+def test_a_trace_that_nobody_reads_can_be_ended(room: Room) -> None:
+    command = [room.home / "bin/carafe", "trace", "Subjects", "spin"]
+    with subprocess.Popen(jdk.as_words(command), env=room.environment, stdout=subprocess.PIPE) as process:
+        try:
+            assert process.stdout
+            assert process.stdout.readline()
+            time.sleep(0.5)  # for the pipe to fill
+            process.terminate()
+            assert process.wait(30) == 143
+        finally:
+            process.kill()
+
+
+def test_ended_threads_take_no_memory(room: Room) -> None:
+    room.inspect("--no-steps", "-Xint", "-Xms8m", "-Xmx8m", "-XX:+AlwaysPreTouch", "Subjects", "threads")
+    before, after = map(int, room.last.stdout.split())
+    assert after - before < 2048, (before, after)
+
+
+def test_a_source_must_be_of_the_classs_package(room: Room) -> None:
+    source = room.folder / "Main.java"
+    source.write_text("package q;\nclass Main { public static void main(String[] arguments) {} }")
+    jdk.compile_java([source], room.folder / "out")
+    assert len(room.inspect("-cp", "out", "q.Main")["sources"]) == 1
+    for other in ("class Main {}", "package q.r;\nclass Main {}"):
+        source.write_text(other)
+        assert room.inspect("-cp", "out", "q.Main")["sources"] == []
 
 
 def test_a_running_vm_is_recorded_again_and_again(room: Room) -> None:
@@ -187,9 +230,13 @@ def test_a_running_vm_is_recorded_again_and_again(room: Room) -> None:
 def test_bad_requests_are_refused_before_the_program_runs(room: Room) -> None:
     (room.folder / "kept").write_text("kept")
     (room.folder / "link").symlink_to("kept")
+    (room.folder / "locked").touch(0o444)
     for words, status, cause in [
         (["inspect", "-o", "missing/run.html", "Interning"], 1, "No such file"),
         (["inspect", "-o", "link", "Interning"], 1, "not a plain file"),
+        (["inspect", "-o", "kept", "Interning"], 1, "not an earlier page"),
+        (["inspect", "-o", "locked", "Interning"], 1, "read-only"),
+        (["inspect", "-o", "n" * 250, "Interning"], 1, "too long"),
         (["inspect", "-o", ".", "Interning"], 1, "not a plain file"),
         (["inspect", "--steps", "-1", "Interning"], 1, "outside the allowed range"),
         (["inspect", "--steps", "many", "Interning"], 1, "InspectSteps=many"),
@@ -202,7 +249,7 @@ def test_bad_requests_are_refused_before_the_program_runs(room: Room) -> None:
     ]:
         assert room.carafe(*words, status=status) == ""
         assert cause in room.last.stderr, room.last.stderr
-    assert sorted(each.name for each in room.folder.iterdir()) == ["kept", "link"]
+    assert sorted(each.name for each in room.folder.iterdir()) == ["kept", "link", "locked"]
     assert (room.folder / "link").read_text() == "kept"
 
 
@@ -214,6 +261,7 @@ def test_the_programs_text_stays_text(room: Room) -> None:
     template = (room.home / "lib/inspector.html").read_text()
     assert PART.sub("", page.text) == template.replace("<!--RECORDING-->", "")
     assert "\x1b" not in room.carafe("trace", "Subjects", "markup")
+    assert '"\\u0000\\u009b\\ud800 \U0001f377\u00e9"' in room.carafe("trace", "Subjects", "controls")
 
 
 def test_layout_agrees_with_unsafe(room: Room) -> None:
@@ -253,7 +301,7 @@ def test_every_step_of_a_sum(room: Room) -> None:
 def test_kinds_of_values_and_listings(room: Room) -> None:
     page = room.inspect("Subjects", "kinds")
     frames = page.frames_of("Subjects.kinds")
-    assert frames[-1]["locals"][:6] == ["true", "'x'", "0.1f", "1e+100", "^", "501"]
+    assert frames[-1]["locals"][:6] == ["true", "'x'", "0.1f", "1.0E100", "^", "501"]
     assert [frame["bci"] for frame in frames] == sorted({frame["bci"] for frame in frames})
     assert all("locked" in frame for frame in frames)
     assert len(page.frames_of("Subjects.nothing")) == 1
@@ -269,6 +317,32 @@ def test_kinds_of_values_and_listings(room: Room) -> None:
         )
         for each in listing["code"]
     ] == [(bci, name, " ".join(operands.split())) for bci, name, operands in expected]
+
+
+def test_reals_are_written_as_java_does(room: Room) -> None:
+    values = room.inspect("Subjects", "reals").frames_of("Subjects.reals")[-1]["locals"]
+    assert [each for each in values if each != "^"] == room.last.stdout.split()
+
+
+def test_a_store_is_seen_in_an_object_that_leaves_reach(room: Room) -> None:
+    page = room.inspect("Subjects", "store")
+    box = page.states_of("Subjects$Box")[-1]
+    assert box["values"] == ["5"]
+    in_reach: set[int] = set()
+    for step in page.steps():
+        in_reach ^= set(step.get("turned", []))
+        assert in_reach >= {each["id"] for each in step.get("objects", [])}
+    assert box["id"] not in in_reach
+
+
+def test_each_part_names_its_threads_last_steps(room: Room) -> None:
+    page = room.inspect("Subjects", "waitForWorker")
+    assert len(page["stepParts"]) > 2
+    for number, part in enumerate(page["stepParts"]):
+        steps = enumerate(page.parts[f"steps/{number}"], part["first"])
+        assert {each["thread"]: each["step"] for each in part["lastSteps"]} == {
+            step["thread"]: index for index, step in steps
+        }
 
 
 def test_frames_of_deep_and_virtual_threads(room: Room) -> None:

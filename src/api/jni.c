@@ -2,6 +2,7 @@
 #include "api/jni_functions.h"
 
 #include "api/invocation.h"
+#include "base/events.h"
 #include "base/options.h"
 #include "jdk/libraries.h"
 #include "loader/invoke.h"
@@ -150,6 +151,9 @@ void jni_ExceptionDescribe(JNIEnv *environment) {
     if (!exception_pending(thread)) return;
     HANDLE_SCOPE(thread);
     SCOPED_ARENA(arena);
+    // This is how the launcher reports that the main class's initializer has thrown.
+    StackWalk walk = stack_walk(thread);
+    if (!stack_next_method(&walk)) EVENT(ExceptionUncaught, ref_decode(thread->exception));
     Handle exception = handle_new(thread, exception_take(thread));
     Object *java_thread = ref_decode(thread->current);
     Object *name = java_thread ? KNOWN_REFERENCE(java_thread, Thread, name) : NULL;

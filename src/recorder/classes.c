@@ -20,6 +20,11 @@ typedef VECTOR(Work) Works;
 
 static Works *current_works(void) { return entry_of(ENTRY_WORKS, current_thread->id, sizeof(Works)); }
 
+void classes_end_thread(uint64_t id) {
+    Works *works = entry_retire(ENTRY_WORKS, id);
+    if (works) works->count = 0;
+}
+
 // ---- Triggers
 
 static bool only_passes_it_on(const Method *method) {

@@ -10,6 +10,7 @@
 
 #define STACK_DEPTH 8
 #define THREAD_LIMIT 10000
+#define MAIN_THREAD_ID 1 // it has created the VM
 
 typedef struct {
     int id;
@@ -263,12 +264,19 @@ void record_thread_start(const JavaThreadStartedEvent *event) {
 
 void record_thread_end(const ThreadEndedEvent *event) {
     KnownThread *known = entry_find(ENTRY_THREAD, event->id);
-    if (known) known->to = os_uptime_nanos();
+    classes_end_thread(event->id);
+    requests_end_thread(event->id);
+    sites_end_thread(event->id);
+    if (!known) return;
+    known->to = os_uptime_nanos();
+    steps_end_thread(known->id);
 }
 
 void record_uncaught(const ExceptionUncaughtEvent *event) {
-    Json *json = record_now(LIST_UNCAUGHT);
-    if (!json) return;
+    bool is_in_main = current_thread->id == MAIN_THREAD_ID;
+    if (!list_has_room(LIST_UNCAUGHT, is_in_main)) return;
+    Json *json = record_open_at(LIST_UNCAUGHT, moment_now());
+    json_flag(json, "main", is_in_main);
     const Object *message = KNOWN_REFERENCE(event->exception, Throwable, detailMessage);
     json_number(json, "thread", thread_id(current_thread));
     json_number(json, "class", class_id(object_class(event->exception)));

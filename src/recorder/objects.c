@@ -220,16 +220,39 @@ typedef struct {
     struct {
         Followed *followed;
         int jdk_depth;
+        bool is_new; // the step before did not reach it
     } items[REACHED_LIMIT];
     uint32_t count;
 } Reached;
 
+// By the step before, and in which part.
+static Reached last_reached;
+static int last_part;
+
 static void reach(Reached *reached, Followed *followed, int jdk_depth) {
     if (!followed || followed->reached_at > recording.totals.steps || reached->count == REACHED_LIMIT) return;
+    reached->items[reached->count].is_new = followed->reached_at != recording.totals.steps;
     followed->reached_at = recording.totals.steps + 1;
     bool is_array = object_class(ref_decode(followed->object))->component;
     reached->items[reached->count].followed = followed;
     reached->items[reached->count++].jdk_depth = followed->is_own ? 0 : jdk_depth + !is_array;
+}
+
+// The objects that have come into reach or gone out of it. A part begins with none in reach.
+static void write_turned(Json *json, const Reached *reached, int part) {
+    bool is_first = part != last_part || recording.totals.steps == 0;
+    int ids[2 * REACHED_LIMIT], count = 0;
+    for (uint32_t i = 0; i < reached->count; i++)
+        if (is_first || reached->items[i].is_new) ids[count++] = reached->items[i].followed->id;
+    for (uint32_t i = 0; !is_first && i < last_reached.count; i++)
+        if (last_reached.items[i].followed->reached_at == recording.totals.steps)
+            ids[count++] = last_reached.items[i].followed->id;
+    last_reached = *reached;
+    last_part = part;
+    if (count == 0) return;
+    json_open(json, "turned", '[');
+    for (int i = 0; i < count; i++) json_number(json, NULL, ids[i]);
+    json_close(json, ']');
 }
 
 void write_reached_objects(Json *json, const FollowedList *roots, int part) {
@@ -254,4 +277,5 @@ void write_reached_objects(Json *json, const FollowedList *roots, int part) {
         }
     }
     if (is_open) json_close(json, ']');
+    write_turned(json, &reached, part);
 }

@@ -5,26 +5,60 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <libgen.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define TEMPLATE "lib/inspector.html"
 #define MARKER "<!--RECORDING-->"
+#define PART_START "<script type=\"application/gzip\" data-part=\""
+// A page's first part follows its style, well within this.
+#define HEAD_SIZE (256 * KIB)
 
 static const char *cannot_write(Arena *arena, const char *path, const char *why) {
     return arena_format(arena, "Cannot write %s: %s", path, why);
 }
 
-const char *page_check(Arena *arena, const char *path) {
+static bool is_page(const char *path) {
+    SCOPED_ARENA(arena);
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    char *head = arena_allocate_raw(&arena, HEAD_SIZE);
+    size_t size = fread(head, 1, HEAD_SIZE, file);
+    fclose(file);
+    return text_starts_with((Text){head, size}, TEXT("<!doctype html>")) &&
+           memmem(head, size, PART_START, strlen(PART_START));
+}
+
+// The page takes the place of what has its name, and renaming asks nothing about that.
+static const char *why_it_must_stay(const char *path) {
     struct stat status;
+    if (lstat(path, &status) != 0) return NULL;
+    if (!S_ISREG(status.st_mode)) return "something that is not a plain file has that name";
+    if (!(status.st_mode & 0222) || access(path, W_OK) != 0) return "the file is read-only";
+    return status.st_size == 0 || is_page(path) ? NULL : "a file that is not an earlier page has that name";
+}
+
+typedef struct {
+    const char *problem; // if NULL, there are the others
+    char *path;
+    int descriptor;
+} Temporary;
+
+static Temporary create_temporary(Arena *arena, const char *path) {
+    const char *why = why_it_must_stay(path);
+    char *name = arena_format(arena, "%s.XXXXXX", path);
+    int descriptor = why ? -1 : mkostemp(name, O_CLOEXEC);
+    return (Temporary){descriptor < 0 ? cannot_write(arena, path, why ? why : strerror(errno)) : NULL, name,
+                       descriptor};
+}
+
+const char *page_check(Arena *arena, const char *path) {
     if (!*path) return "The page needs a name";
-    // The page takes the place of what has its name, which must not happen to a device or a link.
-    if (lstat(path, &status) == 0 && !S_ISREG(status.st_mode))
-        return cannot_write(arena, path, "something that is not a plain file has that name");
-    if (access(dirname(arena_copy_text(arena, text_of(path))), W_OK | X_OK) != 0)
-        return cannot_write(arena, path, strerror(errno));
+    Temporary trial = create_temporary(arena, path);
+    if (trial.problem) return trial.problem;
+    close(trial.descriptor);
+    unlink(trial.path);
     return NULL;
 }
 
@@ -47,7 +81,7 @@ static void write_contents(FILE *file, Text template, size_t marker) {
     fwrite(template.bytes, 1, marker, file);
     for (uint32_t i = 0; i < recording.parts.count; i++) {
         const Part *part = &recording.parts.items[i];
-        fprintf(file, "<script type=\"application/gzip\" data-part=\"%s\">", part->name);
+        fprintf(file, PART_START "%s\">", part->name);
         write_base64(file, part->compressed);
         fputs("</script>\n", file);
     }
@@ -61,20 +95,18 @@ const char *page_write(Arena *arena, const char *path) {
     Text template;
     template.bytes = (const char *)read_whole_file(arena, template_path, &template.length);
     const char *marker =
-                   template.bytes ? memmem(template.bytes, template.length, MARKER, strlen(MARKER)) : NULL,
-               *problem = page_check(arena, path);
+        template.bytes ? memmem(template.bytes, template.length, MARKER, strlen(MARKER)) : NULL;
     if (!marker)
         return cannot_write(arena, path, arena_format(arena, "%s is missing or damaged", template_path));
-    if (problem) return problem;
-    char *temporary = arena_format(arena, "%s.XXXXXX", path);
-    int descriptor = mkostemp(temporary, O_CLOEXEC);
-    if (descriptor < 0) return cannot_write(arena, path, strerror(errno));
-    FILE *file = fdopen(descriptor, "w");
+    Temporary temporary = create_temporary(arena, path);
+    if (temporary.problem) return temporary.problem;
+    FILE *file = fdopen(temporary.descriptor, "w");
     if (file) write_contents(file, template, (size_t)(marker - template.bytes));
     bool is_whole = file && !ferror(file);
-    if ((file ? fclose(file) : close(descriptor)) == 0 && is_whole && rename(temporary, path) == 0)
+    if ((file ? fclose(file) : close(temporary.descriptor)) == 0 && is_whole &&
+        rename(temporary.path, path) == 0)
         return NULL;
-    problem = cannot_write(arena, path, strerror(errno));
-    unlink(temporary);
+    const char *problem = cannot_write(arena, path, strerror(errno));
+    unlink(temporary.path);
     return problem;
 }

@@ -30,11 +30,12 @@ void recording_leave(void) {
     mutex_unlock(&lock);
 }
 
-#define AS_LISTENER(name, function)              \
-    static void on_##name(const void *payload) { \
-        if (!recording_enter()) return;          \
-        function(payload);                       \
-        recording_leave();                       \
+#define AS_LISTENER(name, function)                                                \
+    static void on_##name(const void *payload) {                                   \
+        if (!recording_enter()) return;                                            \
+        function(payload);                                                         \
+        recording_leave();                                                         \
+        if (EVENT_##name == EVENT_InstructionReached) trace_flush(current_thread); \
     }
 RECORDED_EVENTS(AS_LISTENER)
 #undef AS_LISTENER
@@ -154,7 +155,10 @@ static void describe_run(Json *json, const VmExitingEvent *exit) {
     json_time(json, "from", recording.began_at);
     json_time(json, "to", os_uptime_nanos());
     json_string(json, "ending", exit ? "exit" : "stopped");
-    if (exit && exit->is_halt) json_number(json, "status", exit->status);
+    if (exit && exit->is_halt) {
+        json_number(json, "status", exit->status & 0xFF); // all that a parent process gets
+        json_string(json, "exitedBy", thread_name(current_thread));
+    }
     json_copy(json, "uncaught",
               text_of(phrase("[%.*s]", TEXT_ARGUMENTS(buffer_text(&recording.lists[LIST_UNCAUGHT].json)))));
     json_string(json, "collector", collector->name);

@@ -131,7 +131,7 @@ void recording_add_main_part(Text run) {
 
 // ---- Entries
 
-typedef struct {
+typedef struct Entry {
     uint64_t key;
     EntryKind kind;
     uint64_t contents[];
@@ -158,9 +158,19 @@ void *entry_find(EntryKind kind, uint64_t key) {
 void *entry_of(EntryKind kind, uint64_t key, size_t size) {
     Entry *entry = find(kind, key);
     if (entry) return entry->contents;
-    entry = arena_allocate(&recording.arena, sizeof *entry + size);
+    typeof(*recording.retired_entries) *retired = &recording.retired_entries[kind];
+    entry = retired->count ? retired->items[--retired->count]
+                           : arena_allocate(&recording.arena, sizeof *entry + size);
     *entry = (Entry){key, kind};
     table_insert(&recording.entries, hash_of(kind, key), entry);
+    return entry->contents;
+}
+
+void *entry_retire(EntryKind kind, uint64_t key) {
+    Entry *entry = find(kind, key);
+    if (!entry) return NULL;
+    entry_forget(kind, key);
+    VECTOR_PUSH(&recording.arena, &recording.retired_entries[kind], entry);
     return entry->contents;
 }
 

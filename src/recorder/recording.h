@@ -87,6 +87,26 @@ typedef struct {
     Text compressed;
 } Part;
 
+// One table maps numbers of several kinds to what the recorder keeps about them.
+typedef enum {
+    ENTRY_LOADER,
+    ENTRY_THREAD,
+    ENTRY_VIRTUAL_THREAD,
+    ENTRY_STACK,
+    ENTRY_WORKS,
+    ENTRY_REQUESTS,
+    ENTRY_STEPPED_CLASS,
+    ENTRY_STEPPED_BODY,
+    ENTRY_STEPPED_THREAD,
+    ENTRY_LAYOUT,
+    ENTRY_SOURCE,
+    ENTRY_SOURCE_OF_CLASS,
+    ENTRY_SAMPLED_THREAD,
+    ENTRY_ALLOCATION_SITE,
+    ENTRY_LOCK_SITE,
+    ENTRY_KIND_COUNT
+} EntryKind;
+
 typedef struct {
     RecorderSettings settings;
     int64_t began_at; // the uptime; 0 if it began with the VM
@@ -96,6 +116,7 @@ typedef struct {
     Json omissions;
     VECTOR(Part) parts;
     Table entries;
+    VECTOR(struct Entry *) retired_entries[ENTRY_KIND_COUNT];
     struct {
 #define AS_FIELD(field, key, divisor) int64_t field;
         TOTALS(AS_FIELD)
@@ -141,28 +162,11 @@ void recording_add_main_part(Text run);
 // A text that lasts until the lock is released.
 const char *phrase(const char *format, ...) PRINTF_LIKE(1);
 
-// One table maps numbers of several kinds to what the recorder keeps about them.
-typedef enum {
-    ENTRY_LOADER,
-    ENTRY_THREAD,
-    ENTRY_VIRTUAL_THREAD,
-    ENTRY_STACK,
-    ENTRY_WORKS,
-    ENTRY_REQUESTS,
-    ENTRY_STEPPED_CLASS,
-    ENTRY_STEPPED_BODY,
-    ENTRY_STEPPED_THREAD,
-    ENTRY_LAYOUT,
-    ENTRY_SOURCE,
-    ENTRY_SOURCE_OF_CLASS,
-    ENTRY_SAMPLED_THREAD,
-    ENTRY_ALLOCATION_SITE,
-    ENTRY_LOCK_SITE,
-} EntryKind;
-
 void *entry_find(EntryKind kind, uint64_t key);            // or NULL
-void *entry_of(EntryKind kind, uint64_t key, size_t size); // a new one is zeroed
+void *entry_of(EntryKind kind, uint64_t key, size_t size); // a new one is zeroed, or a retired one
 void entry_forget(EntryKind kind, uint64_t key);
+// Keeps it for another key, with the vectors that it has. Returns it for the caller to empty, or NULL.
+void *entry_retire(EntryKind kind, uint64_t key);
 
 // ---- names.c: ids, which are given at the first mention.
 
@@ -221,6 +225,12 @@ void request_note_definition(Text name, const Class *type);
 // sources.c. A class's source is looked for once, also in the folder of `origin`; it is absent if not found.
 void sources_note_origin(int type, const char *origin);
 Text source_of(const Class *type);
+
+// These retire what their files keep for a thread that has ended.
+void classes_end_thread(uint64_t id);
+void requests_end_thread(uint64_t id);
+void sites_end_thread(uint64_t id);
+void steps_end_thread(int recorded_id);
 
 // sites.c
 void sites_sweep(bool (*update)(Ref *slot));

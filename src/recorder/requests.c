@@ -72,8 +72,8 @@ static void close_request(Requests *requests, Request *request) {
 }
 
 static Request *find_request(Text name) {
-    Requests *requests = current_requests();
-    for (uint32_t i = requests->count; i-- > 0;)
+    Requests *requests = entry_find(ENTRY_REQUESTS, current_thread->id);
+    for (uint32_t i = requests ? requests->count : 0; i-- > 0;)
         if (text_equal(requests->items[i].name, name)) return &requests->items[i];
     return NULL;
 }
@@ -157,9 +157,13 @@ void request_note_definition(Text name, const Class *type) {
     settle(request, type, true);
 }
 
+static void close_all(Requests *requests) {
+    while (requests && requests->count) close_request(requests, requests->items);
+}
+
+void requests_end_thread(uint64_t id) { close_all(entry_retire(ENTRY_REQUESTS, id)); }
+
 void requests_finish_recording(void) {
-    for (uint32_t i = 0; i < all_requests.count; i++)
-        for (Requests *requests = all_requests.items[i]; requests->count;)
-            close_request(requests, requests->items);
+    for (uint32_t i = 0; i < all_requests.count; i++) close_all(all_requests.items[i]);
     memset(&all_requests, 0, sizeof all_requests);
 }

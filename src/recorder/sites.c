@@ -97,6 +97,11 @@ void record_allocation(const AllocatedSlowlyEvent *event) {
                          .humongous = is_humongous ? note_humongous(site, event->size) : NULL});
 }
 
+void sites_end_thread(uint64_t id) {
+    uint64_t *sampled = entry_retire(ENTRY_SAMPLED_THREAD, id);
+    if (sampled) *sampled = 0;
+}
+
 void sites_sweep(WeakUpdate *update) {
     for (Sample *sample = sites.samples.items; sample < sites.samples.items + sites.samples.count; sample++)
         if (sample->object.bits && !update(&sample->object)) sample->object = (Ref){0};

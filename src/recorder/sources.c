@@ -77,6 +77,19 @@ static const char *folder_of_origin(const char *origin) {
     return path;
 }
 
+// Whether a line starts with the declaration of a package, which is given as "p/q/".
+static bool declares_package(Text source, Text package) {
+    const char *name = name_with_dots(&recording.scratch, text_slice(package, 0, package.length - 1));
+    for (const char *line = source.bytes; line; line = strchr(line, '\n')) {
+        line += strspn(line, " \t\r\n");
+        if (strncmp(line, "package", strlen("package")) != 0) continue;
+        const char *word = line + strlen("package");
+        word += strspn(word, " \t");
+        if (text_equal((Text){word, strcspn(word, "; \t\r\n")}, text_of(name))) return true;
+    }
+    return false;
+}
+
 static Source *find_source(const Class *type, const char *origin) {
     const char *name = class_file_name(type), *given = recording.settings.source_path;
     if (!name || !is_name_of_source(name)) return NULL;
@@ -89,7 +102,9 @@ static Source *find_source(const Class *type, const char *origin) {
         (char *)(given ? phrase("%s", given) : phrase("%s:" USUAL_FOLDERS, folder_of_origin(origin)));
     for (const char *folder; (folder = strtok_r(rest, ":", &rest));) {
         Source *source = source_at(phrase("%s/%.*s%s", folder, TEXT_ARGUMENTS(package), name), NULL);
-        if (source || (source = source_at(phrase("%s/%s", folder, name), NULL))) return source;
+        if (source) return source;
+        source = package.length ? source_at(phrase("%s/%s", folder, name), NULL) : NULL;
+        if (source && declares_package(source->text, package)) return source;
     }
     return NULL;
 }
@@ -115,6 +130,7 @@ Text source_of(const Class *type) {
 void sources_finish_recording(void) {
     for (uint32_t i = 0; i < sources.count; i++) {
         const Source *source = sources.items[i];
+        if (source->classes.count == 0) continue; // it only has the same name
         Json *json = record_open(LIST_SOURCES);
         json_open(json, "classes", '[');
         for (uint32_t j = 0; j < source->classes.count; j++)

@@ -21,14 +21,22 @@ typedef struct {
 typedef struct {
     VECTOR(KnownFrame) frames; // the outermost first
     int part;
+    uint32_t position;     // among that part's last steps
+    Followed *stored_into; // by its last instruction, or NULL
 } SteppedThread;
+
+typedef struct {
+    int thread;
+    int64_t step;
+} LastStep;
 
 typedef VECTOR(StackWalk) Walks;
 
 static struct {
     Json part;
     int finished_parts;
-    int64_t first, first_nanos; // of that part
+    int64_t first, first_nanos;  // of that part
+    VECTOR(LastStep) last_steps; // of each thread in that part
     size_t compressed_size;
 } steps;
 
@@ -39,6 +47,15 @@ static void end_part(void) {
     json_number(json, "first", steps.first);
     json_number(json, "count", recording.totals.steps - steps.first);
     json_time(json, "t", steps.first_nanos);
+    json_open(json, "lastSteps", '[');
+    for (uint32_t i = 0; i < steps.last_steps.count; i++) {
+        json_open(json, NULL, '{');
+        json_number(json, "thread", steps.last_steps.items[i].thread);
+        json_number(json, "step", steps.last_steps.items[i].step);
+        json_close(json, '}');
+    }
+    json_close(json, ']');
+    steps.last_steps.count = 0;
     record_close(json);
     steps.first = recording.totals.steps;
 }
@@ -46,6 +63,22 @@ static void end_part(void) {
 void steps_finish_parts(void) {
     end_part();
     memset(&steps, 0, sizeof steps);
+}
+
+static void note_last_step(SteppedThread *known, int thread) {
+    if (known->position >= steps.last_steps.count ||
+        steps.last_steps.items[known->position].thread != thread) {
+        known->position = steps.last_steps.count;
+        VECTOR_PUSH(&recording.arena, &steps.last_steps, (LastStep){.thread = thread});
+    }
+    steps.last_steps.items[known->position].step = recording.totals.steps;
+}
+
+void steps_end_thread(int recorded_id) {
+    SteppedThread *known = entry_retire(ENTRY_STEPPED_THREAD, (uint64_t)recorded_id);
+    if (!known) return;
+    known->frames.count = 0;
+    known->stored_into = NULL;
 }
 
 // ---- Frames
@@ -166,8 +199,21 @@ static void add_objects(const Slot *slots, int count, FollowedList *objects) {
         if (slot_object(slots[i])) VECTOR_PUSH(&recording.scratch, objects, follow(slot_object(slots[i])));
 }
 
-static void write_objects(Json *json, StackWalk walk, FrameState state) {
+// The object that the instruction is about to change, which the next step's frames may no longer reach.
+static Followed *store_target(const FrameState *state) {
+    int opcode = instruction_decode(state->body->bytecode.code, state->bci).opcode;
+    bool is_element = opcode >= OP_iastore && opcode <= OP_sastore;
+    if (!is_element && opcode != OP_putfield) return NULL;
+    int value_slots = state->stack[state->depth - 1].kind == KIND_SECOND_HALF ? 2 : 1;
+    const Object *object = slot_object(state->stack[state->depth - value_slots - is_element - 1]);
+    return object ? follow(object) : NULL;
+}
+
+static void write_objects(Json *json, SteppedThread *known, StackWalk walk, FrameState state) {
     FollowedList roots = {0};
+    if (known->stored_into && known->stored_into->object.bits)
+        VECTOR_PUSH(&recording.scratch, &roots, known->stored_into);
+    known->stored_into = store_target(&state);
     for (int depth = 0; depth < FRAMES_WITH_OBJECTS && (depth == 0 || stack_next_method(&walk)); depth++) {
         const SteppedBody *stepped = stepped_at(&walk);
         if (!stepped) continue;
@@ -179,7 +225,7 @@ static void write_objects(Json *json, StackWalk walk, FrameState state) {
     write_reached_objects(json, &roots, steps.finished_parts + 1);
 }
 
-static void write_step(const Thread *thread, const Walks *changed, uint32_t unchanged,
+static void write_step(const Thread *thread, SteppedThread *known, const Walks *changed,
                        const FrameState *state, const char *sentence) {
     Json *json = &steps.part;
     int64_t now = os_uptime_nanos();
@@ -188,13 +234,14 @@ static void write_step(const Thread *thread, const Walks *changed, uint32_t unch
     json_open(json, NULL, '{');
     json_time(json, "t", now);
     json_number(json, "thread", thread_id(thread));
-    json_number(json, "keep", unchanged);
+    json_number(json, "keep", known->frames.count);
     json_open(json, "frames", '[');
     for (uint32_t i = changed->count; i-- > 0;) write_frame(json, &changed->items[i]);
     json_close(json, ']');
     json_string(json, "says", sentence);
-    write_objects(json, changed->items[0], *state);
+    write_objects(json, known, changed->items[0], *state);
     json_close(json, '}');
+    note_last_step(known, thread_id(thread));
 }
 
 static void stop_at_budget(void) {
@@ -224,7 +271,7 @@ void record_step(const InstructionReachedEvent *event) {
     const char *sentence = explain_instruction(&state);
     if (recording.settings.prints_steps)
         trace_step(event->thread, &state, known->frames.count + changed.count, stepped->source, sentence);
-    if (recording.settings.path) write_step(event->thread, &changed, known->frames.count, &state, sentence);
+    if (recording.settings.path) write_step(event->thread, known, &changed, &state, sentence);
     for (const StackWalk *each = changed.items + changed.count; each-- > changed.items;)
         VECTOR_PUSH(&recording.arena, &known->frames,
                     (KnownFrame){each->sp, each->body, each->bci, stepped_at(each) != NULL});

@@ -53,6 +53,9 @@ const char *explain_instruction(const FrameState *frame);
 void trace_step(const Thread *thread, const FrameState *frame, uint32_t call_depth, Text source,
                 const char *sentence);
 void trace_print(const char *line);
+// Writes what those two have queued. Called without the lock, since it waits for the reader and passes a
+// safepoint.
+void trace_flush(Thread *thread);
 
 // ---- marking.c: looks for what the last instruction did to the objects that are being marked.
 void marking_note_step(void);

@@ -7,16 +7,21 @@
 
 #define QUOTED_BYTES 40
 
-// With the fewest digits that give the same number again.
+// As Double.toString: with the fewest digits, but at least two, that give the same number again.
 static const char *real_text(double number, bool is_float) {
     if (isnan(number)) return "NaN";
     if (isinf(number)) return number < 0 ? "-Infinity" : "Infinity";
     char text[32];
-    int digits = is_float ? 6 : 15;
-    do snprintf(text, sizeof text, "%.*g", digits++, number);
+    int decimals = 0;
+    do snprintf(text, sizeof text, "%.*e", ++decimals, number);
     while (is_float ? strtof(text, NULL) != (float)number : strtod(text, NULL) != number);
+    int exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
+    bool is_plain = exponent >= -3 && exponent < 7;
+    if (is_plain) snprintf(text, sizeof text, "%.*f", MAXIMUM(decimals - exponent, 1), number);
     *strchrnul(text, ',') = strchr(text, ',') ? '.' : '\0'; // the library has set the user's locale
-    return phrase("%s%s%s", text, strpbrk(text, ".e") ? "" : ".0", is_float ? "f" : "");
+    int length = (int)strcspn(text, "e");
+    while (text[length - 1] == '0' && text[length - 2] != '.') length--;
+    return phrase("%.*s%s%s", length, text, is_plain ? "" : phrase("E%d", exponent), is_float ? "f" : "");
 }
 
 static const char *char_text(int code) {

@@ -40,6 +40,73 @@ public class Subjects {
 
     static void nothing() {}
 
+    static void controls() {
+        sink = "\0\u009b\ud800 \ud83c\udf77\u00e9";
+    }
+
+    static void reals() {
+        float million = 1e6f, small = 1e-5f, least = Float.MIN_VALUE, third = 1 / 3f;
+        double large = 1e7, thousandth = 0.001, zero = -0.0, sum = 0.1 + 0.2, most = Double.MAX_VALUE, plain = 1234.5;
+        System.out.println(million + "f " + small + "f " + least + "f " + third + "f " + large + " " + thousandth + " "
+                           + zero + " " + sum + " " + most + " " + plain);
+    }
+
+    static void halt() {
+        Runtime.getRuntime().halt(256 + 130);
+    }
+
+    static void runThread(Runnable task) throws Exception {
+        Thread thread = new Thread(task);
+        thread.start();
+        thread.join();
+    }
+
+    static void failEverywhere() throws Exception {
+        for (int i = 0; i < 300; i++) runThread(() -> { throw new IllegalStateException("x".repeat(200)); });
+        throw new IllegalStateException();
+    }
+
+    static class Broken {
+        static final int NUMBER = Integer.parseInt("none");
+
+        public static void main(String[] arguments) {}
+    }
+
+    /** Prints the resident KiB once the budgets for threads and requests are used up, and after more threads. */
+    static void threads() throws Exception {
+        for (int i = 1; i <= 16_000; i++) {
+            runThread(() -> {
+                try {
+                    for (int j = 0; j < 3; j++) Subjects.class.getClassLoader().loadClass("Subjects");
+                } catch (ClassNotFoundException e) {
+                    throw new AssertionError(e);
+                }
+            });
+            if (i != 10_000 && i != 16_000) continue;
+            String pages = java.nio.file.Files.readString(java.nio.file.Path.of("/proc/self/statm")).split(" ")[1];
+            System.out.println(4 * Long.parseLong(pages));
+        }
+    }
+
+    static class Box {
+        int value;
+    }
+
+    static class Holder {
+        static Box box = new Box();
+    }
+
+    static void store() {
+        Holder.box.value = 5;
+        nothing();
+    }
+
+    static void waitForWorker() throws Exception {
+        runThread(() -> {
+            for (int i = 0; i < 2000; i++) mix(i);
+        });
+    }
+
     static synchronized int kinds() {
         boolean flag = true;
         char letter = 'x';
