@@ -100,3 +100,14 @@ test("a million steps make a small page, which unpacks only those that it shows"
     assert.ok(await page.evaluate("performance.memory.usedJSHeapSize < 100e6"));
   });
 });
+
+test("what a step did not see is not shown as present", () =>
+  visit(record("--steps", "20000", "Waiting").file, async page => {
+    await page.getByText("exited with status 130").waitFor();
+    await openView(page, "Step");
+    await goToStep(page, 1000);
+    assert.match(await page.locator(".node:has(.last-seen)").first().innerText(), /Box.*value\s+5/s);
+    await goToStep(page, 19000);
+    await page.getByRole("button", { name: "Go to its last step" }).click();
+    await card(page, "Frames").getByText("thread “main”").waitFor();
+  }));

@@ -36,7 +36,7 @@ export interface Recording {
   stacks: StackNode[];
   objects: HeapObject[];
   // Steps
-  stepParts: { first: number; count: number; t: number }[]; // stepParts[N] describes the part steps/N
+  stepParts: StepPart[]; // stepParts[N] describes the part steps/N
   listings: Listing[];
   sources: Source[];
   // Classes
@@ -75,8 +75,9 @@ export interface Run {
   from: number;
   to: number; // what was recorded; from is 0 unless the recorder was started in a running VM
   ending: "exit" | "stopped"; // stopped: the VM ran on (jcmd)
-  status?: number; // as given to System.exit (130 after Ctrl-C); absent if main ended
-  uncaught: { t: number; step: number; thread: ThreadId; class: ClassId; message?: string }[];
+  status?: number; // the process's, after System.exit, Runtime.halt or a signal; absent if main ended
+  exitedBy?: string; // the thread that gave the status; after a signal, the library's "SIGINT handler" or the like
+  uncaught: { t: number; step: number; thread: ThreadId; main?: true; class: ClassId; message?: string }[];
   collector: "Serial" | "Parallel" | "Concurrent Mark Sweep" | "G1";
   heapStart: number;
   heapLimit: number;
@@ -149,13 +150,21 @@ export interface StackNode extends Site {
 }
 
 // Steps. A step is the state BEFORE its instruction runs.
+export interface StepPart {
+  first: number;
+  count: number;
+  t: number;
+  lastSteps: { thread: ThreadId; step: number }[]; // of each thread that ran in it
+}
 export interface Step {
   t: number;
   thread: ThreadId;
   keep: number; // so many of this thread's frames, from the outermost, are as at its last step in this part
   frames: Frame[]; // the rest, outermost first; the last is running. Depth = keep + frames.length
   says: string; // the one sentence, with the values filled in. It names objects like "Point@12"
-  objects?: ObjectState[]; // those that frames and own statics reach (the nearest 48), if new in this part or changed
+  objects?: ObjectState[]; // those in reach, if new in this part or changed
+  // In reach are the nearest 48 from the top 8 frames, the running class's statics and the thread's last store.
+  turned?: ObjectId[]; // those that came into reach or left it since the step before; a part begins with none in reach
 }
 /** A caller's bci is its call, so its return address is the next instruction of its listing; its arguments have left its stack. */
 export interface Frame extends Site {

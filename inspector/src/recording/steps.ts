@@ -22,7 +22,11 @@ export interface Snapshot {
   /** The same thread's step before, to tell what changed. */
   previous?: LinkedStep;
   latestOfThread: Map<ThreadId, LinkedStep>;
+  /** The last steps of the threads that ran only in earlier parts, which are not unpacked. */
+  lastStepOfIdle: Map<ThreadId, number>;
   objects: Map<ObjectId, ObjectState>;
+  /** The objects that this step looked at. The others may have changed since. */
+  inReach: Set<ObjectId>;
 }
 
 const PARTS_KEPT = 8;
@@ -78,9 +82,22 @@ export async function findStep(start: number, direction: 1 | -1, passes: (step: 
 }
 
 export async function snapshotAt(index: number): Promise<Snapshot> {
-  const snapshot: Snapshot = { step: await stepAt(index), latestOfThread: new Map(), objects: new Map() };
+  const snapshot: Snapshot = {
+    step: await stepAt(index),
+    latestOfThread: new Map(),
+    lastStepOfIdle: new Map(),
+    objects: new Map(),
+    inReach: new Set(),
+  };
   // The part before is replayed too, for threads that have not run since.
-  await findStep(entry(stepParts, Math.max(partOf(index) - 1, 0)).first, 1, step => {
+  const replayed = Math.max(partOf(index) - 1, 0);
+  for (const { lastSteps } of stepParts.slice(0, replayed))
+    for (const { thread, step } of lastSteps) snapshot.lastStepOfIdle.set(thread, step);
+  const { first } = entry(stepParts, partOf(index));
+  await findStep(entry(stepParts, replayed).first, 1, step => {
+    snapshot.lastStepOfIdle.delete(step.thread);
+    if (step.index >= first)
+      for (const id of step.turned ?? []) if (!snapshot.inReach.delete(id)) snapshot.inReach.add(id);
     snapshot.previous = snapshot.latestOfThread.get(step.thread);
     snapshot.latestOfThread.set(step.thread, step);
     for (const state of step.objects ?? []) snapshot.objects.set(state.id, state);

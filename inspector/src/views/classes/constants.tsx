@@ -5,7 +5,8 @@ import { ClassLink, MethodLink, Sentence, TimeLink, ValueText } from "../../part
 import { Table } from "../../parts/table";
 import type { ClassId, Pool, Resolution, StaticValue } from "../../recording/format";
 import { classOf, methodName } from "../../recording/names";
-import { countSoFar, hasHappened, latest } from "../../state/moment";
+import { recording, totals } from "../../recording/recording";
+import { countSoFar, hasHappened, latest, stepIndex } from "../../state/moment";
 import { hexadecimal } from "../../words";
 import { resolutionsOfClass, staticsOfClass } from "./life";
 
@@ -32,6 +33,8 @@ function History({ values }: { values: StaticValue[] }) {
 
 export function Statics({ type }: { type: ClassId }) {
   const fields = staticsOfClass.get(type);
+  // Only steps see assignments.
+  const isFrozen = stepIndex.value >= totals.steps - 1 && recording.leftOut.some(({ what }) => what === "steps");
   const now = (values: StaticValue[]) => {
     const value = latest(values);
     return value ? <ValueText value={value.value} /> : <span class="future">no storage yet</span>;
@@ -52,7 +55,7 @@ export function Statics({ type }: { type: ClassId }) {
               </code>
             ),
           },
-          { title: "Now", class: "now", cell: now },
+          { title: isFrozen ? "As of the last step" : "Now", class: "now", cell: now },
           { title: "Over time", cell: values => <History values={values} /> },
         ]}
       />

@@ -1,9 +1,13 @@
 // What happened, in plain words.
-import { classOf, className, threadName } from "../../recording/names";
+import { classOf, className } from "../../recording/names";
 import { beganLate, recording, run, totals } from "../../recording/recording";
 import { bytes, count, duration, percent, plural, times } from "../../words";
 
-const SIGNALS: Record<number, string> = { 129: "a hang-up", 130: "Ctrl-C", 143: "a request to terminate" };
+const SIGNALS: Record<string, string> = {
+  "SIGHUP handler": "a hang-up",
+  "SIGINT handler": "Ctrl-C",
+  "SIGTERM handler": "a request to terminate",
+};
 
 const launched = run.command.split(" ")[0]?.split("/").at(-1) ?? "";
 // "Main" alone says nothing, so it keeps the last word of its package.
@@ -17,8 +21,8 @@ export const ownClassCount = recording.classEvents.filter(
 export function headline(): string {
   if (run.ending === "stopped") return `${programName} was recorded for ${duration(length)}, and ran on.`;
   const ran = `${programName} ran for ${duration(length)}`;
-  const fatal = recording.run.uncaught.find(({ thread }) => threadName(thread) === "main");
-  const signal = SIGNALS[run.status ?? 0];
+  const fatal = recording.run.uncaught.find(({ main }) => main);
+  const signal = SIGNALS[run.exitedBy ?? ""];
   if (signal) return `${ran}, until ${signal} ended it.`;
   if (fatal) return `${ran} and ended with an uncaught ${className(fatal.class)}.`;
   return run.status ? `${ran} and exited with status ${run.status}.` : `${ran} and finished normally.`;

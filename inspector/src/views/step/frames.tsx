@@ -2,10 +2,11 @@
 import { useState } from "preact/hooks";
 import { Card, classes, Tag } from "../../parts/layout";
 import { ClassLink, MethodLink, ValueText } from "../../parts/links";
-import type { Frame, Value } from "../../recording/format";
+import type { Frame, ThreadId, Value } from "../../recording/format";
 import { className, listings, methodName, methodOf, threadName } from "../../recording/names";
 import { activationsOf, type Activation, type LinkedStep, type Snapshot } from "../../recording/steps";
 import { entry, recording } from "../../recording/recording";
+import { goToStep } from "../../state/moment";
 import { openView, select } from "../../state/selection";
 import { count, plural } from "../../words";
 
@@ -169,10 +170,11 @@ function Stack({ step, previous, shown, onShow }: StackProperties) {
 }
 
 export function Frames({ snapshot, ...rest }: { snapshot: Snapshot } & Pick<StackProperties, "shown" | "onShow">) {
-  const { step, previous, latestOfThread } = snapshot;
-  const others = [...latestOfThread.values()].filter(
-    ({ thread }) => thread !== step.thread && (entry(recording.threads, thread).to ?? Infinity) > step.t,
-  );
+  const { step, previous, latestOfThread, lastStepOfIdle } = snapshot;
+  const isAlive = (thread: ThreadId) => (entry(recording.threads, thread).to ?? Infinity) > step.t;
+  const others = [...latestOfThread.values()].filter(({ thread }) => thread !== step.thread && isAlive(thread));
+  const idle = [...lastStepOfIdle].filter(([thread]) => isAlive(thread));
+  const unlisted = Math.max(others.length - FRAMES_AT_ONCE, 0) + Math.max(idle.length - FRAMES_AT_ONCE, 0);
   return (
     <div class="frames">
       <Card
@@ -192,9 +194,14 @@ export function Frames({ snapshot, ...rest }: { snapshot: Snapshot } & Pick<Stac
           <Stack step={other} {...rest} />
         </Card>
       ))}
-      {others.length > FRAMES_AT_ONCE && (
-        <p class="quiet">and {plural(others.length - FRAMES_AT_ONCE, "more thread")}</p>
-      )}
+      {idle.slice(0, FRAMES_AT_ONCE).map(([thread, index]) => (
+        <Card key={thread} title={`Thread “${threadName(thread)}”`} aside="no step for a while" class="other-thread">
+          <button class="plain" onClick={() => void goToStep(index)}>
+            Go to its last step
+          </button>
+        </Card>
+      ))}
+      {unlisted > 0 && <p class="quiet">and {plural(unlisted, "more thread")}</p>}
     </div>
   );
 }

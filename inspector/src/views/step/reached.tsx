@@ -72,7 +72,16 @@ function reachedFrom(snapshot: Snapshot): { roots: Holder[]; objects: Holder[] }
       seen.add(id);
       all.push({
         key: value,
-        title: <ObjectLink id={id} />,
+        title: snapshot.inReach.has(id) ? (
+          <ObjectLink id={id} />
+        ) : (
+          <>
+            <ObjectLink id={id} />
+            <span class="quiet last-seen" title="This step did not look at the object, which may have changed.">
+              last seen
+            </span>
+          </>
+        ),
         rows: rowsOf(id, state),
       });
     }
