@@ -14,7 +14,7 @@ static void *run_ahead(UNUSED void *argument) {
     os_memory_size();
     library_open_from_jdk("java");
     // The C library keeps the files of a locale for as long as anything uses them.
-    newlocale(LC_ALL_MASK, "", NULL);
+    UNUSED locale_t kept = newlocale(LC_ALL_MASK, "", NULL);
     library_open_from_jdk("nio");
     library_open_from_jdk("zip");
     return NULL;
