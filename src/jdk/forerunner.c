@@ -22,11 +22,6 @@ static void *run_ahead(UNUSED void *argument) {
 
 void forerunner_start(void) {
     cpu_set_t processors;
-    if (sched_getaffinity(0, sizeof processors, &processors) != 0 || CPU_COUNT(&processors) < 2) return;
-    pthread_attr_t attributes;
-    pthread_attr_init(&attributes);
-    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-    os_set_stack_size(&attributes, STACK_SIZE);
-    pthread_create(&(pthread_t){0}, &attributes, run_ahead, NULL);
-    pthread_attr_destroy(&attributes);
+    if (sched_getaffinity(0, sizeof processors, &processors) == 0 && CPU_COUNT(&processors) > 1)
+        (void)os_start_thread(run_ahead, NULL, STACK_SIZE);
 }
