@@ -194,7 +194,7 @@ static void acquire(Thread *thread, Handle object, Waiter *waiter) {
 static void enter(Thread *thread, Handle object, bool may_unmount) {
     if (monitor_try_enter(thread, *object.slot)) return;
     bool is_reported = UNLIKELY(event_has_listener[EVENT_MonitorUsed]) && may_unmount &&
-                       object_lock_state(handle_get(object)) != MARK_UNLOCKED &&
+                       object_lock_state(ref_decode(*object.slot)) != MARK_UNLOCKED &&
                        !monitor_is_held(thread, handle_get(object));
     if (is_reported) EVENT(MonitorUsed, thread, handle_get(object), .use = USE_CONTEND);
     monitor_table_limit(thread);
