@@ -51,7 +51,8 @@ def failure(home: Path, class_path: str, options: list[str]) -> str | None:
     with tempfile.TemporaryDirectory(dir=jdk.scratch("gc-logs")) as room:
         # The first count loads the beans, and the full collection ends any cycle: nothing follows the last.
         actions = ["counts", "young", "old", "gc", "counts"]
-        counts = java(home, Path(room), "-Xmx192m", *options, "-cp", class_path, "Garbage", *actions).stdout
+        # All that is allocated fits, so timing cannot make a promotion fail: for Serial's the reader has no rule.
+        counts = java(home, Path(room), "-Xmx1g", *options, "-cp", class_path, "Garbage", *actions).stdout
         counted = sum(map(int, dict(re.findall(r"(.*): (\d+)", counts)).values()))
         read = java(jdk.reference_home(), Path(room), "-cp", class_path, "ReadLog", "gc.log")
     found = sum(not NOT_A_PAUSE.search(event) for event in read.stdout.split())

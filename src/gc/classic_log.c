@@ -15,6 +15,8 @@
 static LogFile *file;
 // The concurrent phase whose start is in the log and whose end is not.
 static const PhaseRecord *open_phase;
+// The details of Serial and CMS give a failed promotion and the full collection after it one entry.
+static Pause failed_promotion;
 
 // An entry is built whole and written at once, so those of a cycle and of a pause never mix.
 typedef struct {
@@ -168,6 +170,22 @@ static void add_generational_pause(Entry *entry, const Pause *pause) {
     add_seconds(entry, pause->spent.real);
 }
 
+static void log_failed_promotion(Arena *arena, const Pause *full) {
+    Pause both = *full;
+    both.before = failed_promotion.before;
+    both.spent = times_since(failed_promotion.start);
+    Entry entry = start_entry(arena, failed_promotion.start);
+    add(&entry, "[GC (%s) ", failed_promotion.cause);
+    add_timed_generation(&entry, &failed_promotion);
+    entry.start = full->start;
+    add_timed_generation(&entry, full);
+    add_heap_change(&entry, &both);
+    add_metaspace(&entry, &both);
+    add_seconds(&entry, both.spent.real);
+    finish_entry(&entry, &both.spent);
+    failed_promotion = (Pause){0};
+}
+
 static char *scaled(const Entry *entry, size_t bytes) {
     int power = bytes >= 10 * GIB ? 3 : bytes >= 10 * MIB ? 2 : bytes >= 10 * KIB;
     return arena_format(entry->arena, "%s%c",
@@ -214,9 +232,17 @@ static void add_g1_pause(Entry *entry, const Pause *pause) {
 static void log_pause(const void *payload) {
     const Pause *pause = ((const PauseEndedEvent *)payload)->pause;
     SCOPED_ARENA(arena);
-    Entry entry = start_entry(&arena, pause->start);
-    (collector == &g1_collector ? add_g1_pause : add_generational_pause)(&entry, pause);
-    finish_entry(&entry, &pause->spent);
+    bool joins_entries =
+        options.print_gc_details && (collector == &serial_collector || collector == &cms_collector);
+    if (joins_entries && pause->evacuation.has_failed) {
+        failed_promotion = *pause;
+    } else if (failed_promotion.evacuation.has_failed) {
+        log_failed_promotion(&arena, pause);
+    } else {
+        Entry entry = start_entry(&arena, pause->start);
+        (collector == &g1_collector ? add_g1_pause : add_generational_pause)(&entry, pause);
+        finish_entry(&entry, &pause->spent);
+    }
 }
 
 static void log_phase(const PhaseRecord *record, bool has_ended) {

@@ -57,6 +57,17 @@ public class Garbage {
         }
     }
 
+    // Nothing survived the last young collection, so the next is tried although it has no room for all this.
+    static void surprise() {
+        Object old = new byte[30 << 20];
+        churn(1, 100_000);
+        try {
+            for (Object[] head = null; ; ) head = new Object[] {head, old, new byte[1000]};
+        } catch (OutOfMemoryError e) {
+            System.out.println(e.getMessage());
+        }
+    }
+
     static void printCounts() {
         for (var bean : ManagementFactory.getGarbageCollectorMXBeans())
             System.out.println(bean.getName() + ": " + bean.getCollectionCount());
@@ -73,6 +84,7 @@ public class Garbage {
                 case "idle" -> idle();
                 case "trickle" -> trickle();
                 case "leak" -> leak();
+                case "surprise" -> surprise();
                 case "counts" -> printCounts();
                 case "sizes" -> System.out.println(Runtime.getRuntime().totalMemory() + " " + Runtime.getRuntime().maxMemory());
                 default -> throw new IllegalArgumentException(action);
