@@ -102,17 +102,20 @@ class Ward:
     class_path: str
     folder: Path
 
-    @contextmanager
-    def patient(self, *options: str) -> Iterator[Patient]:
-        words = [*self.vm_options, "-Xmx64m", "-Dcolour=green", *options, "-cp", self.class_path]
-        with subprocess.Popen(
-            [self.home / "bin/java", *words, "Patient", "one", "two"],
+    def start(self, *words: str) -> subprocess.Popen[str]:
+        return subprocess.Popen(
+            [self.home / "bin/java", *self.vm_options, *words],
             cwd=self.folder,
             env=jdk.clean_environment(self.home),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
-        ) as process:
+        )
+
+    @contextmanager
+    def patient(self, *options: str) -> Iterator[Patient]:
+        words = ["-Xmx64m", "-Dcolour=green", *options, "-cp", self.class_path, "Patient", "one", "two"]
+        with self.start(*words) as process:
             patient = Patient(process)
             try:
                 patient.read_until("ready")
@@ -456,6 +459,35 @@ def lost_socket(ward: Ward) -> None:
         expect(ward.jcmd(patient, "VM.version"), "Carafe")
 
 
+def killed_tool(ward: Ward) -> None:
+    """The file with which it knocked is still there, and must not swallow the signal."""
+    with ward.patient() as patient:
+        ward.jcmd(patient, "VM.version")
+        (ward.folder / f".attach_pid{patient.pid}").touch()
+        patient.process.send_signal(signal.SIGQUIT)
+        patient.read_until("Full thread dump")
+
+
+def early_request(ward: Ward) -> None:
+    """It comes while the library is booting, and needs Java code."""
+    words = [
+        "-Xshare:off",
+        "-Xint",
+        "-XX:+StartAttachListener",
+        "-cp",
+        ward.class_path,
+        "Patient",
+        "one",
+        "two",
+    ]
+    with ward.start(*words) as process:
+        patient = Patient(process)
+        await_that(patient.socket_file.exists)
+        expect(patient.send(b"1\0properties\0\0\0\0"), r"\A0\n.*^java.vm.name=Carafe")
+        process.communicate(timeout=PATIENCE)
+        assert process.returncode == 0
+
+
 def other_user(ward: Ward) -> None:
     """Only root can be another user. Even a socket whose mode was loosened serves nobody else."""
     with ward.patient("-XX:+StartAttachListener") as patient:
@@ -537,6 +569,7 @@ WITH_BOTH = [stacks, commands, histogram, counters, console, killed]
 ONCE = [
     *[heap_dump, heap_dump_of_tomcat, heap_dump_failures, out_of_memory],
     *[full_heap, busy_heap, bad_commands, bad_requests, agents, remote_jmx],
+    *[killed_tool, early_request],
     *[lost_socket, other_user, switched_off, profile, profile_under_stress, inspection, frame_pointers],
 ]
 

@@ -1,6 +1,7 @@
 // JNI's functions that call methods, make objects, and read and write fields.
 #include "api/jni_calls.h"
 
+#include "base/events.h"
 #include "jdk/reflection.h"
 #include "loader/resolve.h"
 #include "objects/objects.h"
@@ -92,6 +93,7 @@ static void *field_address(jobject object, const Field *field) {
 
 static jvalue get_field(JNIEnv *environment, jobject object, jfieldID id, Kind kind) {
     JNI_ENTER(environment);
+    EVENT(FieldUsedNatively, thread, (Field *)id, object, NULL);
     void *address = field_address(object, (Field *)id);
     if (kind != KIND_REFERENCE) return to_native(thread, kind, value_load(address, kind));
     // The field may be a Reference's referent.
@@ -100,6 +102,7 @@ static jvalue get_field(JNIEnv *environment, jobject object, jfieldID id, Kind k
 
 static void set_field(JNIEnv *environment, jobject object, jfieldID id, Kind kind, jvalue value) {
     JNI_ENTER(environment);
+    EVENT(FieldUsedNatively, thread, (Field *)id, object, &value);
     void *address = field_address(object, (Field *)id);
     if (kind == KIND_REFERENCE)
         heap_store(address, jni_object(value.l));

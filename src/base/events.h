@@ -8,6 +8,7 @@
 #include "base/text.h"
 
 struct Class;
+struct Field;
 struct Loader;
 struct Method;
 struct MethodBody;
@@ -70,6 +71,7 @@ typedef enum { USE_CONTEND, USE_ENTER_AT_LAST, USE_WAIT, USE_END_WAIT, USE_TIME_
     X(JavaThreadEnding,  struct Thread *thread;) \
     X(VirtualThreadMoved, struct Thread *thread; struct Object *object; VirtualThreadMove move;) /* if debuggable */ \
     X(NativeStepped,     struct Thread *thread; const void *result; /* a Value; NULL as the method begins */) \
+    X(FieldUsedNatively, struct Thread *thread; const struct Field *field; void *object; /* a jobject */ const void *stored; /* a jvalue, or NULL */) \
     X(DumpRequested,     struct Thread *thread;) \
     X(MonitorUsed,       struct Thread *thread; struct Object *object; MonitorUse use; int64_t milliseconds;) \
     /* The exception is pending. A listener of the first may take it and set Thread.transfer instead. */ \

@@ -126,12 +126,6 @@ static void on_class_unloaded(const void *payload) {
     mutex_unlock(&jvmti_lock);
 }
 
-void breakpoints_listen(void) {
-    event_listen(EVENT_ClassLinked, on_class_linked);
-    event_listen(EVENT_ClassRedefined, on_class_redefined);
-    event_listen(EVENT_ClassUnloaded, on_class_unloaded);
-}
-
 void breakpoints_dispose(const Environment *environment) {
     mutex_lock(&jvmti_lock);
     remove_traps(environment, NULL);
@@ -158,6 +152,21 @@ void breakpoints_post(const Place *place) {
         CALL_BACK(Breakpoint, place->jni, place->self, place->method, place->location);
 }
 
+// `stored` is NULL for a read.
+static void post_watch(const Place *place, const Field *field, jobject object, const jvalue *stored) {
+    jvmtiEvent event = stored ? JVMTI_EVENT_FIELD_MODIFICATION : JVMTI_EVENT_FIELD_ACCESS;
+    jclass holder = jni_local_class(place->thread, field->holder);
+    for (Audience audience = {.thread = place->thread, .event = event}; audience_next(&audience);) {
+        if (!is_set(audience.environment, event, field, 0)) continue;
+        if (stored)
+            CALL_BACK(FieldModification, place->jni, place->self, place->method, place->location, holder,
+                      object, (jfieldID)field, kind_info[field->kind].letter, *stored);
+        else
+            CALL_BACK(FieldAccess, place->jni, place->self, place->method, place->location, holder, object,
+                      (jfieldID)field);
+    }
+}
+
 void watches_post(const Place *place, InterpretedFrame *frame) {
     Thread *thread = place->thread;
     MethodBody *body = frame->body;
@@ -169,19 +178,30 @@ void watches_post(const Place *place, InterpretedFrame *frame) {
     if (is_static && !class_initialize(thread, field->holder)) return;
     const Value *stored = &frame->slots[body->bytecode.max_locals + frame->stack_depth] -
                           (stores ? kind_info[field->kind].slots : 0);
-    jobject holder = jni_local_class(thread, field->holder),
-            object = is_static ? NULL : jni_local(thread, value_get_object(stored[-1]));
+    jobject object = is_static ? NULL : jni_local(thread, value_get_object(stored[-1]));
     if (!is_static && !object) return;
     jvalue value = stores ? jvalue_of(thread, *stored, field->kind) : (jvalue){0};
-    for (Audience audience = {.thread = thread, .event = event}; audience_next(&audience);) {
-        if (!is_set(audience.environment, event, field, 0)) continue;
-        if (stores)
-            CALL_BACK(FieldModification, place->jni, place->self, place->method, place->location, holder,
-                      object, (jfieldID)field, kind_info[field->kind].letter, value);
-        else
-            CALL_BACK(FieldAccess, place->jni, place->self, place->method, place->location, holder, object,
-                      (jfieldID)field);
-    }
+    post_watch(place, field, object, stores ? &value : NULL);
+}
+
+// An event needs a frame to name, and a native method's has the location 0 here, as on HotSpot.
+static void on_field_used_natively(const void *payload) {
+    const FieldUsedNativelyEvent *event = payload;
+    Thread *thread = event->thread;
+    if (!watch_count || phase != JVMTI_PHASE_LIVE || !thread_has_events(thread)) return;
+    StackWalk walk = stack_walk(thread);
+    if (!frames_next(&walk)) return;
+    HANDLE_SCOPE(thread);
+    Place place = place_of(thread, walk.body, walk.bci);
+    if (place.location < 0) place.location = 0;
+    post_watch(&place, event->field, event->field->access & ACC_STATIC ? NULL : event->object, event->stored);
+}
+
+void breakpoints_listen(void) {
+    event_listen(EVENT_ClassLinked, on_class_linked);
+    event_listen(EVENT_ClassRedefined, on_class_redefined);
+    event_listen(EVENT_ClassUnloaded, on_class_unloaded);
+    event_listen(EVENT_FieldUsedNatively, on_field_used_natively);
 }
 
 // ---- The functions

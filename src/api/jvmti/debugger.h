@@ -67,6 +67,12 @@ void frame_post_exit(const Place *place, const Value *result);
 bool frame_follow_order(const Place *place);
 // While an exception is thrown: lets an order come first.
 void frame_interrupt_unwinding(Thread *thread);
-// Once a compiled frame has been rebuilt in Thread.transfer. The second is in locals.c.
+// Once a compiled frame has been rebuilt in Thread.transfer.
 void frame_finish_pop(Thread *thread);
+
+// ---- locals.c
+
+// At the same moment.
 void locals_apply_changes(Thread *thread);
+// Whether the reference may stand where the method declares that type. Loads no class.
+bool fits_declaration(const Method *method, Text descriptor, Value reference);

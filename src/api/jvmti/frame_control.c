@@ -6,7 +6,6 @@
 
 #include "api/jvmti/stops.h"
 #include "interp/interpreter.h"
-#include "loader/loader.h"
 #include "runtime/java_thread.h"
 #include "runtime/monitors/unbalanced.h"
 
@@ -160,17 +159,6 @@ static jvmtiError PopFrame(jvmtiEnv *jvmti, jthread subject) {
     return JVMTI_ERROR_NONE;
 }
 
-// A loader that has never been asked for the result's class cannot be now, in the pause; so the name decides.
-static bool can_return(const Method *method, const Object *result) {
-    Text name = descriptor_class_name(descriptor_result(method_descriptor(method)));
-    const Class *wanted = loader_find_loaded(method->holder->loader, name), *type = object_class(result);
-    if (wanted) return class_is_subtype(type, wanted);
-    for (uint32_t position = 0; (wanted = class_next_secondary(type, &position));)
-        if (text_equal(wanted->name, name)) return true;
-    while (type && !text_equal(type->name, name)) type = type->super;
-    return type != NULL;
-}
-
 static jvmtiError order_return(Thread *thread, jthread subject, Kind kind, jvalue given) {
     INSPECT_FRAME(subject, 0);
     REQUIRE(is_current_or_suspended(thread, object), THREAD_NOT_SUSPENDED);
@@ -180,7 +168,7 @@ static jvmtiError order_return(Thread *thread, jthread subject, Kind kind, jvalu
     Value value = NO_VALUE;
     if (kind == KIND_REFERENCE) {
         value = value_object(jni_object(given.l));
-        REQUIRE(!value.bits || can_return(method, value_get_object(value)), TYPE_MISMATCH);
+        REQUIRE(fits_declaration(method, descriptor_result(method_descriptor(method)), value), TYPE_MISMATCH);
     } else if (kind != KIND_VOID) {
         value_store(&given, method->result_kind, value_load(&given, kind)); // which narrows it
         value = value_load(&given, method->result_kind);
@@ -214,12 +202,24 @@ static jvmtiError order_throw(Thread *thread, jthread subject, jobject exception
     if (thread_is_virtual(object)) {
         REQUIRE(is_current_or_suspended(thread, object), THREAD_NOT_SUSPENDED);
         REQUIRE(thread_runner(object), OPAQUE_FRAME);
-    } else if (thread_state(object) & JVMTI_THREAD_STATE_WAITING) {
-        KNOWN_FIELD(_Atomic bool, object, Thread, interrupted) = true;
-        java_thread_interrupt(object);
     }
     return give_order(object, (Order){ORDER_THROW, .value = value_keep(value_object(jni_object(exception)),
                                                                        KIND_REFERENCE)});
+}
+
+// Only once the thread is stepped will the order take the place of the InterruptedException.
+static void end_wait(Thread *thread, jthread subject) {
+    if (!subject) return;
+    STOP_UNLESS_CURRENT(subject);
+    Object *object = jni_object(subject);
+    mutex_lock(&jvmti_lock);
+    const ThreadRecord *record = record_find(object);
+    bool has_order = record && record->order.kind;
+    mutex_unlock(&jvmti_lock);
+    if (!has_order || thread_is_virtual(object) || !(thread_state(object) & JVMTI_THREAD_STATE_WAITING))
+        return;
+    KNOWN_FIELD(_Atomic bool, object, Thread, interrupted) = true;
+    java_thread_interrupt(object);
 }
 
 static jvmtiError StopThread(jvmtiEnv *jvmti, jthread subject, jobject exception) {
@@ -227,6 +227,7 @@ static jvmtiError StopThread(jvmtiEnv *jvmti, jthread subject, jobject exception
     NEED(can_signal_thread);
     TRY(order_throw(thread, subject, exception));
     threads_obey(thread);
+    end_wait(thread, subject);
     return JVMTI_ERROR_NONE;
 }
 

@@ -2,7 +2,40 @@
 // locals, so a change waits in the thread's record until the frame has been rebuilt for the interpreter.
 #include "api/jvmti/debugger.h"
 
+#include "loader/loader.h"
+
 #include <stdlib.h>
+
+// A loader that has never been asked for the class cannot be now, in the pause; so then the name decides.
+static bool is_named_subtype(const Class *type, Loader *loader, Text descriptor) {
+    Text name = descriptor_class_name(descriptor);
+    const Class *wanted = loader_find_loaded(loader, name);
+    if (wanted) return class_is_subtype(type, wanted);
+    Text component = {descriptor.bytes + 1, descriptor.length - 1};
+    if (descriptor.bytes[0] == '[' && descriptor_kind(component) == KIND_REFERENCE)
+        return type->element_kind == KIND_REFERENCE && class_is_array(type) &&
+               is_named_subtype(type->component, loader, component);
+    for (uint32_t position = 0; (wanted = class_next_secondary(type, &position));)
+        if (text_equal(wanted->name, name)) return true;
+    while (type && !text_equal(type->name, name)) type = type->super;
+    return type != NULL;
+}
+
+bool fits_declaration(const Method *method, Text descriptor, Value reference) {
+    return !reference.bits ||
+           is_named_subtype(object_class(value_get_object(reference)), method->holder->loader, descriptor);
+}
+
+// As on HotSpot, any object will do where the class file does not describe its variables.
+static bool fits_local(const StackWalk *walk, jint slot, Value reference) {
+    const MethodBody *body = walk->body;
+    jlocation location = location_of(body, walk->bci);
+    LocalVariables variables = bytecode_locals(body->shape, &body->bytecode);
+    for (LocalVariable each; bytecode_next_local(&variables, &each);)
+        if (each.slot == slot && location >= each.start && location < each.end)
+            return fits_declaration(body->method, each.descriptor, reference);
+    return true;
+}
 
 static jvmtiError check_local(const StackWalk *walk, jint slot, Kind kind) {
     const MethodBody *body = walk->body;
@@ -80,6 +113,7 @@ static jvmtiError set_local(jvmtiEnv *jvmti, jthread subject, jint depth, jint s
     TRY(check_local(&walk, slot, kind));
     REQUIRE(!walk.chunk, OPAQUE_FRAME);
     Value value = kind == KIND_REFERENCE ? value_object(jni_object(given.l)) : value_load(&given, kind);
+    REQUIRE(kind != KIND_REFERENCE || fits_local(&walk, slot, value), TYPE_MISMATCH);
     if (walk.site)
         change_later(object, &walk, slot, value_keep(value, kind));
     else
