@@ -21,7 +21,10 @@ async function inEverySection(page: Page, look: (name: string) => Promise<unknow
 async function isSound(page: Page, name: string) {
   const main = page.getByRole("main");
   assert.doesNotMatch(await main.innerText(), /\bundefined\b|NaN|Infinity|cannot be shown/, name);
-  assert.ok(await main.evaluate(element => element.scrollWidth <= element.clientWidth), `${name} is too wide`);
+  const fits = await page
+    .locator("main, .table")
+    .evaluateAll(all => all.every(box => box.scrollWidth <= box.clientWidth));
+  assert.ok(fits, `${name} is too wide`);
 }
 
 test("every view of a tiny program opens, in the light and wide", () =>
@@ -99,6 +102,12 @@ test("the keyboard alone reaches the views, plays, and opens the help", () =>
     await card(page, "java.lang.Object").waitFor();
     await page.keyboard.press("?");
     await page.getByRole("dialog").waitFor();
+  }));
+
+test("a run without collections opens on the heap as it ended", () =>
+  visit(record("Sum").file, async page => {
+    await openView(page, "Heap");
+    await card(page, "Regions at the end").getByText("Eden 1 region").waitFor();
   }));
 
 test("a damaged page says so", () => {

@@ -48,7 +48,7 @@ test("each step of a + b has the right pc, stack and locals, forward and back", 
 
 /** Makes moves such as "o 13:8": a key, and the line and pc that it must lead to. */
 async function follow(page: Page, moves: string) {
-  for (const [, key, line, pc] of moves.matchAll(/(\w) (\d+):(\d+)/g)) {
+  for (const [, key, line, pc] of moves.matchAll(/(\w+) (\d+):(\d+)/g)) {
     await page.keyboard.press(key);
     await card(page, "Source").locator(`[aria-current=true] .gutter:text-is("${line}")`).waitFor();
     await page.locator(`.frame.running .pc:text-is("pc ${pc}")`).waitFor();
@@ -72,6 +72,27 @@ test("steps over one call by bytecode, and back into it", () =>
   visit(record("Calls").file, async page => {
     await openMain(page);
     await follow(page, "o 12:3, o 12:4, o 12:7, O 12:4, o 12:7, I 2:4");
+  }));
+
+test("the keyboard reaches the number of each line and instruction, and goes there", () =>
+  visit(record("Calls").file, async page => {
+    const press = async (keys: string) => {
+      for (const key of keys.split(" ")) await page.keyboard.press(key);
+    };
+    await openMain(page);
+    await press("Tab ArrowDown ArrowDown ArrowUp");
+    assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Line 13");
+    await follow(page, "Enter 13:8");
+    await press("Tab Tab ArrowDown");
+    await follow(page, "Enter 13:9");
+  }));
+
+test("a native frame shows between the stepped ones", () =>
+  visit(record("--step", "*$Plugin", "InitializationOrder").file, async page => {
+    await openView(page, "Step");
+    await reachStep(page, 1);
+    const frames = (await page.locator(".frame > header").allTextContents()).join("\n");
+    assert.match(frames, /Plugin.<clinit>.*Class.forName0native code.*InitializationOrder.main/s);
   }));
 
 test("a frame has this in slot 0, a long in two, its return address and its objects", () =>

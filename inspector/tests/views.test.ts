@@ -1,6 +1,6 @@
 // Each view shows what its example is about.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import type { Locator, Page } from "playwright-core";
@@ -127,6 +127,32 @@ test("a method rises through the tiers, inlines, and is deoptimized at its line"
     await shows(row(card(page, "Deoptimizations"), "unexpected class"), "sum += shape.area()");
   }));
 
+test("the warm cache's hits and misses agree with its log, and a miss has its reason", async () => {
+  const edited = join(scratch, "edited");
+  const options = [`-XX:WarmCacheDir=${scratch}/cache`, "-XX:-WarmCacheInBackground", "-Xlog:cache", "-Xbatch"];
+  const lookAt = (run: string, list: string, text: RegExp) => {
+    const { file, output } = record("--no-steps", ...options, "-cp", `${edited}:${scratch}`, "Tiering", run);
+    return visit(file, async page => {
+      await openView(page, "Compiler", "Warm cache");
+      const total = (title: string) => card(page, title).locator("dd").first().innerText();
+      const summary = `: ${await total("From the cache")} methods had cached code, ${await total("Missed")} were compiled`;
+      assert.ok(output.includes(summary), `${summary} is not in ${output}`);
+      await card(page, list).getByRole("searchbox").fill("Tiering.total");
+      await shows(card(page, list).locator("tbody tr"), text);
+    });
+  };
+  await lookAt("first", "Missed", /total.*new, or its class has changed/);
+  await lookAt("second", "From the cache", /Tiering.total/);
+  const square = "Tiering$Square.class";
+  mkdirSync(edited);
+  writeFileSync(
+    join(edited, square),
+    readFileSync(join(scratch, square), "latin1").replace(".java", ".Java"),
+    "latin1",
+  );
+  await lookAt("third", "Missed", /total.*relies on has changed: Tiering\$Square/);
+});
+
 test("the overview and the findings name the leak behind an OutOfMemoryError", () =>
   visit(recordExample("OutOfMemory").file, async page => {
     await shows(page.locator("h1"), "uncaught OutOfMemoryError");
@@ -157,6 +183,8 @@ test("the findings find what a troubled program does, and G1 says which regions 
     await page.getByRole("searchbox").fill("mixed");
     await card(page, "Pauses").locator(".time").first().click();
     await shows(card(page, /^Collection set/), /taken/);
+    await page.getByLabel("Sections").getByText("Regions").click();
+    await pressUntil(page, "ArrowLeft", card(page, "Remembered sets").locator("tbody tr"));
   }));
 
 test("the flame graph has the samples of the collapsed stacks, and enlarges a method", () => {

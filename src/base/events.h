@@ -65,6 +65,7 @@ typedef enum { USE_CONTEND, USE_ENTER_AT_LAST, USE_WAIT, USE_END_WAIT, USE_TIME_
                          int64_t nanos; const InliningDecidedEvent *decisions; uint32_t decision_count;) \
     X(CodeInvalidated,   const struct Method *method; uint32_t id; int gear; int entry_bci; const char *reason;) \
     X(FrameDeoptimized,  const struct Method *method; int bci; const char *reason; uint32_t id;) \
+    X(CacheMissed,       const struct Method *method; /* has got hot */ const char *why, *culprit; /* a class's name, or "" */) \
     \
     /* The listeners of these may run Java code, as may those of ClassLoaded and ClassLinked. */ \
     X(JavaThreadStarted, struct Thread *thread;) \

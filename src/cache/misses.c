@@ -95,8 +95,10 @@ static void note_compilation(const void *payload) {
         return;
     if (!method->holder->fingerprint) {
         duplicate_count++;
+        EVENT(CacheMissed, method, explanations[MISS_DUPLICATE], "");
         return;
     }
+    Note settled = {0};
     mutex_lock(&lock);
     Note *note = note_for(method);
     if (note && !note->is_hot) {
@@ -106,8 +108,10 @@ static void note_compilation(const void *payload) {
             note->culprit = "";
         }
         VECTOR_PUSH(&note_arena, &hot_notes, note);
+        settled = *note;
     }
     mutex_unlock(&lock);
+    if (settled.is_hot) EVENT(CacheMissed, method, explanations[settled.miss], settled.culprit);
 }
 
 void misses_initialize(void) { event_listen(EVENT_MethodCompiled, note_compilation); }

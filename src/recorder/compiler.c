@@ -1,4 +1,5 @@
-// Compilations with what they inlined and their machine code, deoptimizations, and native methods.
+// Compilations with what they inlined and their machine code, deoptimizations, misses of the warm cache, and
+// native methods.
 #include "jit/disassembly.h"
 #include "recorder/recording.h"
 
@@ -158,6 +159,16 @@ void record_deoptimization(const FrameDeoptimizedEvent *event) {
     json_number(json, "id", event->id);
     write_place(json, "at", place_of(event->method->body, event->bci));
     json_string(json, "reason", event->reason);
+    record_close(json);
+}
+
+void record_cache_miss(const CacheMissedEvent *event) {
+    recording.totals.cache_misses++;
+    if (!list_has_room(LIST_CACHE_MISSES, class_is_own(event->method->holder))) return;
+    Json *json = record_open_at(LIST_CACHE_MISSES, moment_now());
+    json_number(json, "method", method_id(event->method));
+    json_string(json, "why", event->why);
+    json_string(json, "culprit", *event->culprit ? event->culprit : NULL);
     record_close(json);
 }
 

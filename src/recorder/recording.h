@@ -24,7 +24,8 @@
     X(COLLECTION_SETS, "collectionSets", 1024)                                      X(NATIVES, "natives", 256) \
     X(COMPILATIONS, "compilations", 8192) X(INVALIDATIONS, "invalidations", 1024)   X(LOCKS, "locks", 0) \
     X(DEOPTIMIZATIONS, "deoptimizations", 2048)                                     X(SAMPLES, "samples", 8192) \
-    X(ALLOCATIONS, "allocations", 0)      X(HUMONGOUS, "humongous", 0)              X(UNCAUGHT, "uncaught", 64)
+    X(ALLOCATIONS, "allocations", 0)      X(HUMONGOUS, "humongous", 0)              X(UNCAUGHT, "uncaught", 64) \
+    X(CACHE_MISSES, "cacheMisses", 1024)
 
 // What stays exact whatever the lists leave out, and by how much each is divided for the page.
 #define TOTALS(X) \
@@ -39,7 +40,8 @@
     X(compilations, "compilations", 1)            X(warm_compilations, "warmCompilations", 1) \
     X(compile_nanos, "compileTime", 1000)         X(deoptimizations, "deoptimizations", 1) \
     X(lock_nanos, "lockWaitTime", 1000)           X(metaspace, "metaspace", 1) \
-    X(code_space, "codeSpace", 1)                 X(interned_strings, "internedStrings", 1)
+    X(code_space, "codeSpace", 1)                 X(interned_strings, "internedStrings", 1) \
+    X(cache_misses, "cacheMisses", 1)
 
 // The events that are recorded, and the function that each goes to.
 #define RECORDED_EVENTS(X) \
@@ -55,7 +57,8 @@
     X(MarkingAdvanced, record_marking)        X(NativeBound, record_binding) \
     X(MethodCompiled, record_compilation)     X(CodeInvalidated, record_invalidation) \
     X(FrameDeoptimized, record_deoptimization) X(JavaThreadStarted, record_thread_start) \
-    X(ClassRedefined, record_redefinition)    X(InliningDecided, want_inlining_decisions)
+    X(ClassRedefined, record_redefinition)    X(InliningDecided, want_inlining_decisions) \
+    X(CacheMissed, record_cache_miss)
 
 // The files that keep state. At the end, in a pause, each writes out what is left and forgets it all.
 #define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(sources) X(names)

@@ -63,7 +63,7 @@ export function Table<Row>({
     setPage(0);
   };
   return (
-    <div class="table">
+    <div class={classes("table", columns.length > 3 && "broad")}>
       <table>
         <thead>
           <tr>
@@ -87,7 +87,9 @@ export function Table<Row>({
               class={classes(isSelected?.(row) && "selected", isFuture?.(row) && "future")}
             >
               {columns.map(column => (
-                <td class={classOf(column)}>{column.cell(row)}</td>
+                <td class={classOf(column)} data-title={column.title}>
+                  {column.cell(row)}
+                </td>
               ))}
             </tr>
           ))}

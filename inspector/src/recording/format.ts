@@ -58,6 +58,7 @@ export interface Recording {
   compilations: Compilation[];
   invalidations: Invalidation[];
   deoptimizations: Deoptimization[];
+  cacheMisses: CacheMiss[];
   natives: NativeBinding[];
   // For findings and profiles
   allocations: AllocationSite[];
@@ -107,6 +108,7 @@ export interface Totals {
   peakHeap: number;
   compilations: number;
   warmCompilations: number;
+  cacheMisses: number;
   compileTime: number;
   deoptimizations: number;
   lockWaitTime: number;
@@ -403,6 +405,12 @@ export interface Deoptimization extends Timed {
   id?: number;
   at: Site;
   reason: string;
+}
+/** A method that got hot without code from the warm cache. There are none while the options turn that off. */
+export interface CacheMiss extends Timed {
+  method: MethodId;
+  why: string /* as -Xlog:cache gives it */;
+  culprit?: string /* the name of the class that `why` speaks of */;
 }
 export interface NativeBinding extends Timed {
   method: MethodId;

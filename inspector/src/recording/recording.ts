@@ -23,12 +23,18 @@ function putSupertypesFirst(events: ClassEvent[]) {
     const end = endOf(event);
     const ready = readyAt.get(`supertype of ${entry(recording.classes, event.class).name}`);
     if (ready && ready.t >= event.t && ready.t <= end.t)
-      Object.assign(event, ready, { duration: end.t - ready.t, endStep: end.step });
+      Object.assign(event, ready, {
+        duration: end.t - ready.t,
+        own: Math.min(event.own ?? Infinity, end.t - ready.t),
+        endStep: end.step,
+      });
     readyAt.set(event.why, end);
   }
 }
 
 putSupertypesFirst(recording.classEvents);
+// The last picture of the heap is taken just after the run has ended.
+for (const state of recording.heaps) state.t = Math.min(state.t, run.to);
 for (const list of [
   recording.classEvents,
   recording.requests,
@@ -43,6 +49,7 @@ for (const list of [
   recording.compilations,
   recording.invalidations,
   recording.deoptimizations,
+  recording.cacheMisses,
   recording.natives,
 ])
   list.sort(inOrder);

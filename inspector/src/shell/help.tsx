@@ -9,6 +9,7 @@ const KEYS = [
   ["+ −", "Zoom the timeline"],
   ["I O U", "Step into, over or out; with Shift, backwards"],
   ["L", "Step by line or by bytecode"],
+  ["↑ ↓", "Move among the numbers of lines or instructions; Enter goes to where one next runs"],
   ["/", "Search"],
   ["Esc", "Clear the selection"],
 ] as const;

@@ -90,7 +90,7 @@ export function Page() {
             ))}
           </nav>
         )}
-        <LeftOut lists={open.lists} />
+        <LeftOut lists={shown.lists} />
         <Guarded key={`${open.name} ${shown.name}`} Content={shown.Content} />
       </main>
       <SelectionBar views={views} />

@@ -31,7 +31,7 @@ function ClassDetails({ id }: { id: ClassId }) {
           facts={{
             Loader: loaderName(type.loader),
             Superclass: type.super !== undefined && <ClassLink id={type.super} />,
-            From: type.source,
+            From: type.source?.replace(/^shared objects file$/, "the boot image, which the VM maps at its start"),
           }}
         />
         {eventsOfClass.has(id) ? (

@@ -78,7 +78,11 @@ export function Requests() {
   const shown = latest(requests) ?? requests[0];
   return (
     <div class="columns">
-      <Card title="Requests for classes" aside={search} about="Choose a time to see the way that its request took.">
+      <Card
+        title="Requests for classes"
+        aside={search}
+        about="Choose a time to see the way that its request took. What the JDK's classes ask of their own loader is not listed."
+      >
         <EventTable
           rows={requests}
           empty="No request was recorded."

@@ -1,8 +1,8 @@
 // The six stages in the life of a class.
 import type { ComponentChildren } from "preact";
-
 import { TimeLink } from "../../parts/links";
 import type { ClassEvent, ClassId, Timed } from "../../recording/format";
+import { classOf } from "../../recording/names";
 import { beganLate, endOf } from "../../recording/recording";
 import { countSoFar, hasHappened } from "../../state/moment";
 import { duration, plural } from "../../words";
@@ -59,11 +59,12 @@ export function Stages({ type }: { type: ClassId }) {
       </Stage>
     );
   };
+  const isTrusted = !classOf(type).own && eventOf(type, "prepare");
   const resolutions = resolutionsOfClass.get(type) ?? [];
   return (
     <ol class="stages">
       {stage("load", "Load", "Read the class file", "not recorded")}
-      {stage("verify", "Verify", "Prove its bytecode safe", ABSENT)}
+      {stage("verify", "Verify", "Prove its bytecode safe", isTrusted ? "skipped: the JDK is trusted" : ABSENT)}
       {stage("prepare", "Prepare", "Give static fields zeros", ABSENT)}
       <Stage name="Resolve" meaning="Look up names at first use" event={resolutions[0]} otherwise="none recorded">
         {resolutions.length > 0 && `${plural(countSoFar(resolutions), "constant")} so far`}

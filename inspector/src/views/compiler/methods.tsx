@@ -12,6 +12,7 @@ import { beganLate, endOf, entry, inOrder, recording, run } from "../../recordin
 import { countSoFar, moment } from "../../state/moment";
 import { selection, selectsMethod } from "../../state/selection";
 import { bytes, clock, duration } from "../../words";
+import { WhyMissed } from "./cache";
 import { Assembly, Inlining } from "./compilation";
 import { TierLegend, TierStrip } from "./tier-strip";
 import {
@@ -63,6 +64,17 @@ export const episodes = computed((): Episode[] => {
   const method = shownMethod.value ?? -1;
   return [
     ...(compilationsOf.get(method) ?? []).map(compiled),
+    ...recording.cacheMisses
+      .filter(miss => miss.method === method)
+      .map(miss => ({
+        t: miss.t,
+        step: miss.step,
+        words: (
+          <>
+            <Tag>Missed the cache</Tag> <WhyMissed miss={miss} />
+          </>
+        ),
+      })),
     ...(invalidationsOf.get(method) ?? []).map(({ t, step, id, reason }) => ({
       t,
       step,
@@ -167,6 +179,7 @@ export function Methods() {
         aside={search}
         about={`The more a method runs, the more the compiler spends on it.${beganLate ? " Code from before the recording is not known, and shows as the interpreter." : ""}`}
       >
+        <TierLegend />
         <Table
           rows={found}
           current={shown}
@@ -177,7 +190,6 @@ export function Methods() {
             { title: "Now", class: "whole", cell: tierNow },
           ]}
         />
-        <TierLegend />
       </Card>
       <MethodDetails method={shown} />
     </div>

@@ -1,16 +1,14 @@
 // The Compiler view: tiers, deoptimizations, the warm cache and native methods.
-
-import { Card, Facts, useSearch } from "../../parts/layout";
+import { Card, useSearch } from "../../parts/layout";
 import { MethodLink } from "../../parts/links";
-import { EventTable, numeric } from "../../parts/table";
-import type { Compilation } from "../../recording/format";
+import { EventTable } from "../../parts/table";
 import { fullMethodName, methodOf, threadName } from "../../recording/names";
-import { recording, totals } from "../../recording/recording";
+import { recording } from "../../recording/recording";
 import type { View } from "../../shell/view";
 import { selectsMethod } from "../../state/selection";
-import { bytes, count } from "../../words";
+import { cacheEvents, WarmCache } from "./cache";
 import { DeoptimizedAt, episodes, Methods } from "./methods";
-import { compilationById, compilationsOf, compiledMethods, tierOf } from "./tiers";
+import { compilationById, compiledMethods } from "./tiers";
 
 function Deoptimizations() {
   const [found, search] = useSearch(
@@ -20,7 +18,7 @@ function Deoptimizations() {
   );
   const codeOf = (id = -1) => {
     const compilation = compilationById.get(id);
-    return compilation && <MethodLink id={compilation.method} />;
+    return compilation ? <MethodLink id={compilation.method} /> : <span class="quiet">not recorded</span>;
   };
   return (
     <Card
@@ -37,39 +35,6 @@ function Deoptimizations() {
           { title: "Where", cell: event => <DeoptimizedAt event={event} /> },
           { title: "In the code of", cell: event => codeOf(event.id) },
           { title: "Thread", cell: event => threadName(event.thread) },
-        ]}
-      />
-    </Card>
-  );
-}
-
-const warmCompilations = recording.compilations.filter(compilation => compilation.warm);
-
-function WarmCache() {
-  const [found, search] = useSearch("Search methods", warmCompilations, ({ method }) => fullMethodName(method));
-  const isOutgrown = ({ method }: Compilation) => compilationsOf.get(method)?.some(later => tierOf(later) === "full");
-  return (
-    <Card
-      title="Warm cache"
-      aside={search}
-      about="Machine code that earlier runs left behind is used again, once the VM has checked that all it relies on still holds."
-    >
-      <Facts
-        facts={{
-          "Methods from the cache": count(totals.warmCompilations),
-
-          "Compiled in this run": count(totals.compilations - totals.warmCompilations),
-          "Classes from the boot image": `${count(totals.classesFromImage)} of ${count(totals.classesLoaded)}`,
-        }}
-      />
-      <EventTable<Compilation>
-        rows={found}
-        empty="No code came from the cache."
-        isSelected={({ method }) => selectsMethod(method)}
-        columns={[
-          { title: "Method", cell: ({ method }) => <MethodLink id={method} /> },
-          { title: "Afterwards", cell: compilation => (isOutgrown(compilation) ? "hot enough for the full gear" : "") },
-          numeric("Code", ({ size = 0 }) => size, bytes),
         ]}
       />
     </Card>
@@ -107,20 +72,31 @@ export const compilerView: View = {
   name: "compiler",
   title: "Compiler",
   sections: [
-    { name: "Methods", Content: Methods, stops: { noun: "change", events: () => episodes.value } },
+    {
+      name: "Methods",
+      Content: Methods,
+      stops: { noun: "change", events: () => episodes.value },
+      lists: ["compilations", "invalidations", "deoptimizations", "code", "inlining"],
+    },
     {
       name: "Deoptimizations",
       Content: Deoptimizations,
       stops: { noun: "deoptimization", events: () => recording.deoptimizations },
+      lists: ["deoptimizations"],
     },
     {
       name: "Warm cache",
       Content: WarmCache,
-      stops: { noun: "method", events: () => warmCompilations },
+      stops: { noun: "method", events: () => cacheEvents },
+      lists: ["compilations", "cacheMisses"],
     },
-    { name: "Native methods", Content: NativeMethods, stops: { noun: "binding", events: () => recording.natives } },
+    {
+      name: "Native methods",
+      Content: NativeMethods,
+      stops: { noun: "binding", events: () => recording.natives },
+      lists: ["natives"],
+    },
   ],
-  lists: ["compilations", "invalidations", "deoptimizations", "natives", "code", "inlining"],
   knows: ({ class: type, method }) =>
     method !== undefined || compiledMethods.some(compiled => methodOf(compiled).class === type),
 };

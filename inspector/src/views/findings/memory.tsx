@@ -1,26 +1,15 @@
 // Findings on allocation and collection.
 import { flatGroup, median, sort, sum } from "d3-array";
 import { Meter } from "../../parts/layout";
-import { ClassLink, StackLink } from "../../parts/links";
-import { numeric, Table, type Column } from "../../parts/table";
-import type { AllocationSite, ClassId, StackId } from "../../recording/format";
+import { numeric } from "../../parts/table";
+import type { AllocationSite } from "../../recording/format";
 import { className, framesOf, isOwnMethod } from "../../recording/names";
 import { recording, run, totals } from "../../recording/recording";
 import { bytes, count, duration, percent, plural } from "../../words";
 import { usedBy } from "../heap/usage";
-import { concernsSelection, isNotable, ROWS, runTime, type Finding } from "./finding";
+import { isNotable, placeTable, runTime, type Finding, type Placed } from "./finding";
 
 const MEBIBYTE = 1 << 20;
-
-interface Placed {
-  class: ClassId;
-  stack?: StackId;
-}
-
-export const placeColumns = <Row extends Placed>(title: string): Column<Row>[] => [
-  { title, cell: row => <ClassLink id={row.class} /> },
-  { title: "Where", cell: row => <StackLink id={row.stack} /> },
-];
 
 /** One place is an instruction, together with the nearest of the program's own that led to it. */
 function placeOf({ class: type, stack }: Placed): string {
@@ -62,25 +51,15 @@ export function allocationSites(): Finding {
       ? `The run allocated ${bytes(totals.allocated)}. By sampling, the largest site made ${percent(largest.bytes, sampled)} of that, as ${className(largest.class)}.`
       : `The run allocated ${bytes(totals.allocated)}, too little to sample.`,
     advice: allocationAdvice(),
-    Evidence:
-      largest &&
-      (() => (
-        <Table<AllocationSite>
-          rows={rows}
-          pageSize={ROWS}
-          isSelected={concernsSelection}
-          columns={[
-            ...placeColumns("Of"),
-            {
-              title: "Share",
-              class: "share",
-              cell: site => <Meter part={site.bytes} whole={largest.bytes} tone="memory" />,
-            },
-            numeric("About", site => site.bytes, bytes),
-            numeric("Samples", site => site.samples),
-          ]}
-        />
-      )),
+    Evidence: placeTable(rows, "Of", [
+      {
+        title: "Share",
+        class: "share",
+        cell: site => <Meter part={site.bytes} whole={sampled} tone="memory" />,
+      },
+      numeric("About", site => site.bytes, bytes),
+      numeric("Samples", site => site.samples),
+    ]),
   };
 }
 
@@ -107,20 +86,10 @@ export function prematurePromotion(): Finding {
       diedOld > promoted / 2 && diedOld > 8 * MEBIBYTE
         ? "These objects live just long enough to be promoted, and the old generation is the costly place to die. A larger young generation (-Xmn) or holding them more briefly lets them die young."
         : undefined,
-    Evidence:
-      rows[0] &&
-      (() => (
-        <Table<AllocationSite>
-          rows={rows}
-          pageSize={ROWS}
-          isSelected={concernsSelection}
-          columns={[
-            ...placeColumns("Of"),
-            numeric("Promoted", site => site.promoted, bytes),
-            numeric("Died old", site => site.diedOld, bytes),
-          ]}
-        />
-      )),
+    Evidence: placeTable(rows, "Of", [
+      numeric("Promoted", site => site.promoted, bytes),
+      numeric("Died old", site => site.diedOld, bytes),
+    ]),
   };
 }
 
@@ -148,20 +117,10 @@ export function humongousChurn(): Finding {
       freed.length >= 16 && sum(freed, object => object.size) > totals.allocated / 10
         ? "Large arrays come and go. Each needs a row of free regions and brings the next collection nearer: reuse the buffers, or make them smaller."
         : undefined,
-    Evidence:
-      rows[0] &&
-      (() => (
-        <Table<(typeof rows)[number]>
-          rows={rows}
-          pageSize={ROWS}
-          isSelected={concernsSelection}
-          columns={[
-            ...placeColumns("Of"),
-            numeric("Objects", row => row.objects),
-            numeric("In all", row => row.size, bytes),
-            numeric("Median life", row => row.life, duration),
-          ]}
-        />
-      )),
+    Evidence: placeTable(rows, "Of", [
+      numeric("Objects", row => row.objects),
+      numeric("In all", row => row.size, bytes),
+      numeric("Median life", row => row.life, duration),
+    ]),
   };
 }

@@ -2,7 +2,7 @@
 import { flatGroup, sort, sum } from "d3-array";
 import { ClassLink, MethodLink, TimeLink } from "../../parts/links";
 import { numeric, Table } from "../../parts/table";
-import type { ClassEvent, ContendedLock } from "../../recording/format";
+import type { ClassEvent } from "../../recording/format";
 import { className, methodName } from "../../recording/names";
 import { recording, totals } from "../../recording/recording";
 import { selection, selectsMethod } from "../../state/selection";
@@ -10,8 +10,7 @@ import { duration, listed, plural, times } from "../../words";
 import { Trigger } from "../classes/trigger";
 import { DeoptimizedAt } from "../compiler/methods";
 import { compilationById } from "../compiler/tiers";
-import { concernsSelection, isNotable, ROWS, type Finding } from "./finding";
-import { placeColumns } from "./memory";
+import { isNotable, placeTable, ROWS, type Finding } from "./finding";
 
 /** Leaving one piece of code several times is how the VM decides to replace it. A loop is when that goes on. */
 const VERSIONS_OF_A_LOOP = 5;
@@ -73,21 +72,11 @@ export function contendedLocks(): Finding {
     advice: isNotable(totals.lockWaitTime)
       ? "Threads queue here. Hold the lock for less of the work, split it, or use a concurrent collection."
       : undefined,
-    Evidence:
-      worst &&
-      (() => (
-        <Table<ContendedLock>
-          rows={rows}
-          pageSize={ROWS}
-          isSelected={concernsSelection}
-          columns={[
-            ...placeColumns("Lock of a"),
-            numeric("Waits", lock => lock.count),
-            numeric("Longest", lock => lock.longest, duration),
-            numeric("In all", lock => lock.waited, duration),
-          ]}
-        />
-      )),
+    Evidence: placeTable(rows, "Lock of a", [
+      numeric("Waits", lock => lock.count),
+      numeric("Longest", lock => lock.longest, duration),
+      numeric("In all", lock => lock.waited, duration),
+    ]),
   };
 }
 

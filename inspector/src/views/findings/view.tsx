@@ -36,8 +36,14 @@ const Findings = () => (
 export const findingsView: View = {
   name: "findings",
   title: "Findings",
-  sections: [{ name: "Findings", Content: Findings, stops: { noun: "pause", events: () => recording.pauses } }],
-  lists: ["allocations", "humongous", "locks", "stacks"],
+  sections: [
+    {
+      name: "Findings",
+      Content: Findings,
+      stops: { noun: "pause", events: () => recording.pauses },
+      lists: ["allocations", "humongous", "locks", "stacks"],
+    },
+  ],
   knows: () =>
     [recording.allocations, recording.humongous, recording.locks].some(list => list.some(concernsSelection)) ||
     recording.deoptimizations.some(({ at }) => selectsMethod(at.method)),

@@ -5,9 +5,9 @@ import { Card, classes, Facts } from "../../parts/layout";
 import { ObjectLink } from "../../parts/links";
 import type { HeapState } from "../../recording/format";
 import { recording, run } from "../../recording/recording";
-import { latest } from "../../state/moment";
+import { latest, moment } from "../../state/moment";
 import { selection } from "../../state/selection";
-import { bytes, count, hexadecimal, plural } from "../../words";
+import { bytes, count, duration, hexadecimal, plural } from "../../words";
 import { placesOf } from "../object/journey";
 
 const CELLS_AT_MOST = 1200;
@@ -109,6 +109,12 @@ export function Regions({ state }: { state: HeapState }) {
       aside={`${bytes(run.regionSize)} each, of at most ${bytes(run.heapLimit)}`}
       about={`The heap is cut into equal regions, whose roles change. ${regionsPerCell > 1 ? `A square stands for ${regionsPerCell} of them, with their commonest role.` : "Each is filled as far as it is used."}`}
     >
+      {moment.value.t > state.t && state.when !== "end" && (
+        <p class="about">
+          Pictures are taken at collections and at both ends. This one lacks what was allocated in the{" "}
+          {duration(moment.value.t - state.t)} since.
+        </p>
+      )}
       <div
         class={`region-grid ${density}`}
         tabIndex={0}

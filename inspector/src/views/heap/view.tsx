@@ -112,10 +112,24 @@ export const heapView: View = {
   name: "heap",
   title: "Heap",
   sections: [
-    { name: "Regions", Content: HeapOverTime, stops: { noun: "heap state", events: () => heaps } },
-    { name: "Collections", Content: Collections, stops: { noun: "pause", events: () => pauses } },
-    { name: "Marking", Content: Marking, stops: { noun: "marking step", events: () => recording.marks } },
+    {
+      name: "Regions",
+      Content: HeapOverTime,
+      stops: { noun: "heap state", events: () => heaps },
+      lists: ["heaps", "pauses", "collectionSets"],
+    },
+    {
+      name: "Collections",
+      Content: Collections,
+      stops: { noun: "pause", events: () => pauses },
+      lists: ["pauses", "phases", "collectionSets"],
+    },
+    {
+      name: "Marking",
+      Content: Marking,
+      stops: { noun: "marking step", events: () => recording.marks },
+      lists: ["marks"],
+    },
   ],
-  lists: ["pauses", "phases", "heaps", "collectionSets", "marks"],
   knows: ({ object }) => object !== undefined,
 };

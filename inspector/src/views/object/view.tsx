@@ -115,7 +115,13 @@ function Objects() {
 export const objectView: View = {
   name: "object",
   title: "Object",
-  sections: [{ name: "Object", Content: Objects, stops: { noun: "change", events: () => stops.value } }],
-  lists: ["objects", "moves", "layouts"],
+  sections: [
+    {
+      name: "Object",
+      Content: Objects,
+      stops: { noun: "change", events: () => stops.value },
+      lists: ["objects", "moves", "layouts"],
+    },
+  ],
   knows: ({ class: type, method }) => method === undefined && instanceOf(type) !== undefined,
 };

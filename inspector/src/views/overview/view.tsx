@@ -142,7 +142,7 @@ export const overviewView: View = {
       name: "Overview",
       Content: Overview,
       stops: totals.pauses > 0 ? { noun: "pause", events: () => recording.pauses } : undefined,
+      lists: [],
     },
   ],
-  lists: [],
 };

@@ -126,7 +126,13 @@ function Profile() {
 export const profileView: View = {
   name: "profile",
   title: "Profile",
-  sections: [{ name: "Profile", Content: Profile, stops: { noun: "pause", events: () => recording.pauses } }],
-  lists: ["samples", "stacks"],
+  sections: [
+    {
+      name: "Profile",
+      Content: Profile,
+      stops: { noun: "pause", events: () => recording.pauses },
+      lists: ["samples", "stacks"],
+    },
+  ],
   knows: () => recording.stacks.some(({ method }) => selectsMethod(method)),
 };

@@ -19,11 +19,29 @@ function near(current: number): [number, number] {
 /** Drops the package from one of javap's comments, so that the name fits. */
 const shortened = (comment: string) => comment.replace(/^(\w*Method|Field|class) (\w+\/)+/, "$1 ");
 
-const Gutter = ({ number, isThere }: { number: number; isThere: (frame: Frame) => boolean }) => (
+interface GutterProperties {
+  number: number;
+  unit: string;
+  /** Tab stops at one button of a listing, and the arrows lead to the others. */
+  isTabStop: boolean;
+  isThere: (frame: Frame) => boolean;
+}
+
+function focusNeighbour(event: KeyboardEvent) {
+  const row = (event.target as Element).parentElement;
+  const neighbour = { ArrowUp: row?.previousElementSibling, ArrowDown: row?.nextElementSibling }[event.key];
+  const button = neighbour?.querySelector("button");
+  if (button) event.preventDefault();
+  button?.focus();
+}
+
+const Gutter = ({ number, unit, isTabStop, isThere }: GutterProperties) => (
   <button
     class="gutter"
-    tabIndex={-1}
+    tabIndex={isTabStop ? 0 : -1}
+    aria-label={`${unit} ${number}`}
     title="Go to where this next runs"
+    onKeyDown={focusNeighbour}
     onClick={() => void goToNext(step => isThere(step.running.frame))}
   >
     {number}
@@ -39,11 +57,13 @@ export function SourceCode({ frame }: { frame: Frame }) {
   return (
     <Card title="Source" aside={file} class="source">
       {lines ? (
-        <div class="code" ref={box} tabIndex={0}>
+        <div class="code" ref={box}>
           {lines.slice(from, to).map((tokens, index) => (
             <div aria-current={from + index + 1 === frame.line}>
               <Gutter
                 number={from + index + 1}
+                unit="Line"
+                isTabStop={from + index + 1 === Math.min(frame.line || 1, lines.length)}
                 isThere={other => other.line === from + index + 1 && sourceOf(other.method) === source}
               />
               {tokens}
@@ -67,7 +87,7 @@ export function Bytecode({ frame }: { frame: Frame }) {
   return (
     <Card title="Bytecode" aside={<MethodLink id={frame.method} />} class="bytecode">
       {listing ? (
-        <div class="code" ref={box} tabIndex={0}>
+        <div class="code" ref={box}>
           {listing.code.slice(...near(listing.code.findIndex(({ bci }) => bci === frame.bci))).map(instruction => (
             <div
               aria-current={instruction.bci === frame.bci}
@@ -75,6 +95,8 @@ export function Bytecode({ frame }: { frame: Frame }) {
             >
               <Gutter
                 number={instruction.bci}
+                unit="pc"
+                isTabStop={instruction.bci === frame.bci}
                 isThere={({ method, bci }) => method === frame.method && bci === instruction.bci}
               />
               <b>{instruction.op}</b> {instruction.operands}

@@ -61,8 +61,9 @@ const steppedClasses = new Set([...listings.keys()].map(method => methodOf(metho
 export const stepView: View = {
   name: "step",
   title: "Step",
-  sections: [{ name: "Step", Content: stepCount > 0 ? Stepper : NoSteps }],
-  lists: ["steps", "stepParts", "listings", "sources"],
+  sections: [
+    { name: "Step", Content: stepCount > 0 ? Stepper : NoSteps, lists: ["steps", "stepParts", "listings", "sources"] },
+  ],
   knows: ({ class: type = -1, method, object }) =>
     object !== undefined || (method === undefined ? steppedClasses.has(type) : listings.has(method)),
   reveal: ({ object }) =>
