@@ -43,6 +43,10 @@ class Page:
             for name, data in PART.findall(self.text)
         }
         self.main: Record = self.parts["main"]
+        batches = [self.parts.pop(f"lists/{number}") for number in range(self.main["batches"])]
+        for batch in reversed(batches):
+            for name, records in batch.items():
+                self.main[name][:0] = records
         self.check_ids(self.parts)
 
     def __getitem__(self, name: str) -> Any:  # noqa: ANN401

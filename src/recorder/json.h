@@ -6,6 +6,11 @@
 
 typedef Buffer Json;
 
+// Pages that are not written cost nothing, so room in advance is cheaper than copying.
+static inline Json json_with_room(Arena *arena, size_t size) {
+    return (Json){arena, arena_allocate_raw(arena, size), 0, (uint32_t)size};
+}
+
 // A value after its key.
 void json_append_number(Json *json, int64_t number);
 void json_append_text(Json *json, Text text);

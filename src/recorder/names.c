@@ -98,7 +98,9 @@ static int id_of_loader_object(Object *object) {
 int loader_id(const Loader *loader) { return id_of_loader_object(ref_decode(*loader->object)); }
 
 int class_id_with_source(const Class *type, const char *source) {
-    if (has_id(type)) return *id_slot(type) - 1;
+    // To read a new page of the table before writing it would take two faults.
+    int known = __atomic_fetch_add(id_slot(type), 0, __ATOMIC_RELAXED);
+    if (known) return known - 1;
     // Unloading finds an array class through its element.
     if (type->component) class_id(type->component);
     int super = type->super ? class_id(type->super) : NO_ID, loader = loader_id(type->loader);
@@ -108,7 +110,8 @@ int class_id_with_source(const Class *type, const char *source) {
     json_number(json, "loader", loader);
     json_optional(json, "super", super);
     json_string(json, "source", source);
-    json_string(json, "file", class_file_name(type));
+    // Only steps show it, and reading it touches pages of the boot image that nothing else needs.
+    if (recording.settings.step_limit) json_string(json, "file", class_file_name(type));
     json_flag(json, "own", class_is_own(type));
     json_flag(json, "interface", class_is_interface(type));
     json_flag(json, "hidden", type->is_hidden);

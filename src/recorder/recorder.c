@@ -26,6 +26,7 @@ bool recording_enter(void) {
 }
 
 void recording_leave(void) {
+    if (recording.has_batch && is_on) parts_add_batch();
     arena_release(&recording.scratch);
     mutex_unlock(&lock);
 }
@@ -70,6 +71,7 @@ static void add_running_totals(int sign) {
 }
 
 static void release(void) {
+    parts_release();
     table_release(&recording.entries);
     arena_release(&recording.scratch);
     arena_release(&recording.arena);
@@ -192,7 +194,7 @@ static bool finish(Json *run, const VmExitingEvent *exit) {
 
 static const char *write_page(const Json *run) {
     if (!recording.settings.path) return NULL;
-    recording_add_main_part(buffer_text(run));
+    parts_add_main(buffer_text(run));
     return page_write(&recording.arena, recording.settings.path);
 }
 

@@ -10,7 +10,7 @@
 #include "recorder/recorder.h"
 #include "thread/stack.h"
 
-// The lists of the page's main part, with the KiB of JSON that each may take. One without a budget holds what
+// The page's lists, with the KiB of JSON that each may take. One without a budget holds what
 // the others refer to, or is bounded by its writer.
 // clang-format off
 #define LISTS(X) \
@@ -80,7 +80,18 @@ typedef enum {
 } List;
 
 typedef struct {
-    Json json; // its records, without brackets around them
+    char key[16];
+    uint32_t budget;
+} ListInfo;
+
+extern const ListInfo list_info[];
+
+// Once a list has this much, all of them are packed into a part.
+#define BATCH_SIZE (64 * KIB)
+
+typedef struct {
+    Json json;          // its records since the last batch, without brackets around them
+    size_t packed_size; // of the earlier ones, as text
     int32_t count;
     int64_t left_out;
 } Records;
@@ -116,6 +127,7 @@ typedef struct {
     Arena arena;      // until the recording is written
     Arena scratch;    // until the lock is released
     Records lists[LIST_COUNT];
+    bool has_batch;
     Json omissions;
     VECTOR(Part) parts;
     Table entries;
@@ -156,11 +168,6 @@ Json *record_now(List list);
 
 // Tells the page's reader what is missing. A negative count is unknown.
 void recording_omit(const char *what, int64_t count, const char *why);
-
-// Compresses an array, given without its brackets, into a part; empties it, and returns the part's size.
-size_t recording_add_part(const char *name, Json *elements);
-// Adds the main part. `run` is the members of that object.
-void recording_add_main_part(Text run);
 
 // A text that lasts until the lock is released.
 const char *phrase(const char *format, ...) PRINTF_LIKE(1);
@@ -238,6 +245,13 @@ void steps_end_thread(int recorded_id);
 // sites.c
 void sites_sweep(bool (*update)(Ref *slot));
 void sites_note_pause(bool has_evacuated);
+
+// parts.c. The first compresses an array, given without its brackets; empties it, and returns the part's
+// size.
+size_t parts_add(const char *name, Json *elements);
+void parts_add_batch(void);    // while no record is open
+void parts_add_main(Text run); // the members of that object
+void parts_release(void);
 
 // page.c. Both return NULL, or why not. The second needs no lock once the recording is over.
 const char *page_check(Arena *arena, const char *path);

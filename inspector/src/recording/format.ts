@@ -1,5 +1,5 @@
 // What the VM writes into a page. Each part is a script element that holds base64 of gzip of JSON:
-// `main` is a Recording, `steps/N` a Step[] that stands alone, and `code/N` a MachineCode[].
+// `main` is a Recording, `lists/N` a Batch, `steps/N` a Step[] that stands alone, and `code/N` a MachineCode[].
 //
 // Times and durations are whole microseconds, and `t` counts from the start of the VM. Sizes are bytes. An id is an
 // index into its list. A field that does not apply is absent. Timed lists are only nearly in order, since threads race.
@@ -25,7 +25,11 @@ export interface Site {
  *  "" is a slot that holds nothing yet; "^" is the second slot of a long or double. */
 export type Value = string;
 
+/** Records that come before those of the main part, by the names of their lists. */
+export type Batch = Record<string, unknown[]>;
+
 export interface Recording {
+  batches: number;
   run: Run;
   totals: Totals;
   leftOut: { what: string; count?: number; why: string }[]; // `what` is a list's name; `why` a sentence
@@ -126,7 +130,7 @@ export interface Class {
   loader: LoaderId;
   super?: ClassId;
   source?: string /* as -verbose:class gives it */;
-  file?: string /* "A.java" */;
+  file?: string /* "A.java"; only where there are steps */;
   own?: true; // the program's, not the JDK's
   interface?: true;
   hidden?: true;

@@ -1,8 +1,17 @@
 // The main part of the recording, with its timed lists in order.
-import type { ClassEvent, Recording, Timed } from "./format";
+import type { Batch, ClassEvent, Recording, Timed } from "./format";
 import { readPart } from "./parts";
 
-export const recording = await readPart<Recording>("main");
+async function readRecording(): Promise<Recording> {
+  const main = await readPart<Recording & Batch>("main");
+  const earlier = await Promise.all(
+    Array.from({ length: main.batches }, (_, index) => readPart<Batch>(`lists/${index}`)),
+  );
+  for (const name of Object.keys(earlier[0] ?? {})) main[name] = [...earlier, main].flatMap(batch => batch[name]);
+  return main;
+}
+
+export const recording = await readRecording();
 export const { run, totals } = recording;
 
 /** Whether the VM had been running before, so that what is missing may have happened earlier. */
