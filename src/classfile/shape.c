@@ -38,15 +38,16 @@ Attribute attribute_list_find(AttributeList *list, Text name) {
         Attribute attribute = {header + 6, read_u4(header + 2)};
         list->next = attribute.bytes + attribute.length;
         list->remaining--;
-        if (text_equal(shape_utf8(list->shape, read_u2(header)), name)) return attribute;
+        if (text_equal(shape_utf8(list->shape, read_u2(header)), name) &&
+            attribute_exists_in(name, list->shape->major_version))
+            return attribute;
     }
     return (Attribute){0};
 }
 
 Attribute shape_attribute(const Shape *shape, uint32_t attributes, Text name) {
     AttributeList list = shape_attributes(shape, attributes);
-    Attribute attribute = attribute_list_find(&list, name);
-    return attribute.bytes && attribute_exists_in(name, shape->major_version) ? attribute : (Attribute){0};
+    return attribute_list_find(&list, name);
 }
 
 uint32_t member_hash(Text name, Text descriptor) { return text_hash(name) * 31 + text_hash(descriptor); }

@@ -154,6 +154,25 @@ typedef struct {
     uint32_t length;
 } Attribute;
 
+// How many entries an attribute has that starts with their number; none if it is absent. Only those are
+// checked: in old files, InnerClasses may have another length than they need.
+static inline int attribute_entry_count(Attribute list) { return list.bytes ? read_u2(list.bytes) : 0; }
+
+// An entry of Exceptions, NestMembers or PermittedSubclasses: a Class index.
+static inline uint16_t attribute_class(Attribute list, int number) {
+    return read_u2(list.bytes + 2 + 2 * (size_t)number);
+}
+
+// An entry of InnerClasses (JVMS 4.7.6). `outer` and `simple_name` may be zero.
+typedef struct {
+    uint16_t inner, outer, simple_name, access;
+} InnerClass;
+
+static inline InnerClass attribute_inner_class(Attribute list, int number) {
+    const uint8_t *entry = list.bytes + 2 + 8 * (size_t)number;
+    return (InnerClass){read_u2(entry), read_u2(entry + 2), read_u2(entry + 4), read_u2(entry + 6)};
+}
+
 // The first attribute of that name in the list at position `attributes`. An attribute that is newer than
 // the file's version means nothing and is not found. The contents of annotations, of MethodParameters and of
 // StackMapTable are not checked.

@@ -33,7 +33,7 @@ char *module_access_failure(Arena *arena, const Class *from, const Class *target
 }
 
 static Text listed_name(const Class *type, Attribute list, uint32_t number) {
-    return shape_text(type->shape, read_u2(list.bytes + 2 + 2 * number));
+    return shape_text(type->shape, attribute_class(list, (int)number));
 }
 
 // Laid out like an index of members. Racing threads each build one, and any of them will do.
@@ -54,7 +54,7 @@ static const uint16_t *index_list(Class *type, ClassList kind, Attribute list, u
 }
 
 bool class_list_contains(Class *type, ClassList kind, Attribute list, Text name) {
-    uint32_t count = list.bytes ? read_u2(list.bytes) : 0;
+    uint32_t count = (uint32_t)attribute_entry_count(list);
     if (count <= SHORT_MEMBER_LIST) {
         for (uint32_t number = 0; number < count; number++)
             if (text_equal(listed_name(type, list, number), name)) return true;

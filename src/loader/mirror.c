@@ -11,12 +11,11 @@ static uint16_t declared_access(const Class *type) {
     const Shape *shape = type->shape;
     Attribute classes = shape_attribute(shape, shape->attributes, TEXT("InnerClasses"));
     Text name = shape_text(shape, shape->this_class);
-    for (uint32_t position = 2; position + 8 <= classes.length; position += 8) {
-        uint16_t inner = read_u2(classes.bytes + position);
-        if (!inner || !text_equal(shape_text(shape, inner), name)) continue;
-        uint16_t access = read_u2(classes.bytes + position + 6);
-        access &= VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT | ACC_SYNTHETIC |
-                  ACC_ANNOTATION | ACC_ENUM;
+    for (int number = 0; number < attribute_entry_count(classes); number++) {
+        InnerClass entry = attribute_inner_class(classes, number);
+        if (!text_equal(shape_text(shape, entry.inner), name)) continue;
+        uint16_t access = entry.access & (VISIBILITY | ACC_STATIC | ACC_FINAL | ACC_INTERFACE | ACC_ABSTRACT |
+                                          ACC_SYNTHETIC | ACC_ANNOTATION | ACC_ENUM);
         return access & ACC_INTERFACE ? access | ACC_ABSTRACT : access;
     }
     return type->access;

@@ -1,7 +1,6 @@
-// The JVM_ functions that define and find classes, and those about nests.
+// The JVM_ functions that define and find classes.
 #include "base/events.h"
 #include "gc/heap.h"
-#include "jdk/reflection.h"
 #include "loader/resolve.h"
 #include "objects/strings.h"
 #include "runtime/jni_bridge.h"
@@ -122,34 +121,4 @@ JNIEXPORT jclass JVM_FindPrimitiveClass(JNIEnv *environment, const char *name) {
             return jni_local_class(thread, primitive_classes[kind]);
     throw_new(thread, KNOWN_ClassNotFoundException, "%s", name);
     return NULL;
-}
-
-// ---- Nests ----
-
-JNIEXPORT jclass JVM_GetNestHost(JNIEnv *environment, jclass member) {
-    JNI_ENTER(environment);
-    return jni_local_class(thread, class_nest_host(thread, jni_class(member)));
-}
-
-JNIEXPORT jboolean JVM_AreNestMates(JNIEnv *environment, jclass one, jclass other) {
-    JNI_ENTER(environment);
-    return classes_are_nestmates(thread, jni_class(one), jni_class(other));
-}
-
-// The host, then those that it lists which can be resolved and agree.
-JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *environment, jclass member) {
-    JNI_ENTER(environment);
-    Class *host = class_nest_host(thread, jni_class(member));
-    if (!host) return NULL;
-    SCOPED_ARENA(arena);
-    VECTOR(Class *) members = {0};
-    VECTOR_PUSH(&arena, &members, host);
-    Attribute list = class_nest_attribute(host, TEXT("NestMembers"));
-    for (uint32_t position = 2; position < list.length; position += 2) {
-        Class *each = resolve_class(thread, class_pool(host), read_u2(list.bytes + position));
-        if (each && class_nest_host(thread, each) == host) VECTOR_PUSH(&arena, &members, each);
-        if (exception_is(thread, KNOWN_VirtualMachineError)) return NULL;
-        exception_take(thread);
-    }
-    return jni_local(thread, reflection_mirrors(thread, members.items, members.count));
 }

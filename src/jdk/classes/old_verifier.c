@@ -172,14 +172,13 @@ static Attribute exceptions_at(JNIEnv *environment, jclass mirror, jint number) 
 }
 
 JNIEXPORT jint JVM_GetMethodIxExceptionsCount(JNIEnv *environment, jclass mirror, jint number) {
-    Attribute exceptions = exceptions_at(environment, mirror, number);
-    return exceptions.bytes ? read_u2(exceptions.bytes) : 0;
+    return attribute_entry_count(exceptions_at(environment, mirror, number));
 }
 
 JNIEXPORT void JVM_GetMethodIxExceptionIndexes(JNIEnv *environment, jclass mirror, jint number,
                                                unsigned short *indexes) {
     Attribute exceptions = exceptions_at(environment, mirror, number);
-    for (size_t at = 2; at < exceptions.length; at += 2) *indexes++ = read_u2(exceptions.bytes + at);
+    for (int i = 0; i < attribute_entry_count(exceptions); i++) indexes[i] = attribute_class(exceptions, i);
 }
 
 // ---- Constants; libverify has looked at the tag of each that it asks about ----

@@ -7,13 +7,6 @@
 #include "runtime/jni_bridge.h"
 #include "thread/throw.h"
 
-enum {
-    MEMBER_MODIFIERS = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNTHETIC,
-    FIELD_MODIFIERS = MEMBER_MODIFIERS | ACC_VOLATILE | ACC_TRANSIENT | ACC_ENUM,
-    METHOD_MODIFIERS = MEMBER_MODIFIERS | ACC_SYNCHRONIZED | ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE |
-                       ACC_ABSTRACT | ACC_STRICT,
-};
-
 // The fields that Method, Constructor and Field each declare for themselves.
 typedef struct {
     KnownClass type;
@@ -76,7 +69,7 @@ Object *reflection_strings(Thread *thread, const Text *texts, size_t count) {
 
 Object *reflection_signature(Thread *thread, Attributes attributes) {
     Attribute attribute = attributes_find(attributes, TEXT("Signature"));
-    if (!attribute.bytes || attributes.shape->major_version < 49) return NULL;
+    if (!attribute.bytes) return NULL;
     return string_new(thread, shape_utf8(attributes.shape, read_u2(attribute.bytes)));
 }
 
@@ -105,12 +98,12 @@ static Object *parameter_types(Thread *thread, const Method *method) {
 
 static Object *exception_types(Thread *thread, Attributes attributes) {
     const Class *holder = attributes.holder;
-    const uint8_t *list = attributes_find(attributes, TEXT("Exceptions")).bytes;
-    int32_t count = list ? read_u2(list) : 0;
+    Attribute list = attributes_find(attributes, TEXT("Exceptions"));
+    int32_t count = attribute_entry_count(list);
     Handle types = class_array(thread, count);
     if (!types.slot) return NULL;
     for (int32_t index = 0; index < count; index++) {
-        Text name = shape_text(attributes.shape, read_u2(list + 2 + 2 * index));
+        Text name = shape_text(attributes.shape, attribute_class(list, index));
         if (!fill_element(thread, types, index, mirror_or_null(loader_require(thread, holder->loader, name))))
             return NULL;
     }
@@ -139,8 +132,7 @@ Object *reflection_new_method(Thread *thread, Method *method) {
     const MemberClass *kind = method->is_initializer ? &constructor_class : &method_class;
     const Class *holder = method->holder;
     Attributes attributes = method_attributes(method);
-    Handle member = new_member(thread, kind, attributes, method_position(method),
-                               method->shape->access & METHOD_MODIFIERS);
+    Handle member = new_member(thread, kind, attributes, method_position(method), method->shape->access);
     bool filled =
         member.slot && fill_field(thread, member, kind->parameter_types, parameter_types(thread, method)) &&
         fill_field(thread, member, kind->exception_types, exception_types(thread, attributes)) &&
@@ -161,7 +153,7 @@ Object *reflection_new_field(Thread *thread, Field *field) {
     HANDLE_SCOPE(thread);
     const Class *holder = field->holder;
     Handle member = new_member(thread, &field_class, field_attributes(field), field - holder->fields,
-                               field->shape->access & FIELD_MODIFIERS);
+                               field->shape->access);
     if (!member.slot ||
         !fill_field(thread, member, FIELD_ReflectField_name, string_intern_text(thread, field_name(field))) ||
         !fill_field(thread, member, FIELD_ReflectField_type,
