@@ -88,11 +88,42 @@ char *arena_copy_text(Arena *arena, Text text) {
     return copy;
 }
 
+static bool is_printable(uint32_t point) {
+    bool is_control = point < ' ' || (point >= 0x7F && point <= 0x9F);
+    bool breaks_line = point == 0x2028 || point == 0x2029;
+    bool is_surrogate = point >= 0xD800 && point <= 0xDFFF;
+    return !is_control && !breaks_line && !is_surrogate;
+}
+
+// Modified UTF-8 spells a supplementary character as two surrogates.
+static uint32_t next_character(const uint8_t **cursor, const uint8_t *end) {
+    uint32_t high = text_next_code_point(cursor, end);
+    if (high < 0xD800 || high > 0xDBFF || *cursor == end) return high;
+    const uint8_t *after = *cursor;
+    uint32_t low = text_next_code_point(&after, end);
+    if (low < 0xDC00 || low > 0xDFFF) return high;
+    *cursor = after;
+    return 0x10000 + ((high - 0xD800) << 10 | (low - 0xDC00));
+}
+
+static char *put_utf8(char *end, uint32_t point) {
+    static const uint8_t leads[] = {0, 0xC0, 0xE0, 0xF0};
+    int following = (point > 0x7F) + (point > 0x7FF) + (point > 0xFFFF);
+    *end++ = (char)(leads[following] | point >> 6 * following);
+    while (following-- > 0) *end++ = (char)(0x80 | (point >> 6 * following & 0x3F));
+    return end;
+}
+
 char *arena_printable(Arena *arena, const char *text) {
-    char *copy = arena_copy_text(arena, text_of(text));
-    for (char *each = copy; *each; each++)
-        if ((uint8_t)*each < ' ' || *each == 0x7F) *each = '?';
-    return copy;
+    size_t length = strlen(text);
+    char *printable = arena_allocate_raw(arena, 2 * length + 1),
+         *next = printable; // a stray byte becomes two
+    for (const uint8_t *cursor = (const uint8_t *)text, *end = cursor + length; cursor < end;) {
+        uint32_t point = next_character(&cursor, end);
+        next = put_utf8(next, is_printable(point) ? point : '?');
+    }
+    *next = '\0';
+    return printable;
 }
 
 char *arena_format_list(Arena *arena, const char *format, va_list arguments) {

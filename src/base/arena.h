@@ -33,7 +33,8 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
 // Terminated strings.
 char *arena_copy_text(Arena *arena, Text text);
 Text text_join(Arena *arena, Text first, Text second);
-// With a question mark for each control character: for names that a class file or a user has chosen.
+// One line of standard UTF-8, with a question mark for each control character: for names that a class file or
+// a user has chosen.
 char *arena_printable(Arena *arena, const char *text);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2);
 char *arena_format_list(Arena *arena, const char *format, va_list arguments);

@@ -240,7 +240,7 @@ void log_print(LogTags tags, LogLevel level, const char *format, ...) {
     SCOPED_ARENA(arena);
     va_list arguments;
     va_start(arguments, format);
-    const char *message = arena_format_list(&arena, format, arguments);
+    const char *message = arena_printable(&arena, arena_format_list(&arena, format, arguments));
     va_end(arguments);
     mutex_lock(&lock);
     for (Output *output = outputs; output; output = output->next)

@@ -49,4 +49,5 @@ void log_silence(void);
 
 bool log_is_enabled(LogTags tags, LogLevel level);
 bool log_is_on_standard_output(LogTags tags); // at the info level or a finer one
+// The message becomes one printable line, whatever names it holds.
 void log_print(LogTags tags, LogLevel level, const char *format, ...) PRINTF_LIKE(3);

@@ -22,21 +22,6 @@ static size_t ascii_prefix_length(const uint8_t *bytes, size_t count) {
     return length;
 }
 
-// Decodes the sequence at the cursor and steps over it.
-static uint32_t next_code_point(const uint8_t **cursor, const uint8_t *end) {
-    const uint8_t *bytes = (*cursor)++;
-    int following = bytes[0] >= 0xF8 ? 0 : bytes[0] >= 0xF0 ? 3 : bytes[0] >= 0xE0 ? 2 : bytes[0] >= 0xC0;
-    if (following == 0 || following >= end - bytes) return bytes[0];
-    uint32_t point = bytes[0] & (0x3F >> following);
-    for (int i = 1; i <= following; i++) {
-        if ((bytes[i] & 0xC0) != 0x80) return bytes[0];
-        point = point << 6 | (bytes[i] & 0x3F);
-    }
-    if (point > 0x10FFFF) return bytes[0];
-    *cursor += following;
-    return point;
-}
-
 static StringContents contents_of_chars(Arena *arena, const uint16_t *chars, size_t length) {
     uint16_t all = 0;
     for (size_t i = 0; i < length; i++) all |= chars[i];
@@ -53,7 +38,7 @@ StringContents string_contents_of_text(Arena *arena, Text text) {
     uint16_t *chars = arena_allocate_raw(arena, text.length * sizeof *chars);
     size_t length = 0;
     for (const uint8_t *end = cursor + text.length; cursor < end;) {
-        uint32_t point = next_code_point(&cursor, end);
+        uint32_t point = text_next_code_point(&cursor, end);
         if (point > 0xFFFF) {
             chars[length++] = (uint16_t)(0xD800 + ((point - 0x10000) >> 10));
             point = 0xDC00 + (point & 0x3FF);

@@ -34,6 +34,24 @@ static void arena_formats_long_text_and_grows_vectors(UNUSED void **state) {
     for (int number = 0; number < 10000; number++) assert_int_equal(numbers.items[number], number);
 }
 
+static void printable_text_is_one_line_of_utf8(UNUSED void **state) {
+    static const struct {
+        const char *given, *printed;
+    } cases[] = {
+        {"", ""},
+        {"Größe 漢字 😀", "Größe 漢字 😀"},
+        {"a\n\33[2J\177", "a??[2J?"},
+        {"\xC2\x85 \xC2\x9B \x9B \xE2\x80\xA8", "? ? ? ?"}, // C1 controls, and a line separator
+        {"\xC0\x80 \xC0\x8A \xE0\x80\x9B", "? ? ?"},        // overlong
+        {"\xED\xA0\xBD\xED\xB8\x80", "😀"},
+        {"\xED\xB8\x80 \xED\xA0\xBDx \xED\xA0\xBD", "? ?x ?"}, // lone surrogates
+        {"\xFF\xE9", "ÿé"},
+    };
+    SCOPED_ARENA(arena);
+    for (size_t index = 0; index < COUNT_OF(cases); index++)
+        assert_string_equal(arena_printable(&arena, cases[index].given), cases[index].printed);
+}
+
 static bool is_same(const void *item, const void *key) { return item == key; }
 
 // Few distinct hashes near the top make long runs that wrap around the end of the table.
@@ -131,6 +149,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(arena_pieces_are_aligned_and_apart),
         cmocka_unit_test(arena_formats_long_text_and_grows_vectors),
+        cmocka_unit_test(printable_text_is_one_line_of_utf8),
         cmocka_unit_test(table_agrees_with_a_model),
         cmocka_unit_test(events_reach_listeners_in_order),
         cmocka_unit_test(stress_strikes_at_its_rate),
