@@ -11,12 +11,12 @@
 #include <limits.h>
 #include <stdlib.h>
 
-// From beside the real lib/modules: the home's copy of libjava does not follow the JDK's updates.
+// From beside a library that the home only links to: its copy of libjava does not follow the JDK's updates.
 void *library_open_from_jdk(const char *name) {
     SCOPED_ARENA(arena);
-    char modules[PATH_MAX];
-    if (!realpath(arena_format(&arena, "%s/lib/modules", options.java_home), modules)) return NULL;
-    return dlopen(arena_format(&arena, "%s/lib%s.so", dirname(modules), name), RTLD_LAZY);
+    char sibling[PATH_MAX];
+    if (!realpath(arena_format(&arena, "%s/lib/libjimage.so", options.java_home), sibling)) return NULL;
+    return dlopen(arena_format(&arena, "%s/lib%s.so", dirname(sibling), name), RTLD_LAZY);
 }
 
 JNIEXPORT void *JVM_LoadZipLibrary(void) { return library_open_from_jdk("zip"); }
