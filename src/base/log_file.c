@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -31,12 +32,15 @@ LogFile *log_file_of_descriptor(int descriptor) {
 char *log_expand_pattern(Arena *arena, const char *pattern) {
     Buffer path = {.arena = arena};
     for (; *pattern; pattern++) {
-        char part[32] = {*pattern};
+        char part[HOST_NAME_MAX + 1] = {*pattern};
         if (pattern[0] == '%' && pattern[1] == 'p') snprintf(part, sizeof part, "%d", getpid());
         if (pattern[0] == '%' && pattern[1] == 't')
             strftime(part, sizeof part, "%Y-%m-%d_%H-%M-%S",
                      localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
-        pattern += part[0] != *pattern;
+        if (strncmp(pattern, "%hn", 3) == 0 && gethostname(part, sizeof part) == 0)
+            pattern += 2;
+        else
+            pattern += part[0] != *pattern;
         buffer_append_text(&path, text_of(part));
     }
     return arena_copy_text(arena, buffer_text(&path));

@@ -9,7 +9,7 @@ typedef struct LogFile LogFile;
 
 LogFile *log_file_of_descriptor(int descriptor);
 
-// Puts the process for %p and the time for %t.
+// Puts the process for %p, the time for %t and the host for %hn.
 char *log_expand_pattern(Arena *arena, const char *pattern);
 
 // The path is such a pattern. With a file count, a file that is there already, or that outgrows a size other

@@ -1,5 +1,6 @@
 #include "base/container.h"
 #include "base/events.h"
+#include "base/log_file.h"
 #include "base/options.h"
 #include "base/os.h"
 #include "base/stress.h"
@@ -8,6 +9,7 @@
 #include <setjmp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 #include <cmocka.h>
 
@@ -76,6 +78,14 @@ static void table_agrees_with_a_model(UNUSED void **state) {
         assert_int_equal(count, table.count);
     }
     table_release(&table);
+}
+
+static void log_paths_name_the_host_and_the_process(UNUSED void **state) {
+    SCOPED_ARENA(arena);
+    char host[256] = "";
+    assert_int_equal(gethostname(host, sizeof host - 1), 0);
+    assert_string_equal(log_expand_pattern(&arena, "gc-%hn-%p-%h%"),
+                        arena_format(&arena, "gc-%s-%d-%%h%%", host, getpid()));
 }
 
 static int heard;
@@ -151,6 +161,7 @@ int main(void) {
         cmocka_unit_test(arena_formats_long_text_and_grows_vectors),
         cmocka_unit_test(printable_text_is_one_line_of_utf8),
         cmocka_unit_test(table_agrees_with_a_model),
+        cmocka_unit_test(log_paths_name_the_host_and_the_process),
         cmocka_unit_test(events_reach_listeners_in_order),
         cmocka_unit_test(stress_strikes_at_its_rate),
         cmocka_unit_test(futex_returns_at_a_past_deadline_or_a_changed_word),
