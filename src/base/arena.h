@@ -28,6 +28,10 @@ static inline void *arena_allocate(Arena *arena, size_t size) {
     return memset(arena_allocate_raw(arena, size), 0, size);
 }
 
+static inline void *arena_copy(Arena *arena, const void *bytes, size_t size) {
+    return memcpy(arena_allocate_raw(arena, size), bytes, size);
+}
+
 #define ARENA_NEW(arena, Type, count) ((Type *)arena_allocate(arena, sizeof(Type) * (size_t)(count)))
 
 // Terminated strings.

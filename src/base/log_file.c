@@ -2,7 +2,6 @@
 
 #include "base/buffer.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
@@ -12,7 +11,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define BILLION 1000000000
 #define FILE_COUNT_LIMIT 1000
 
 struct LogFile {
@@ -59,7 +57,7 @@ static size_t first_archive_number(const LogFile *file) {
     for (size_t number = 0; number < file->file_count; number++) {
         struct stat status;
         if (stat(archive_path(&arena, file, number), &status) != 0) return number;
-        int64_t time = status.st_mtim.tv_sec * BILLION + status.st_mtim.tv_nsec;
+        int64_t time = status.st_mtim.tv_sec * NANOS_PER_SECOND + status.st_mtim.tv_nsec;
         if (time < oldest_time) oldest = number;
         oldest_time = MINIMUM(time, oldest_time);
     }
@@ -93,11 +91,7 @@ LogFile *log_file_open(const char *path, size_t file_count, size_t file_size) {
 // What cannot be written is lost: a full disk must not stop the program.
 void log_file_write(LogFile *file, Text text) {
     mutex_lock(&file->lock);
-    for (size_t done = 0; done < text.length;) {
-        ssize_t count = write(file->descriptor, text.bytes + done, text.length - done);
-        if (count < 0 && errno != EINTR) break;
-        done += (size_t)MAXIMUM(count, 0);
-    }
+    os_write_all(file->descriptor, text.bytes, text.length);
     file->written += text.length;
     if (file->file_size && file->written >= file->file_size) {
         close(file->descriptor);
@@ -109,11 +103,11 @@ void log_file_write(LogFile *file, Text text) {
 char *log_format_date(Arena *arena, int64_t uptime_nanos, bool in_utc) {
     int64_t nanos = os_epoch_nanos() - (os_uptime_nanos() - uptime_nanos);
     struct tm fields;
-    (in_utc ? gmtime_r : localtime_r)(&(time_t){nanos / BILLION}, &fields);
+    (in_utc ? gmtime_r : localtime_r)(&(time_t){nanos / NANOS_PER_SECOND}, &fields);
     char date[32], zone[8];
     strftime(date, sizeof date, "%Y-%m-%dT%H:%M:%S", &fields);
     strftime(zone, sizeof zone, "%z", &fields);
-    return arena_format(arena, "%s.%03" PRId64 "%s", date, nanos % BILLION / 1000000, zone);
+    return arena_format(arena, "%s.%03" PRId64 "%s", date, nanos % NANOS_PER_SECOND / 1000000, zone);
 }
 
 char *log_format_decimal(Arena *arena, int64_t value, int64_t unit, int decimals) {

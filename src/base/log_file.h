@@ -25,5 +25,5 @@ char *log_format_date(Arena *arena, int64_t uptime_nanos, bool in_utc);
 char *log_format_decimal(Arena *arena, int64_t value, int64_t unit, int decimals);
 
 static inline char *log_format_seconds(Arena *arena, int64_t nanos, int decimals) {
-    return log_format_decimal(arena, nanos, 1000000000, decimals);
+    return log_format_decimal(arena, nanos, NANOS_PER_SECOND, decimals);
 }

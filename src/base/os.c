@@ -15,7 +15,6 @@
 #include <time.h>
 #include <unistd.h>
 
-#define BILLION 1000000000
 #define LARGEST_PROCESSOR_COUNT 8192
 
 static int64_t load_time;
@@ -24,7 +23,7 @@ static ContainerLimits container = {NO_CONTAINER_LIMIT, NO_CONTAINER_LIMIT};
 static int64_t read_clock(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
-    return now.tv_sec * BILLION + now.tv_nsec;
+    return now.tv_sec * NANOS_PER_SECOND + now.tv_nsec;
 }
 
 int64_t os_monotonic_nanos(void) { return read_clock(CLOCK_MONOTONIC); }
@@ -48,6 +47,11 @@ static ContainerLimits container_limits(void) {
     return container;
 }
 
+bool os_has_container_limits(void) {
+    ContainerLimits limits = container_limits();
+    return limits.memory != NO_CONTAINER_LIMIT || limits.processors != NO_CONTAINER_LIMIT;
+}
+
 int os_processor_count(void) {
     if (options.active_processor_count > 0) return (int)options.active_processor_count;
     cpu_set_t allowed[LARGEST_PROCESSOR_COUNT / CPU_SETSIZE];
@@ -64,7 +68,7 @@ size_t os_memory_size(void) {
 
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline) {
     // Only the bit-set form takes an absolute time.
-    struct timespec time = {deadline / BILLION, deadline % BILLION};
+    struct timespec time = {deadline / NANOS_PER_SECOND, deadline % NANOS_PER_SECOND};
     syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, expected, deadline == NO_DEADLINE ? NULL : &time,
             NULL, FUTEX_BITSET_MATCH_ANY);
 }
@@ -134,7 +138,7 @@ int64_t os_thread_nanos(pid_t id, bool with_system_time) {
     struct timespec time;
     if (id == 0) return 0;
     if (clock_gettime(os_thread_clock(id, with_system_time), &time) != 0) return -1;
-    return time.tv_sec * BILLION + time.tv_nsec;
+    return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec;
 }
 
 bool os_write_all(int descriptor, const void *bytes, size_t size) {

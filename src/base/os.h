@@ -1,4 +1,5 @@
-// Clocks, the machine's size, and sleeping on a word.
+// What the VM asks of the system: clocks, the machine's size, C's heap, threads and whole files.
+// Threads: any; nothing here knows of safepoints.
 #pragma once
 
 #include "base/arena.h"
@@ -11,6 +12,7 @@ static inline void mutex_lock(Mutex *mutex) { pthread_mutex_lock(mutex); }
 static inline void mutex_unlock(Mutex *mutex) { pthread_mutex_unlock(mutex); }
 
 #define NO_DEADLINE INT64_MAX
+#define NANOS_PER_SECOND 1000000000
 
 int64_t os_monotonic_nanos(void);
 int64_t os_uptime_nanos(void);  // since the VM was loaded
@@ -20,6 +22,7 @@ int64_t os_process_nanos(void); // of processor time
 // Both follow affinity, container limits and the options that override them.
 int os_processor_count(void);
 size_t os_memory_size(void);
+bool os_has_container_limits(void);
 
 // Sleeps while *word is `expected`, at most until the monotonic deadline. May return for no reason.
 void futex_wait(_Atomic uint32_t *word, uint32_t expected, int64_t deadline);

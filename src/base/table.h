@@ -15,6 +15,9 @@ typedef struct {
 
 typedef bool TableMatch(const void *item, const void *key);
 
+// For a table whose items are their own keys.
+static inline bool is_same_pointer(const void *item, const void *key) { return item == key; }
+
 void *table_find(const Table *table, uint32_t hash, TableMatch *matches, const void *key);
 void table_insert(Table *table, uint32_t hash, void *item);
 void table_remove(Table *table, uint32_t hash, const void *item);

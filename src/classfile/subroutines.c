@@ -90,8 +90,7 @@ static void trace_call(Inliner *inliner, uint16_t number) {
     const BlockFacts *subroutine = &inliner->facts[tag - TAG_FIRST_CUSTOM];
     size_t size = tracer->local_count * sizeof(Tag);
     forget(&tracer->current, tag); // of an earlier call that never returned
-    inliner->facts[number].locals_at_call =
-        memcpy(arena_allocate_raw(inliner->arena, size), tracer->current.slots, size);
+    inliner->facts[number].locals_at_call = arena_copy(inliner->arena, tracer->current.slots, size);
     tracer->current.slots[tracer->current.count - 1] = tag;
     tracer_reach(tracer, tag - TAG_FIRST_CUSTOM);
     if (subroutine->returns) tracer_revisit(tracer, subroutine->exit);
@@ -109,7 +108,7 @@ static void trace_return(Inliner *inliner, uint16_t number) {
     subroutine->exit = number;
     forget(&tracer->current, tag);
     size_t size = tracer->local_count * sizeof(Tag);
-    const Tag *at_return = memcpy(arena_allocate_raw(inliner->arena, size), tracer->current.slots, size);
+    const Tag *at_return = arena_copy(inliner->arena, tracer->current.slots, size);
     for (uint32_t i = 0; i < subroutine->callers.count; i++) {
         uint16_t caller = subroutine->callers.items[i];
         const Tag *at_call = inliner->facts[caller].locals_at_call;
@@ -156,7 +155,7 @@ static Copy *copy_in_chain(Inliner *inliner, Copy *call, uint16_t block) {
     uint32_t hash = hash_word((uint64_t)(call ? call->number : 0) << 16 | block);
     Copy *copy = table_find(&inliner->known_copies, hash, is_same_copy, &key);
     if (copy) return copy;
-    copy = memcpy(arena_allocate_raw(inliner->arena, sizeof key), &key, sizeof key);
+    copy = arena_copy(inliner->arena, &key, sizeof key);
     table_insert(&inliner->known_copies, hash, copy);
     if (key.number > 4 * CODE_LIMIT) inliner->has_failed = true;
     return copy;
@@ -347,7 +346,7 @@ static bool has_subroutines(const Bytecode *bytecode) {
 }
 
 static void *keep(Arena *arena, const void *items, size_t size) {
-    return size ? memcpy(arena_allocate_raw(arena, size), items, size) : NULL;
+    return size ? arena_copy(arena, items, size) : NULL;
 }
 
 bool bytecode_inline_subroutines(Arena *arena, const Shape *shape, Bytecode *bytecode) {

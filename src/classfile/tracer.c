@@ -38,8 +38,7 @@ void tracer_reach(Tracer *tracer, uint16_t block) {
     const TracedState *current = &tracer->current;
     TracedState *entry = &tracer->entries[block];
     if (!entry->slots) {
-        size_t size = current->count * sizeof(Tag);
-        entry->slots = memcpy(arena_allocate_raw(tracer->arena, size), current->slots, size);
+        entry->slots = arena_copy(tracer->arena, current->slots, current->count * sizeof(Tag));
         entry->count = current->count;
         tracer_revisit(tracer, block);
         return;

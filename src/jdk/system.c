@@ -1,10 +1,7 @@
 // Clocks, processors, and the answers to the library's feature tests.
-#include "base/container.h"
 #include "base/options.h"
 #include "jdk/builtins.h"
 #include "runtime/jni_bridge.h"
-
-#define NANOS_PER_SECOND 1000000000
 
 JNIEXPORT jlong JVM_CurrentTimeMillis(UNUSED JNIEnv *environment, UNUSED jclass system) {
     return os_epoch_nanos() / 1000000;
@@ -25,11 +22,7 @@ JNIEXPORT jint JVM_ActiveProcessorCount(void) { return os_processor_count(); }
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void) { return options.use_container_support; }
 
-JNIEXPORT jboolean JVM_IsContainerized(void) {
-    if (!options.use_container_support) return false;
-    ContainerLimits limits = container_read_limits("/proc/self/cgroup", "/sys/fs/cgroup");
-    return limits.memory != NO_CONTAINER_LIMIT || limits.processors != NO_CONTAINER_LIMIT;
-}
+JNIEXPORT jboolean JVM_IsContainerized(void) { return os_has_container_limits(); }
 
 JNIEXPORT jboolean JVM_IsPreviewEnabled(void) { return options.enable_preview; }
 JNIEXPORT jboolean JVM_IsStaticallyLinked(void) { return false; }

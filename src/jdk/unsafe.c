@@ -87,12 +87,11 @@ static Value define_class(Thread *thread, Value *arguments) {
     }
     ClassDefinition definition = {
         .loader = loader_of(value_get_object(arguments[5])),
-        .name = name ? string_text(&arena, name) : (Text){0},
-        .file = (uint8_t *)arena_copy_text(&arena, (Text){ARRAY_ELEMENTS(char, bytes) + start, (size_t)size}),
+        .name = name ? string_internal_name(&arena, name) : (Text){0},
+        .file = arena_copy(&arena, ARRAY_ELEMENTS(char, bytes) + start, (size_t)size),
         .size = (size_t)size,
         .protection_domain = argument_handle(arguments, 6),
     };
-    for (char *dot = (char *)definition.name.bytes; dot && (dot = strchr(dot, '.'));) *dot = '/';
     return value_object(mirror_or_null(loader_define(thread, &definition)));
 }
 

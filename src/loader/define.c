@@ -55,7 +55,7 @@ static bool name_draft(Thread *thread, Arena *arena, const ClassDefinition *defi
                   TEXT_ARGUMENTS(declared));
         return false;
     }
-    if (!loader_is_privileged(draft->loader) && name_is_reserved(draft->name)) {
+    if (!loader_is_of_the_jdk(draft->loader) && name_is_reserved(draft->name)) {
         throw_new(thread, KNOWN_SecurityException,
                   "Class loader (instance of): %s tried to load prohibited package name: %s",
                   loader_describe(arena, draft->loader), name_with_dots(arena, package_name_of(draft->name)));
@@ -225,7 +225,7 @@ static Class *derive_class(Thread *thread, const ClassDefinition *definition, Te
         .allocation_size = SLOW_ALLOCATION_SIZE,
         .access = shape->access,
         .is_hidden = definition->is_hidden,
-        .is_privileged = definition->is_privileged || loader_is_privileged(loader),
+        .is_privileged = definition->is_privileged || loader_is_of_the_jdk(loader),
         .must_be_verified = !definition->is_trusted,
         .is_in_image = definition->is_in_image,
         .interface_table = dispatch_empty_table(),

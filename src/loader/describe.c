@@ -19,7 +19,7 @@ const char *class_describe_kind(const Class *type) {
 // The versions of the JDK's own modules go without saying.
 static bool shows_version(const Module *module) {
     bool is_of_jdk = module->location && text_starts_with(text_of(module->location), TEXT("jrt:/j"));
-    return module->version && !(is_of_jdk && loader_is_privileged(module->loader));
+    return module->version && !(is_of_jdk && loader_is_of_the_jdk(module->loader));
 }
 
 static const char *describe_module(Arena *arena, const Module *module) {

@@ -57,8 +57,7 @@ Loader *loader_of(Object *class_loader) {
     if (LIKELY(*field)) return widen_pointer(*field);
     mutex_lock(&tables_lock);
     if (!*field) {
-        bool is_platform =
-            is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$PlatformClassLoader"));
+        bool is_platform = is_boot_instance(class_loader, known_class_names[KNOWN_PlatformClassLoader]);
         bool is_application =
             is_boot_instance(class_loader, TEXT("jdk/internal/loader/ClassLoaders$AppClassLoader"));
         Loader *loader = create_loader(class_loader, is_platform || is_application);

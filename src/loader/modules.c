@@ -11,7 +11,6 @@ static bool is_package_named(const void *package, const void *name) {
 static bool is_module_named(const void *module, const void *name) {
     return text_equal(text_of(((const Module *)module)->name), *(const Text *)name);
 }
-static bool is_same(const void *item, const void *key) { return item == key; }
 
 static Module *create_module(Loader *loader, Text name) {
     Module *module = loader_allocate(loader, sizeof *module);
@@ -145,7 +144,7 @@ static void complete_module(Module *module, const ModuleDefinition *definition) 
 }
 
 static bool check_package_names(Thread *thread, Arena *arena, const ModuleDefinition *definition) {
-    for (size_t number = 0; !loader_is_privileged(definition->loader) && number < definition->package_count;
+    for (size_t number = 0; !loader_is_of_the_jdk(definition->loader) && number < definition->package_count;
          number++) {
         Text name = definition->packages[number];
         if (!name_is_reserved(name) && !text_equal(name, TEXT("java"))) continue;
@@ -183,7 +182,7 @@ void module_set_boot_unnamed(Object *object) {
 // ---- Reading and exporting ----
 
 static bool set_contains(const MetaTable *set, const Module *module) {
-    return meta_table_find(set, hash_word(narrow_pointer(module)), is_same, module);
+    return meta_table_find(set, hash_word(narrow_pointer(module)), is_same_pointer, module);
 }
 
 static void set_add(Loader *owner, MetaTable *set, Module *module) {

@@ -40,10 +40,7 @@ static inline void *loader_allocate(Loader *loader, size_t size) {
     return metaspace_allocate(&loader->realm.metaspace, size);
 }
 
-// The boot and platform loaders define the JDK's own classes, and only they may define any in java.*.
-static inline bool loader_is_privileged(const Loader *loader) {
-    return loader == boot_loader || loader == platform_loader;
-}
+// Only the JDK's own loaders may define such a class.
 static inline bool name_is_reserved(Text name) { return text_starts_with(name, TEXT("java/")); }
 
 // The boot image's classes are loaded from the start, but their packages show only once a run uses them.
@@ -78,6 +75,9 @@ Class *builtin_find_class(Thread *thread, const Loader *loader, Text name);
 
 // loader_define, for a file whose origin is settled.
 Class *define_class(Thread *thread, const ClassDefinition *definition);
+
+// ---- load.c ----
+
 bool class_name_fits(Thread *thread, Text name); // in a class file; else throws
 
 // ---- redefine.c and schema.c ----

@@ -2,7 +2,7 @@
 // superclass's table finds both what a class overrides and what it must not.
 #include "loader/private.h"
 
-#define FIRST_VERSION_WITH_TRANSITIVE_OVERRIDING 51 // as in HotSpot
+#define FIRST_VERSION_WITH_TRANSITIVE_OVERRIDING JAVA(7) // as in HotSpot
 
 static bool is_package_private(uint16_t access) {
     return !(access & (ACC_PUBLIC | ACC_PROTECTED | ACC_PRIVATE));

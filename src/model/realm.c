@@ -20,13 +20,11 @@ Realm *realm_create(size_t size, bool is_mortal) {
     return realm;
 }
 
-static bool is_same(const void *item, const void *key) { return item == key; }
-
 void realm_keep(Realm *keeper, Realm *kept) {
     if (!kept->is_mortal || kept == keeper) return;
     uint32_t hash = hash_word(narrow_pointer(kept));
     mutex_lock(&lock);
-    if (!meta_table_find(&keeper->kept, hash, is_same, kept)) {
+    if (!meta_table_find(&keeper->kept, hash, is_same_pointer, kept)) {
         roots_add(&keeper->roots, ref_decode(*kept->anchor));
         meta_table_insert(&keeper->metaspace, &keeper->kept, hash, kept);
     }

@@ -54,8 +54,6 @@ static void printable_text_is_one_line_of_utf8(UNUSED void **state) {
         assert_string_equal(arena_printable(&arena, cases[index].given), cases[index].printed);
 }
 
-static bool is_same(const void *item, const void *key) { return item == key; }
-
 // Few distinct hashes near the top make long runs that wrap around the end of the table.
 static uint32_t crowded_hash(size_t index) { return UINT32_MAX - index % 7; }
 
@@ -72,7 +70,8 @@ static void table_agrees_with_a_model(UNUSED void **state) {
         present[chosen] = !present[chosen];
         uint32_t count = 0, position = 0;
         for (size_t index = 0; index < COUNT_OF(present); index++)
-            assert_int_equal(table_find(&table, crowded_hash(index), is_same, &present[index]) != NULL,
+            assert_int_equal(table_find(&table, crowded_hash(index), is_same_pointer, &present[index]) !=
+                                 NULL,
                              present[index]);
         for (const bool *item; (item = table_next(&table, &position));) count += *item;
         assert_int_equal(count, table.count);

@@ -42,19 +42,17 @@ static void metaspace_pieces_are_zeroed_and_apart(UNUSED void **state) {
     assert_true(metaspace_used() < 2 * (arenas[0].used + arenas[1].used));
 }
 
-static bool is_same(const void *item, const void *key) { return item == key; }
-
 static void meta_table_keeps_colliding_items_as_it_grows(UNUSED void **state) {
     enum { COUNT = 300 };
     MetaArena arena = {0};
     MetaTable table = {0};
     char *items = metaspace_allocate(&arena, COUNT);
     for (uint32_t index = 0; index < COUNT; index++) {
-        assert_null(meta_table_find(&table, UINT32_MAX - index % 7, is_same, items + index));
+        assert_null(meta_table_find(&table, UINT32_MAX - index % 7, is_same_pointer, items + index));
         meta_table_insert(&arena, &table, UINT32_MAX - index % 7, items + index);
     }
     for (uint32_t index = 0; index < COUNT; index++)
-        assert_ptr_equal(meta_table_find(&table, UINT32_MAX - index % 7, is_same, items + index),
+        assert_ptr_equal(meta_table_find(&table, UINT32_MAX - index % 7, is_same_pointer, items + index),
                          items + index);
     int count = 0;
     for (uint32_t position = 0; meta_table_next(&table, &position);) count++;

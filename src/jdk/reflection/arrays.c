@@ -6,8 +6,6 @@
 #include "runtime/jni_bridge.h"
 #include "thread/throw.h"
 
-#define DIMENSION_LIMIT 255
-
 static bool check_array(Thread *thread, const Object *array) {
     if (!array)
         throw_plain(thread, KNOWN_NullPointerException);
@@ -81,7 +79,7 @@ static Class *array_class_for(Thread *thread, const Object *mirror, int dimensio
         return NULL;
     }
     size_t existing = class_is_array(type) ? strspn(type->name.bytes, "[") : 0;
-    if (type == primitive_classes[KIND_VOID] || existing + (size_t)dimensions > DIMENSION_LIMIT) {
+    if (type == primitive_classes[KIND_VOID] || existing + (size_t)dimensions > ARRAY_DIMENSION_LIMIT) {
         throw_plain(thread, KNOWN_IllegalArgumentException);
         return NULL;
     }
@@ -144,8 +142,8 @@ JNIEXPORT jobject JVM_NewMultiArray(JNIEnv *environment, jclass element, jintArr
         throw_plain(thread, KNOWN_NullPointerException);
         return NULL;
     }
-    int32_t lengths[DIMENSION_LIMIT], dimensions = array_length(jni_object(length_array));
-    if (dimensions == 0 || dimensions > DIMENSION_LIMIT) {
+    int32_t lengths[ARRAY_DIMENSION_LIMIT], dimensions = array_length(jni_object(length_array));
+    if (dimensions == 0 || dimensions > ARRAY_DIMENSION_LIMIT) {
         throw_plain(thread, KNOWN_IllegalArgumentException);
         return NULL;
     }
