@@ -53,8 +53,10 @@ def edit_one_class(home: Path, options: list[str], room: Path) -> None:
     for number, entry in enumerate(entries):
         setups[entry] = (copy_with_edit(jar, entry, room / f"edited{number}.jar"), trained)
     samples: dict[str, list[float]] = {name: [] for name in setups}
+    order = random.Random(1)
     for _ in range(RUNS):
-        for name, (path, cache) in setups.items():
+        # What follows a cold run is slowed by the writing of its cache.
+        for name, (path, cache) in order.sample(list(setups.items()), len(setups)):
             case.classpath = ["-cp", str(path)]
             programs.renew(case.cache, cache)
             result = case.run(home, options)

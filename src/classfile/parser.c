@@ -6,7 +6,6 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-#define MAGIC 0xCAFEBABE
 #define PARAMETER_SLOT_LIMIT 255
 
 // The flags that mean something; the others are ignored.
@@ -255,7 +254,7 @@ static void check_version(Parser *parser, unsigned major, unsigned minor, bool a
 
 static void parse_header(Parser *parser, bool allow_preview) {
     const uint8_t *header = take_bytes(parser, 8);
-    REQUIRE(parser, read_u4(header) == MAGIC, "Incompatible magic value %u", read_u4(header));
+    REQUIRE(parser, read_u4(header) == CLASS_FILE_MAGIC, "Incompatible magic value %u", read_u4(header));
     uint16_t minor = read_u2(header + 4), major = read_u2(header + 6);
     check_version(parser, major, minor, allow_preview);
     uint16_t count = take_u2(parser);

@@ -37,6 +37,8 @@ enum {
 };
 // clang-format on
 
+#define CLASS_FILE_MAGIC 0xCAFEBABE
+
 // The major version of class files that a Java release introduced; JAVA(1) is that of 1.1.
 #define JAVA(release) (44 + (release))
 #define NEWEST_MAJOR_VERSION JAVA(25)

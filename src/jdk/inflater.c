@@ -27,7 +27,7 @@ static bool is_fresh_and_raw(const z_stream *stream) { return !stream->total_in 
 static bool holds_class_file(const jbyte *stream, size_t size) {
     uint8_t start[4] = {0};
     inflate_whole(stream, size, start, sizeof start); // fails once that is full
-    return read_u4(start) == 0xCAFEBABE;
+    return read_u4(start) == CLASS_FILE_MAGIC;
 }
 
 static jlong inflate_arrays(JNIEnv *environment, jobject inflater, z_stream *stream, jbyteArray input,

@@ -109,9 +109,9 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
         [FIELDS] = shape->field_count * sizeof(Field),
         [METHODS] = shape->method_count * sizeof(Method),
         [POOL] = shape->constant_count * sizeof(uint32_t),
-        [SHAPE] = definition->shape ? 0 : shape->size,
+        [SHAPE] = definition->is_in_core ? 0 : shape->size,
     };
-    size_t total = 0, file_size = definition->is_in_image || definition->shape ? 0 : shape->file_size;
+    size_t total = 0, file_size = definition->is_in_core ? 0 : shape->file_size;
     for (int part = 0; part < PART_COUNT; part++) total += align_up(sizes[part], 8);
     // The boot loader may use the reserve: throwing and handling the error takes some of its classes.
     if ((draft->loader != boot_loader || draft->is_hidden) &&
@@ -132,7 +132,7 @@ static Class *allocate_class(Thread *thread, const Class *draft, uint32_t vtable
     type->pool = take(&cursor, sizes[POOL]);
     const uint8_t *file = shape_file(shape);
     if (file_size) file = memcpy(metaspace_allocate_wide(&realm->metaspace, file_size), file, file_size);
-    if (!definition->shape) type->shape = shape_copy(shape, cursor, file);
+    if (!definition->is_in_core) type->shape = shape_copy(shape, cursor, file);
     return type;
 }
 

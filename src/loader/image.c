@@ -1,5 +1,5 @@
-// libjimage finds a resource, but can only copy it. To use it in place we map the image too, and read the
-// resource's position from the record that libjimage found.
+// libjimage finds a resource, and we take its position from the record that it found. The class is then read
+// from the file: to touch it in a mapping, as libjimage would, makes ten times its size resident.
 //
 //   | header | redirects[table_length] | offsets[table_length] | locations | strings | resources |
 #include "loader/image.h"
@@ -25,6 +25,7 @@ typedef bool ResourceVisitor(void *image, const char *module, const char *versio
                              const char *name, const char *extension, void *context);
 
 static const ImageHeader *header;
+static int descriptor;
 
 // A start from the boot image seldom needs this, so it is opened at first use.
 static struct {
@@ -41,13 +42,10 @@ static const char *image_path(Arena *arena) {
 }
 
 static void *map_file(const char *path) {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0) return NULL;
     struct stat status;
-    void *start = fstat(file, &status) == 0 ? mmap((void *)JDK_MODULES_START, (size_t)status.st_size,
-                                                   PROT_READ, MAP_SHARED, file, 0)
-                                            : MAP_FAILED;
-    close(file);
+    if ((descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0 || fstat(descriptor, &status) != 0) return NULL;
+    void *start =
+        mmap((void *)JDK_MODULES_START, (size_t)status.st_size, PROT_READ, MAP_SHARED, descriptor, 0);
     return start == MAP_FAILED ? NULL : start;
 }
 
@@ -103,16 +101,25 @@ bool image_find_file(Arena *arena, const char *module, Text name, ClassDefinitio
     return jimage.get_resource(jimage.image, location, file, size) == size;
 }
 
+// The cache's builder has closed the descriptor, and its number may be another file's by now.
+const uint8_t *image_read_file(Arena *arena, const uint8_t *mapped, size_t size) {
+    uint8_t *copy = arena_allocate_raw(arena, size);
+    bool is_read = pread(descriptor, copy, size, mapped - (const uint8_t *)header) == (ssize_t)size;
+    return is_read && read_u4(copy) == CLASS_FILE_MAGIC ? copy : mapped;
+}
+
 bool image_find_class(Arena *arena, const Module *module, Text name, ClassDefinition *definition) {
-    const Shape *shape = boot_image_find_shape(module->name, name);
-    if (!shape && !image_find_file(arena, module->name, name, definition)) return false;
+    if (boot_image_find_shape(arena, module->name, name, definition)) {
+        definition->file = shape_file(definition->shape);
+        definition->size = definition->shape->file_size;
+        definition->is_in_image = true;
+    } else if (!image_find_file(arena, module->name, name, definition)) {
+        return false;
+    } else if (definition->is_in_image) {
+        definition->file = image_read_file(arena, definition->file, definition->size);
+    }
     definition->source = module->location;
-    definition->is_trusted = true;
-    if (!shape) return true;
-    definition->shape = shape;
-    definition->file = shape_file(shape);
-    definition->size = shape->file_size;
-    return definition->is_in_image = true;
+    return definition->is_trusted = true;
 }
 
 typedef struct {

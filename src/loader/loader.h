@@ -48,7 +48,7 @@ typedef struct {
     Text name; // what the file must declare; absent for any
     const uint8_t *file;
     size_t size;
-    const Shape *shape; // if the file is parsed already; both outlive the class, and are used in place
+    const Shape *shape; // if the file is parsed already
     const char *source; // for the log; may be NULL
     Handle protection_domain, class_data;
     Class *nest_host; // of a hidden nestmate
@@ -56,7 +56,8 @@ typedef struct {
     bool is_weak;       // a hidden class that its loader does not keep: the caller gets a handle that does
     bool is_privileged; // honour the JDK's annotations whatever the loader
     bool is_trusted;    // made by the VM or the JDK's own generators: not verified
-    bool is_in_image;   // `file` lies in the JDK's mapped image, and is neither checked again nor copied
+    bool is_in_image;   // `file` is from the JDK's image, and is not checked again
+    bool is_in_core;    // of the boot image that is being made, where its shape and file are used in place
     bool may_race;      // with other threads that load the same file: all get the first one's class
 } ClassDefinition;
 

@@ -98,10 +98,17 @@ static const char *map_and_check(const char *path, int file) {
     return fault;
 }
 
+static int descriptor;
+
+size_t image_file_read(void *bytes, size_t size, size_t offset) {
+    ssize_t length = pread(descriptor, bytes, size, (off_t)offset);
+    return length > 0 ? (size_t)length : 0;
+}
+
 int image_file_open(const char *path, const char **fault) {
     int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     *fault = file < 0 ? strerror(errno) : map_and_check(path, file);
-    if (!*fault) return file;
+    if (!*fault) return descriptor = file;
     if (file >= 0) close(file);
     return -1;
 }

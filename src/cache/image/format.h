@@ -98,6 +98,8 @@ static inline Extent image_globals(void) {
 const char *image_path(Arena *arena);
 // Maps the file read-only and checks it. Returns a descriptor, or -1 with the reason in *fault.
 int image_file_open(const char *path, const char **fault);
+// Returns how much it got. The cache's builder has closed the file, so whatever this gives must be checked.
+size_t image_file_read(void *bytes, size_t size, size_t offset);
 
 // While the image is being made:
 _Noreturn void image_fail(const char *format, ...) PRINTF_LIKE(1);

@@ -64,7 +64,6 @@ const char *boot_image_map(Arena *messages) {
         return message;
     }
     restore(file);
-    close(file);
     log_print(LOG_CDS, LEVEL_INFO, "Mapped the boot image %s", path);
     return NULL;
 }

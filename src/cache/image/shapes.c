@@ -1,5 +1,6 @@
 // The JDK's class files, parsed. Those of the core are copied into the image, side by side in the order of a
-// start. The others stay in lib/modules, and the image has only their shapes.
+// start. The others stay in lib/modules, and the image has only their shapes. Both of those are read and
+// not touched where they are mapped, since a run needs few of their neighbours.
 #include "cache/image/format.h"
 
 #include "base/checksum.h"
@@ -13,6 +14,8 @@ static const char *const indexed_modules[] = {
     "java.net.http", "java.sql",       "java.xml",        "jdk.compiler",    "jdk.internal.opt",
     "jdk.jartool",   "jdk.management", "jdk.unsupported", "jdk.zipfs",
 };
+
+#define USUAL_RECORD_SIZE (4 * KIB) // which one read gets
 
 static bool is_recording;
 
@@ -92,24 +95,34 @@ void shapes_write_index(void) {
 
 // ---- Using. Neither the index nor a record has been checked yet.
 
-static const Shape *checked_shape(size_t offset, uint64_t key) {
-    size_t file_size = IMAGE_HEADER->file_size;
-    if (offset % 8 != 0 || offset + sizeof(ShapeRecord) + sizeof(Shape) > file_size) return NULL;
-    const ShapeRecord *record = (const ShapeRecord *)(BOOT_IMAGE_START + offset);
-    const Shape *shape = (const Shape *)(record + 1);
-    bool fits = shape->size <= file_size - offset - sizeof *record;
-    return fits && record->checksum == checksum(shape, shape->size, key) ? shape : NULL;
+static const Shape *read_shape(Arena *arena, size_t offset, uint64_t key) {
+    ShapeRecord *record = arena_allocate_raw(arena, USUAL_RECORD_SIZE);
+    size_t length = image_file_read(record, USUAL_RECORD_SIZE, offset);
+    if (length < sizeof *record + sizeof(Shape)) return NULL;
+    size_t size = ((const Shape *)(record + 1))->size, wanted = sizeof *record + size;
+    if (size < sizeof(Shape) || offset + wanted > IMAGE_HEADER->file_size) return NULL;
+    if (wanted > length) length = image_file_read(record = arena_allocate_raw(arena, wanted), wanted, offset);
+    Shape *shape = (Shape *)(record + 1);
+    if (wanted > length || record->checksum != checksum(shape, size, key)) return NULL;
+    uintptr_t mapped_file = BOOT_IMAGE_START + offset + sizeof *record + (uintptr_t)shape->file_offset;
+    shape_set_file(shape, image_read_file(arena, (const uint8_t *)mapped_file, shape->file_size));
+    return shape;
 }
 
-const Shape *boot_image_find_shape(const char *module, Text name) {
-    if (is_recording) return record(module, name);
-    if (!boot_image_is_used() || !image_is_at_fixed_address()) return NULL;
-    uint64_t key = key_of(module, name);
+static const Shape *look_up(Arena *arena, uint64_t key) {
     uint32_t mask = IMAGE_HEADER->shape_mask;
     for (uint32_t step = 0; step <= mask; step++) {
         ShapeSlot slot = IMAGE_HEADER->shape_slots[((uint32_t)key + step) & mask];
         if (!slot.offset) break;
-        if (slot.tag == key >> 32) return checked_shape(slot.offset, key);
+        if (slot.tag == key >> 32) return read_shape(arena, slot.offset, key);
     }
     return NULL;
+}
+
+bool boot_image_find_shape(Arena *arena, const char *module, Text name, ClassDefinition *definition) {
+    if (is_recording)
+        definition->is_in_core = (definition->shape = record(module, name)) != NULL;
+    else if (boot_image_is_used() && image_is_at_fixed_address())
+        definition->shape = look_up(arena, key_of(module, name));
+    return definition->shape != NULL;
 }

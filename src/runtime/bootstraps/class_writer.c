@@ -124,7 +124,7 @@ void writer_add_method(ClassWriter *writer, MethodHeader header) {
 
 static Buffer class_file(const ClassWriter *writer) {
     Buffer file = {.arena = writer->code.arena};
-    put_u4(&file, 0xCAFEBABE);
+    put_u4(&file, CLASS_FILE_MAGIC);
     put_u4(&file, CLASS_FILE_VERSION);
     put_counted(&file, writer->constant_count, &writer->constants);
     put_u2(&file, ACC_SUPER | ACC_FINAL | ACC_SYNTHETIC);
