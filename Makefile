@@ -45,8 +45,8 @@ BOOT_IMAGE := $(BUILD)/jdk/lib/server/boot.image
 Q := $(if $(V),,@)
 
 LANGUAGE_FLAGS = -std=gnu2x -Wall -Wextra -Werror -march=x86-64-v2 -D_GNU_SOURCE -Isrc \
-	-isystem $(JDK)/include -isystem $(JDK)/include/linux
-COMPILE_FLAGS = $(LANGUAGE_FLAGS) $(FLAGS_$(VARIANT)) -g -ffile-prefix-map=$(CURDIR)=. -fPIC \
+	-isystem "$(JDK)/include" -isystem "$(JDK)/include/linux"
+COMPILE_FLAGS = $(LANGUAGE_FLAGS) $(FLAGS_$(VARIANT)) -g -ffile-prefix-map="$$PWD"=. -fPIC \
 	-fvisibility=hidden -fno-plt -fno-semantic-interposition -fno-strict-aliasing -fno-math-errno \
 	-fcf-protection=none -ffunction-sections $(CFLAGS)
 LINK_FLAGS = $(FLAGS_$(VARIANT)) -Wl,--gc-sections,--exclude-libs,libdeflate.a,--as-needed,-z,noexecstack -lm -l:libdeflate.a $(LDFLAGS)
@@ -101,8 +101,8 @@ $(BOOT_IMAGE): $(VM) $(BUILD)/jdk/bin/java
 
 $(BUILD)/objects/src/cache/image/core.o: $(wildcard src/cache/image/*.txt)
 
-$(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum $(wildcard $(JDK)/release) </dev/null))
-	$Qscripts/make-home $(JDK) $(BUILD)/jdk $(SANITIZER_$(VARIANT))
+$(BUILD)/jdk/bin/java: scripts/make-home $(call setting,jdk,$(JDK) $(shell cksum "$(JDK)/release" 2>/dev/null))
+	$Qscripts/make-home "$(JDK)" $(BUILD)/jdk $(SANITIZER_$(VARIANT))
 
 $(VM): $(OBJECTS) src/api/libjvm.map $(call setting,link,$(OBJECTS) $(LINK_FLAGS))
 	@echo "link $@"
@@ -212,7 +212,7 @@ $(FUZZERS): build/fuzz/%: build/fuzz/objects/tests/fuzz/%.o
 	$Q$(FUZZ_CC) $(FUZZ_FLAGS) -o $@ $^
 
 build/fuzz/class_files-corpus: tests/checks/loading/Mutants.java $(wildcard tests/checks/core/*.java)
-	$Q$(JDK)/bin/javac -g -parameters -nowarn -d $@ -sourcepath tests/checks $(filter-out %/UnsafeAccess.java,$^)
+	$Q"$(JDK)/bin/javac" -g -parameters -nowarn -d $@ -sourcepath tests/checks $(filter-out %/UnsafeAccess.java,$^)
 	$Qfind $@ -type f -size +$(FUZZ_BYTES)c -delete
 
 build/fuzz/cache_store-corpus:

@@ -1,8 +1,11 @@
 # An image whose program is warm at its first start. Put app.jar beside the package that "make dist" writes:
 #
 #     docker build --build-arg TRAINING=--self-test -f examples/Dockerfile -t app build/dist
+#
+# The base needs a C library that is as new as that of the machine which built the package.
 FROM debian:bookworm-slim
-RUN --mount=target=/context dpkg --install /context/carafe_*_amd64.deb
+RUN --mount=target=/context apt-get update && apt-get install --yes /context/carafe_*_amd64.deb && \
+    rm -rf /var/lib/apt/lists/*
 ENV JAVA_HOME=/usr/lib/jvm/carafe
 ENV PATH=$JAVA_HOME/bin:$PATH
 

@@ -74,6 +74,17 @@ def what_is_in_the_way_is_kept(folder: Path) -> None:
         assert notes.exists()
 
 
+def the_checkout_and_its_jdk_may_lie_under_spaces(folder: Path) -> None:
+    checkout, stock = folder / "checkout", folder / "stock"
+    checkout.mkdir()
+    for name in ("Makefile", "packaging", "scripts", "src", "inspector"):
+        (checkout / name).symlink_to(jdk.ROOT / name)
+    shutil.copytree(jdk.reference_home(), stock, ignore=shutil.ignore_patterns("server", "*.zip", "jmods"))
+    goals = ["build/objects/src/api/jni.o", "build/jdk/bin/java"]
+    run("make", "-C", checkout, f"JDK={stock}", *goals, as_owner=True)
+    assert (checkout / "build/jdk/release").resolve() == stock / "release"
+
+
 def the_shell_completes_commands(folder: Path) -> None:
     make("install", f"PREFIX={folder}")
     script = (
@@ -111,7 +122,13 @@ def a_changed_jdk_works_or_says_what_to_do(folder: Path) -> None:
 def the_packages_hold_all_that_they_need(folder: Path) -> None:
     make("dist", f"DIST={folder}")
     subprocess.run(["tar", "-xf", *folder.glob("*.tar.gz"), "-C", folder], check=True)
-    subprocess.run(["dpkg-deb", "--extract", *folder.glob("*.deb"), folder], check=True)
+    database, settings = folder / "var/lib/dpkg", folder / "usr/lib/jvm/carafe/conf/net.properties"
+    database.mkdir(parents=True)
+    dpkg = ["dpkg", f"--root={folder}", f"--log={database}/log", "--force-depends,not-root,bad-path"]
+    run(*dpkg, "--install", *folder.glob("*.deb"), as_owner=True)
+    settings.write_text("# edited")
+    run(*dpkg, "--install", *folder.glob("*.deb"), as_owner=True)
+    assert settings.read_text() == "# edited"
     for command in (*folder.glob("carafe-*/bin/carafe"), folder / "usr/bin/carafe"):
         home = require_working(command, folder)
         assert "of its own" in run(command, "renew", jdk.reference_home(), status=1, as_owner=True)
@@ -122,6 +139,7 @@ def the_packages_hold_all_that_they_need(folder: Path) -> None:
 TESTS = [
     an_installation_needs_no_checkout_and_goes_whole,
     what_is_in_the_way_is_kept,
+    the_checkout_and_its_jdk_may_lie_under_spaces,
     the_shell_completes_commands,
     a_changed_jdk_works_or_says_what_to_do,
     the_packages_hold_all_that_they_need,

@@ -6,7 +6,6 @@ override PREFIX := $(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(subst <~,$(HOME
 DIST = $(BUILD)/dist
 export PREFIX DESTDIR DIST
 INSTALLED = "$$DESTDIR$$PREFIX"
-MAINTAINER = $(shell git log -1 --format='%an <%ae>' 2>/dev/null || echo Carafe)
 TARBALL = "$$DIST"/carafe-$(VERSION)-linux-x64.tar.gz
 DEBIAN_PACKAGE = "$$DIST"/carafe_$(VERSION)_amd64.deb
 
@@ -32,12 +31,6 @@ tarball: all
 	$Qtar --owner=0 --group=0 --remove-files -czf $(TARBALL) -C "$$DIST" carafe-$(VERSION)
 	@echo $(TARBALL)
 
-# IDEs look for JDKs in /usr/lib/jvm.
 debian-package: all
-	$Qrm -rf "$$DIST"/root
-	$Qscripts/install-home $(BUILD) "$$DIST"/root/usr/lib/jvm/carafe "$$DIST"/root/usr whole
-	$Qinstall -d "$$DIST"/root/DEBIAN
-	$Qsed 's/@VERSION@/$(VERSION)/; s/@LIBC@/$(lastword $(shell getconf GNU_LIBC_VERSION))/; s|@MAINTAINER@|$(MAINTAINER)|' packaging/control >"$$DIST"/root/DEBIAN/control
-	$Qdpkg-deb --root-owner-group -Zgzip -z6 --build "$$DIST"/root $(DEBIAN_PACKAGE) >/dev/null
-	$Qrm -rf "$$DIST"/root
+	$Qscripts/pack-debian $(BUILD) $(VERSION) $(DEBIAN_PACKAGE)
 	@echo $(DEBIAN_PACKAGE)
