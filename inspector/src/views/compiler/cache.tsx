@@ -68,7 +68,7 @@ function Hits() {
 
 function Misses() {
   const [found, search] = useSearch(
-    "Search methods or reasons",
+    "Search",
     misses,
     ({ method, why, culprit = "" }) => `${fullMethodName(method)} ${why} ${culprit}`,
   );

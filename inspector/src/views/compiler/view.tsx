@@ -33,7 +33,7 @@ function Deoptimizations() {
         columns={[
           { title: "Reason", cell: event => event.reason },
           { title: "Where", cell: event => <DeoptimizedAt event={event} /> },
-          { title: "In the code of", cell: event => codeOf(event.id) },
+          { title: "Compiled method", cell: event => codeOf(event.id) },
           { title: "Thread", cell: event => threadName(event.thread) },
         ]}
       />
