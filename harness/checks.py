@@ -172,13 +172,6 @@ def select(words: list[str]) -> list[Check]:
     return [Check(path) for path in names if not words or names[path].intersection(words)]
 
 
-def features_not_built() -> dict[str, str]:
-    """The checks that cannot pass yet, each with what it waits for."""
-    lines = (CHECKS / "not-built.txt").read_text().splitlines()
-    rows = [line.split(maxsplit=1) for line in lines if line and not line.startswith("#")]
-    return dict(rows)
-
-
 def main() -> int:
     parser = jdk.argument_parser(__doc__)
     parser.add_argument("only", metavar="GROUP_OR_NAME", nargs="*", default=[])
@@ -188,25 +181,12 @@ def main() -> int:
     if arguments.repeat < 1:
         parser.error("--repeat must be at least 1")
 
-    selected, not_built = select(arguments.only), features_not_built()
-    checks = []
-    for check in selected:
-        if check.name in not_built and not {check.name, check.source.stem} & set(arguments.only):
-            print(f"skip {check.name}: {not_built[check.name]}", flush=True)
-        else:
-            checks.append(check)
-
-    failed = 0
+    checks = select(arguments.only)
     run = methodcaller(
         "failure", arguments.vm_home, arguments.vm_options, arguments.repeat, arguments.timeout
     )
     with ProcessPoolExecutor(min(len(os.sched_getaffinity(0)), MOST_AT_ONCE)) as pool:
-        for check, failure in zip(checks, pool.map(run, checks), strict=True):
-            print(f"{'FAIL' if failure else 'ok  '} {check.name}", flush=True)
-            if failure:
-                failed += 1
-                print("\n".join(f"     {line}" for line in failure.splitlines()), flush=True)
-    return jdk.conclude(len(checks) - failed, failed, len(selected) - len(checks))
+        return jdk.report(zip((check.name for check in checks), pool.map(run, checks), strict=True))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,6 @@
 """What the full gear spends on each kernel, beside HotSpot's C2. Below 1, it spends less."""
 
 import argparse
-import json
 import re
 import statistics
 import sys
@@ -84,9 +83,8 @@ def main() -> int:
                 print(f"{name:<20}FAILED: {failure}", flush=True)
     if rows:
         print_row("geometric mean", *map(mean_of, zip(*rows.values(), strict=True)))
-    if arguments.json:
-        report = {name: {"reference": asdict(c2), "vm": asdict(ours)} for name, (c2, ours) in rows.items()}
-        arguments.json.write_text(json.dumps(report, indent=2) + "\n")
+    report = {name: {"reference": asdict(c2), "vm": asdict(ours)} for name, (c2, ours) in rows.items()}
+    jdk.write_json(arguments.json, report)
     return jdk.conclude(len(rows), len(arguments.names) - len(rows))
 
 

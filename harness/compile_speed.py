@@ -19,7 +19,7 @@ CARAFE_SPEED = re.compile(
 )
 
 
-def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
+def speed(home: Path, options: list[str]) -> float:
     sources = sorted(
         path for path in (jdk.ROOT / "bench/kernels").rglob("*.java") if "unseen" not in path.parts
     )
@@ -31,7 +31,7 @@ def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
             stderr=subprocess.STDOUT,
             text=True,
         )
-    found = pattern.search(output)
+    found = (C1_SPEED if home == jdk.reference_home() else CARAFE_SPEED).search(output)
     if not found:
         sys.exit(f"{home} did not report its compiler's speed:\n{output}")
     return float(found[1])
@@ -39,8 +39,8 @@ def speed(home: Path, options: list[str], pattern: re.Pattern[str]) -> float:
 
 def main() -> None:
     arguments = jdk.parse_arguments(jdk.argument_parser(__doc__))
-    reference = statistics.median(speed(jdk.reference_home(), [], C1_SPEED) for _ in range(RUNS))
-    vm = statistics.median(speed(arguments.vm_home, arguments.vm_options, CARAFE_SPEED) for _ in range(RUNS))
+    reference = statistics.median(speed(jdk.reference_home(), []) for _ in range(RUNS))
+    vm = statistics.median(speed(arguments.vm_home, arguments.vm_options) for _ in range(RUNS))
     print(f"bytecodes a second: C1 {reference:,.0f}, VM {vm:,.0f}, ratio {vm / reference:.2f}")
 
 

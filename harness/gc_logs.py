@@ -15,7 +15,7 @@ ALL = [*STOPPING, "ConcMarkSweep", "G1"]
 # The reader needs details in concurrent collectors' classic logs, and in every unified log, HotSpot's too.
 # It has no rules for the date stamps inside Serial's entries.
 CASES = [
-    (collector, options)
+    f"-XX:+Use{collector}GC {options}"
     for collectors, options in [
         (STOPPING, "-Xloggc:gc.log"),
         (ALL[1:], "-Xloggc:gc.log -XX:+PrintGCDetails -XX:+PrintGCDateStamps"),
@@ -51,7 +51,7 @@ def failure(home: Path, class_path: str, options: list[str]) -> str | None:
     with tempfile.TemporaryDirectory(dir=jdk.scratch("gc-logs")) as room:
         # The first count loads the beans, and the full collection ends any cycle: nothing follows the last.
         actions = ["counts", "young", "old", "gc", "counts"]
-        # All that is allocated fits, so timing cannot make a promotion fail: for Serial's the reader has no rule.
+        # Everything fits, so timing cannot make a promotion fail: for Serial's the reader has no rule.
         counts = java(home, Path(room), "-Xmx1g", *options, "-cp", class_path, "Garbage", *actions).stdout
         counted = sum(map(int, dict(re.findall(r"(.*): (\d+)", counts)).values()))
         read = java(jdk.reference_home(), Path(room), "-cp", class_path, "ReadLog", "gc.log")
@@ -65,15 +65,10 @@ def failure(home: Path, class_path: str, options: list[str]) -> str | None:
 def main() -> int:
     arguments = jdk.parse_arguments(jdk.argument_parser(__doc__))
     class_path = fetch_reader()
-    failed = 0
-    for collector, options in CASES:
-        words = [f"-XX:+Use{collector}GC", *options.split(), *arguments.vm_options]
-        reason = failure(arguments.vm_home, class_path, words)
-        print(
-            f"FAIL {collector} {options}: {reason}" if reason else f"ok   {collector} {options}", flush=True
-        )
-        failed += bool(reason)
-    return jdk.conclude(len(CASES) - failed, failed)
+    return jdk.report(
+        (options, failure(arguments.vm_home, class_path, [*options.split(), *arguments.vm_options]))
+        for options in CASES
+    )
 
 
 if __name__ == "__main__":

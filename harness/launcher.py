@@ -67,29 +67,21 @@ def failure(case: Case, home: Path, folder: Path) -> list[str]:
 
 
 def main() -> int:
-    parser = jdk.argument_parser(__doc__)
+    parser = jdk.argument_parser(__doc__, takes_options=False)
     parser.add_argument("names", metavar="NAME", nargs="*", default=[])
     arguments = jdk.parse_arguments(parser)
-    if arguments.vm_options:
-        parser.error("these cases choose their own options")
     table = tomllib.loads((LAUNCHER / "cases.toml").read_text())
-    if unknown := set(arguments.names) - set(table):
-        parser.error(f"no such case: {' '.join(sorted(unknown))}")
-    cases = [Case(name, **table[name]) for name in arguments.names or table]
-
-    failed = 0
+    cases = [Case(name, **table[name]) for name in jdk.choose(arguments.names, table)]
     with tempfile.TemporaryDirectory(dir=jdk.scratch("launcher")) as room, ThreadPoolExecutor(2) as pool:
         folder = Path(shutil.copytree(LAUNCHER, Path(room, "files")))
         prepared = execute("./prepare", jdk.reference_home(), folder)
         if prepared.returncode:
             sys.exit(f"cannot prepare the files:\n{prepared.stderr}")
         failures = pool.map(lambda case: failure(case, arguments.vm_home, folder), cases)
-        for case, lines in zip(cases, failures, strict=True):
-            print(f"{'FAIL' if lines else 'ok  '} {case.name}", flush=True)
-            for line in lines[:40]:
-                print(f"     {line[:300]}")
-            failed += bool(lines)
-    return jdk.conclude(len(cases) - failed, failed)
+        return jdk.report(
+            (case.name, "\n".join(line[:300] for line in lines[:40]))
+            for case, lines in zip(cases, failures, strict=True)
+        )
 
 
 if __name__ == "__main__":

@@ -4,7 +4,6 @@
 import argparse
 import fcntl
 import hashlib
-import json
 import os
 import re
 import shutil
@@ -315,9 +314,7 @@ def chosen_cases(arguments: argparse.Namespace) -> list[Path]:
     found = {path.parent.name: path.parent for path in arguments.cases.glob("*/case.toml")}
     if not found:
         sys.exit(f"no cases in {arguments.cases}")
-    if unknown := set(arguments.names) - set(found):
-        sys.exit(f"no case {', '.join(sorted(unknown))}; there are: {', '.join(sorted(found))}")
-    folders = [found[name].resolve() for name in arguments.names or sorted(found)]
+    folders = [found[name].resolve() for name in jdk.choose(arguments.names, sorted(found))]
     install_packages(folders)
     return folders
 
@@ -360,11 +357,8 @@ def main() -> int:
             above, below, quantity = RATIOS[key]
             summary[key] = mean = statistics.geometric_mean(each[key] for each in ratios)
             print(f"  {key:22}{mean:6.2f}  {above} / {below}, {quantity}")
-    if arguments.json:
-        about = {"vm": str(arguments.vm_home), "vm_options": arguments.vm_options}
-        arguments.json.write_text(
-            json.dumps({**about, "summary": summary, "cases": reports}, indent=1) + "\n"
-        )
+    about = {"vm": str(arguments.vm_home), "vm_options": arguments.vm_options}
+    jdk.write_json(arguments.json, {**about, "summary": summary, "cases": reports})
     return jdk.conclude(len(reports) - failed, failed)
 
 

@@ -32,7 +32,7 @@ def measure(home: Path, java_arguments: list[str]) -> Run:
     status, output, rss_kb = jdk.run_measured(home, ["-Xmx2g", *java_arguments])
     found = RESULT.search(output)
     if status or not found:
-        sys.exit(f"{home}: {java_arguments[-2:]} exited with {status}: {output[:500]}")
+        sys.exit(f"{home}: {java_arguments[-2:]} {jdk.describe_failure(status, output)}")
     return Run(int(found[1]) / 1e9, int(found[2]), rss_kb // 1024)
 
 
@@ -40,13 +40,11 @@ def main() -> int:
     parser = jdk.argument_parser(__doc__)
     parser.add_argument("names", metavar="NAME", nargs="*", default=[], help="the cases (default: all)")
     arguments = jdk.parse_arguments(parser)
-    if not set(arguments.names) <= set(SMALLER_SIZES):
-        parser.error(f"the cases are: {' '.join(SMALLER_SIZES)}")
     agreements = []
     with tempfile.TemporaryDirectory(dir=jdk.scratch("scaling")) as classes:
         jdk.compile_java([jdk.ROOT / "bench/scaling/Scaling.java"], Path(classes))
         print(HEADING)
-        for name in arguments.names or SMALLER_SIZES:
+        for name in jdk.choose(arguments.names, SMALLER_SIZES):
             pairs = []
             for size in (SMALLER_SIZES[name], 10 * SMALLER_SIZES[name]):
                 job = ["-cp", classes, "Scaling", name, str(size)]

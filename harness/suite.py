@@ -13,7 +13,7 @@ from pathlib import Path
 import jdk
 
 PLANS = jdk.ROOT / "tests/plans.toml"
-TOTALS = re.compile(r"(\d+) passed, (\d+) failed$|(\d+) skipped$")
+TOTALS = re.compile(r"(\d+) passed, (\d+) failed$")
 CMOCKA_PASSED = re.compile(r"\[  PASSED  \] (\d+) test")
 CMOCKA_FAILED = re.compile(r"\[  FAILED  \] (\d+) test")
 ROUTINE = re.compile(r"ok   |bundle |compile |link |tidy |\[( RUN      |       OK |==========)\]")
@@ -36,8 +36,7 @@ def run_step(command: str, build: Path) -> Counter[str]:
     ) as process:
         for line in process.stdout or ():
             if found := TOTALS.match(line):
-                passed, failed, skipped = map(int, found.groups("0"))
-                counts.update(passed=passed, failed=failed, skipped=skipped)
+                counts.update(passed=int(found[1]), failed=int(found[2]))
             elif found := CMOCKA_PASSED.match(line):
                 counts["passed"] += int(found[1])
             elif found := CMOCKA_FAILED.match(line):
@@ -60,7 +59,7 @@ def main() -> int:
     for name in arguments.plans:
         for command in plans[name]:
             totals += run_step(command, arguments.build)
-    return jdk.conclude(totals["passed"], totals["failed"], totals["skipped"])
+    return jdk.conclude(totals["passed"], totals["failed"])
 
 
 if __name__ == "__main__":

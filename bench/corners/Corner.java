@@ -27,6 +27,17 @@ final class Corner {
         }
     }
 
+    /** An iteration that does a small piece of work so many times. */
+    static Harness.Case repeated(int count, Harness.Case piece) {
+        return () -> {
+            long sum = 0;
+            for (int i = 0; i < count; i++) {
+                sum += piece.iterate();
+            }
+            return sum;
+        };
+    }
+
     static Thread start(int index, Task task) {
         return Thread.ofPlatform().daemon().start(() -> {
             try {

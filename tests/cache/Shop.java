@@ -1,5 +1,6 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.lang.reflect.Field;
 import java.time.ZonedDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
@@ -48,15 +49,16 @@ public class Shop {
             System.out.println("no children, and the same sum");
     }
 
-    // As tests do, early enough for HotSpot to see it.
-    @SuppressWarnings("removal")
+    // As tests do, early enough for HotSpot to see it. Naming the class would make javac warn, whatever it is told.
     static void poke(Item item) throws ReflectiveOperationException {
         for (int i = 0; i < 10; i++) price(item, i);
-        var instance = sun.misc.Unsafe.class.getDeclaredField("theUnsafe");
+        Class<?> type = Class.forName("sun.misc.Unsafe");
+        Field instance = type.getDeclaredField("theUnsafe"), flag = Shop.class.getDeclaredField("IS_SALE");
         instance.setAccessible(true);
-        var unsafe = (sun.misc.Unsafe) instance.get(null);
-        var flag = Shop.class.getDeclaredField("IS_SALE");
-        unsafe.putBoolean(unsafe.staticFieldBase(flag), unsafe.staticFieldOffset(flag), true);
+        Object unsafe = instance.get(null);
+        Object base = type.getMethod("staticFieldBase", Field.class).invoke(unsafe, flag);
+        Object offset = type.getMethod("staticFieldOffset", Field.class).invoke(unsafe, flag);
+        type.getMethod("putBoolean", Object.class, long.class, boolean.class).invoke(unsafe, base, offset, true);
     }
 
     static void pause() throws IOException {

@@ -1,5 +1,3 @@
-import module java.base;
-
 // sizes: 50 500
 
 /** Reads the elements of a stack trace that deep. */
@@ -9,12 +7,6 @@ public final class StackTraces {
     }
 
     public static void main(String[] args) throws Exception {
-        Harness.measure(() -> {
-            long sum = 0;
-            for (int i = 0; i < 100; i++) {
-                sum += descend(Corner.SIZE);
-            }
-            return sum;
-        }, args);
+        Harness.measure(Corner.repeated(100, () -> descend(Corner.SIZE)), args);
     }
 }
