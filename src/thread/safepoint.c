@@ -73,13 +73,14 @@ static void await_stop(Thread *thread, int *spins) {
         if ((*spins)++ >= SPINS_BEFORE_SLEEP) futex_wait(&thread->state, THREAD_RUNNING, NO_DEADLINE);
 }
 
+// In this order, since a thread that has gone on may set its own limit, as one that is starting does.
 static void let_go_on(Thread *thread) {
-    atomic_store_explicit(&thread->is_asked_to_stop, false, memory_order_release);
     atomic_store_explicit(&thread->poll_limit,
                           thread->is_held            ? UINTPTR_MAX
                           : thread->has_memory_fault ? POLL_FOR_FAULT
                                                      : thread->stack_limit,
                           memory_order_release);
+    atomic_store_explicit(&thread->is_asked_to_stop, false, memory_order_release);
 }
 
 static void stop_others(const Thread *thread) {
