@@ -66,7 +66,16 @@ static void print_heading(FILE *out, const ThreadSnapshot *snapshot, bool is_ext
             processor_millis(&arena, target->os_id));
     if (is_extended) fprintf(out, "allocated=%luK ", heap_allocated_by(target) / KIB);
     fprintf(out, "tid=0x%016lx nid=%d %s  [0x%016lx]\n   java.lang.Thread.State: %s\n", (uintptr_t)target,
-            target->os_id, words->activity, (uintptr_t)target->stack_end, words->state);
+            target->os_id,
+            snapshot->awaited_class.slot && snapshot->status == STATUS_RUNNABLE ? "in Object.wait()"
+                                                                                : words->activity,
+            (uintptr_t)target->stack_end, words->state);
+}
+
+static void print_awaited_class(FILE *out, Arena *arena, const ThreadSnapshot *snapshot) {
+    if (!snapshot->awaited_class.slot) return;
+    fprintf(out, "\t- waiting on the Class initialization monitor for %s\n",
+            class_external_name(arena, mirror_class(handle_get(snapshot->awaited_class))));
 }
 
 static void print_stack(FILE *out, const ThreadSnapshot *snapshot) {
@@ -76,6 +85,7 @@ static void print_stack(FILE *out, const ThreadSnapshot *snapshot) {
         fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->trace.items[depth]));
         if (depth == 0 && handle_get(snapshot->blocker) && snapshot->carried_trace.count == 0)
             print_lock(out, &arena, words_for(snapshot->status)->relation, snapshot->blocker);
+        if (depth == 0 && snapshot->carried_trace.count == 0) print_awaited_class(out, &arena, snapshot);
         for (; locked != end && locked->depth == (int32_t)depth; locked++)
             print_lock(out, &arena, "locked", locked->object);
     }
@@ -83,8 +93,10 @@ static void print_stack(FILE *out, const ThreadSnapshot *snapshot) {
     if (snapshot->carried_trace.count > 0)
         fprintf(out, "   Mounted virtual thread #%ld\n",
                 KNOWN_FIELD(int64_t, handle_get(snapshot->blocker), Thread, tid));
-    for (uint32_t depth = 0; depth < snapshot->carried_trace.count; depth++)
+    for (uint32_t depth = 0; depth < snapshot->carried_trace.count; depth++) {
         fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->carried_trace.items[depth]));
+        if (depth == 0) print_awaited_class(out, &arena, snapshot);
+    }
 }
 
 static void print_synchronizers(FILE *out, Arena *arena, const ThreadSnapshot *snapshot) {

@@ -37,9 +37,6 @@ size_t heap_limit(void);
 // What a thread has allocated so far; for another that is running, nearly that.
 uint64_t heap_allocated_by(const Thread *thread);
 
-// Visits each strongly reachable object once. Only in a pause.
-void heap_visit_reachable(void (*visit)(Object *object, void *context), void *context);
-
 // A table outside the heap that holds objects weakly. In each pause, once finalizable objects are known,
 // the collector calls `sweep`, which passes each slot to `update`. That moves the reference, or returns
 // false if the object is dead. In a young collection only slots for which heap_is_young held matter.

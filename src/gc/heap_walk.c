@@ -1,4 +1,3 @@
-// Visiting all objects, or those that are reachable. Neither disturbs a concurrent cycle.
 #include "gc/heap_walk.h"
 
 #include "gc/heap.h"

@@ -15,7 +15,9 @@ static BlockingCondition state_changed;
 // Steps 1 to 6. Returns the state that it found; CLASS_LINKED means that this thread has claimed the class.
 static ClassState claim(Thread *thread, Class *type) {
     blocking_lock(thread, &lock);
+    thread->awaited_class = type->state == CLASS_INITIALIZING ? type : NULL;
     while (type->state == CLASS_INITIALIZING) blocking_wait(thread, &state_changed, &lock);
+    thread->awaited_class = NULL;
     ClassState state = type->state;
     if (state == CLASS_LINKED) {
         type->initializer = thread;

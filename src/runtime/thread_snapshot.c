@@ -1,7 +1,7 @@
 #include "runtime/thread_snapshot.h"
 
 #include "gc/barrier.h"
-#include "gc/heap.h"
+#include "gc/heap_walk.h"
 #include "runtime/monitor.h"
 #include "runtime/virtual_thread.h"
 #include "thread/safepoint.h"
@@ -87,7 +87,7 @@ static void find_locking_frames(Taking *taking, ThreadSnapshot *snapshot, StackW
     const Object *readable = NULL;
     while ((placing.placed < snapshot->monitors.count || !snapshot->thread) &&
            placing.depth < snapshot->trace.count && stack_next_method(&walk)) {
-        if (method_is_hidden(walk.body->method)) continue;
+        if (frames_are_hidden(walk.body->method)) continue;
         if (walk.chunk && walk.chunk != readable)
             chunk_write_references(walk.chunk, chunk_frames(walk.chunk));
         readable = walk.chunk;
@@ -147,6 +147,8 @@ static void describe(Taking *taking, ThreadSnapshot *snapshot, SnapshotRequest r
     snapshot->is_in_native = is_in_native(target, snapshot->status);
     snapshot->blocked = target->blocked;
     snapshot->waited = target->waited;
+    if (target->awaited_class)
+        snapshot->awaited_class = handle_new(taking->thread, class_mirror(target->awaited_class));
     if (is_carrying) snapshot->carried_trace = capture_trace(taking, stack_walk(target), request);
     describe_activity(taking, snapshot, request, stack_walk_carrier(target),
                       ref_decode(is_carrying ? target->current : target->blocker));

@@ -24,6 +24,7 @@ typedef struct ThreadSnapshot {
     Trace carried_trace;            // of the virtual thread that it carries, which counts as its blocker
     Handle blocker;                 // the monitor's object, or the park blocker; may be null
     Handle blocker_owner;           // the java.lang.Thread that holds it; may be null
+    Handle awaited_class;           // that another thread is initializing; may be null
     VECTOR(LockedMonitor) monitors; // youngest first
     VECTOR(Handle) synchronizers;
 } ThreadSnapshot;

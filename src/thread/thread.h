@@ -64,6 +64,7 @@ struct Thread {
     uintptr_t stack_limit; // Java frames end here; below it is room for C
     char *stack_start, *stack_end;
     struct LocalFrame *local_frame; // see runtime/local_references.h
+    char *local_frame_owner;        // that one's, for generated code
     int *errno_location;
     uint32_t upcall_depth;
     uint64_t id;
@@ -103,6 +104,9 @@ struct Thread {
     // The inflated monitor that it last locked, for generated code. Every pause clears the object.
     Ref recent_object;
     struct Monitor *recent_monitor;
+    struct Waiter *spare_waiter;       // for the next virtual thread that waits for a monitor here
+    struct RecentSlice *recent_slices; // what it knows of the frames that it froze last
+    const Class *awaited_class;        // while it waits for another thread to initialize that
     bool is_daemon;
     WaitStatistics blocked, waited;
 };
