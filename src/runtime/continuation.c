@@ -5,12 +5,14 @@
 #include "model/assumptions.h"
 #include "objects/objects.h"
 #include "runtime/monitor.h"
+#include "thread/safepoint.h"
 #include "thread/stack.h"
 
 // The youngest frames are likely to be copied at every switch, so their chunk is small.
 #define YOUNGEST_CHUNK_FRAMES 8
 #define CHUNK_FRAMES 24
 #define USUAL_REFERENCE_COUNT 128
+#define RECENT_SLICE_COUNT 8
 
 // ---- Entering and leaving
 
@@ -49,6 +51,12 @@ typedef struct {
     VECTOR(uint32_t) offsets; // of the references, from `start`
     Handle kept[CHUNK_FRAMES];
     uint32_t kept_count;
+    // Of each compiled frame.
+    struct {
+        const CodeAddress *slot;
+        CodeAddress value;
+    } returns[CHUNK_FRAMES];
+    bool is_all_compiled;
 } Slice;
 
 static inline void note_slot(Ref *slot, void *context) {
@@ -74,6 +82,8 @@ static inline char *gather_compiled_frame(Thread *thread, Slice *slice, char *sp
                           slice);
     Object *keeper = code->keeper ? heap_load_weak(code->keeper) : NULL;
     if (UNLIKELY(!keeper) && !(keeper = create_keeper(thread, (Code *)code))) return NULL;
+    slice->returns[slice->kept_count].slot = frame_return_slot(sp);
+    slice->returns[slice->kept_count].value = *frame_return_slot(sp);
     slice->kept[slice->kept_count++] = handle_new(thread, keeper);
     return sp + code->frame_size + sizeof(CodeAddress);
 }
@@ -82,6 +92,7 @@ static __attribute__((noinline)) char *gather_interpreted_frame(Thread *thread, 
     StackWalk walk = {.next_sp = sp};
     stack_next_frame(&walk);
     stack_visit_frame(&walk, note_slot, slice);
+    slice->is_all_compiled = false;
     const Realm *realm = walk.body->method->holder->realm;
     if (realm->is_mortal)
         slice->kept[slice->kept_count++] = handle_new(thread, heap_load_weak(realm->anchor));
@@ -92,6 +103,7 @@ static __attribute__((noinline)) char *gather_interpreted_frame(Thread *thread, 
 static inline bool gather(Thread *thread, Slice *slice, char *sp, int frame_limit, bool ends_at_cold_frame) {
     slice->start = sp - slice->below;
     slice->offsets.count = slice->kept_count = 0;
+    slice->is_all_compiled = true;
     bool was_compiled = false;
     for (; frame_limit > 0 && sp != (char *)thread->continuation; frame_limit--) {
         const Code *code = code_find(code_original(*frame_return_slot(sp)));
@@ -104,6 +116,49 @@ static inline bool gather(Thread *thread, Slice *slice, char *sp, int frame_limi
     }
     slice->end = sp;
     return true;
+}
+
+// Threads yield at few places, and compiled frames with the same return addresses have the same layout. So a
+// carrier keeps the youngest slices that it has gathered, until a pause may have freed code or moved keepers.
+typedef struct RecentSlice {
+    char *sp; // NULL unless it can be used again
+    int64_t pause_count;
+    Ref keepers[YOUNGEST_CHUNK_FRAMES];
+    Slice slice;
+    uint32_t offsets[USUAL_REFERENCE_COUNT];
+} RecentSlice;
+
+static inline bool reuse(Thread *thread, RecentSlice *recent, const char *sp, uint32_t below) {
+    Slice *slice = &recent->slice;
+    if (recent->sp != sp || slice->below != below || recent->pause_count != safepoint_totals.count)
+        return false;
+    for (uint32_t i = 0; i < slice->kept_count; i++) {
+        if (*slice->returns[i].slot != slice->returns[i].value) return false;
+        slice->kept[i] = handle_new(thread, ref_decode(recent->keepers[i]));
+    }
+    return true;
+}
+
+// NULL if the heap is full.
+static inline const Slice *gather_youngest(Thread *thread, Arena *arena, char *sp, uint32_t below,
+                                           bool has_yielded) {
+    if (UNLIKELY(!thread->recent_slices))
+        thread->recent_slices = os_allocate(RECENT_SLICE_COUNT * sizeof(RecentSlice));
+    RecentSlice *recent = &thread->recent_slices[(uintptr_t)sp / 16 % RECENT_SLICE_COUNT];
+    Slice *slice = &recent->slice;
+    if (reuse(thread, recent, sp, below)) return slice;
+
+    recent->sp = NULL;
+    recent->pause_count = safepoint_totals.count;
+    slice->arena = arena;
+    slice->below = below;
+    slice->offsets = (typeof(slice->offsets)){recent->offsets, 0, USUAL_REFERENCE_COUNT};
+    if (!gather(thread, slice, sp, YOUNGEST_CHUNK_FRAMES, has_yielded)) return NULL;
+    if (slice->is_all_compiled && slice->offsets.items == recent->offsets) {
+        recent->sp = sp;
+        for (uint32_t i = 0; i < slice->kept_count; i++) recent->keepers[i] = *slice->kept[i].slot;
+    }
+    return slice;
 }
 
 static size_t words_for_frames(const Slice *slice) {
@@ -184,20 +239,17 @@ static __attribute__((noinline)) bool freeze_older_frames(Thread *thread, Arena 
 
 // The youngest frames are stored last, since they go into the tail, which the continuation can already see.
 static bool freeze(Thread *thread, Arena *arena, char *sp, ThawAction action) {
-    uint32_t offsets[USUAL_REFERENCE_COUNT];
-    Slice youngest;
-    youngest.arena = arena;
-    youngest.below =
+    uint32_t below =
         action == THAW_IN_STUB ? -saved_register_offset(NO_REGISTER - 1) : (int32_t)sizeof(CodeAddress);
-    youngest.offsets = (typeof(youngest.offsets)){offsets, 0, COUNT_OF(offsets)};
     Handle continuation = {&thread->continuation->continuation};
     Handle tail = handle_new(thread, KNOWN_REFERENCE(handle_get(continuation), Continuation, tail));
-    if (!gather(thread, &youngest, sp, YOUNGEST_CHUNK_FRAMES, handle_get(tail) != NULL)) return false;
+    const Slice *youngest = gather_youngest(thread, arena, sp, below, handle_get(tail) != NULL);
+    if (!youngest) return false;
     Handle older = handle_new(thread, continuation_first_chunk(handle_get(continuation)));
-    if (youngest.end != (char *)thread->continuation &&
-        !freeze_older_frames(thread, arena, youngest.end, older))
+    if (youngest->end != (char *)thread->continuation &&
+        !freeze_older_frames(thread, arena, youngest->end, older))
         return false;
-    if (!store(thread, &youngest, tail)) return false;
+    if (!store(thread, youngest, tail)) return false;
     if (KNOWN_REFERENCE(handle_get(tail), StackChunk, parent) != handle_get(older))
         SET_KNOWN_REFERENCE(handle_get(tail), StackChunk, parent, handle_get(older));
     if (KNOWN_REFERENCE(handle_get(continuation), Continuation, tail) != handle_get(tail))

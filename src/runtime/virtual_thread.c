@@ -22,9 +22,17 @@ enum {
 #define STATE(object) KNOWN_FIELD(_Atomic int32_t, object, VirtualThread, state)
 #define FLAG(object, name) KNOWN_FIELD(_Atomic bool, object, VirtualThread, name)
 
-static Mutex list_lock;
-static Ref *unblocked; // a root slot, made at first need
-static Thread *unblocker;
+static Ref *unblocked;          // the root slot that heads the list
+static Thread *_Atomic sleeper; // the unblocker, while it may be waiting for that
+
+static void create_list(void) { unblocked = roots_add(&vm_roots, NULL); }
+
+// Many threads push and one takes all, which needs no lock.
+static _Atomic uint32_t *list_head(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, create_list);
+    return (_Atomic uint32_t *)&unblocked->bits;
+}
 
 void virtual_thread_begin_blocking(Object *object, bool is_over) {
     if (is_over) FLAG(object, blockPermit) = true;
@@ -50,26 +58,22 @@ void virtual_thread_notify(Object *object) {
 void virtual_thread_unblock(Object *object) {
     // The unblocker clears the flag before it unblocks, so one that is still listed misses nothing.
     if (atomic_exchange(&FLAG(object, onWaitingList), true)) return;
-    mutex_lock(&list_lock);
-    if (!unblocked) unblocked = roots_add(&vm_roots, NULL);
-    Thread *sleeper = unblocked->bits ? NULL : unblocker;
-    SET_KNOWN_REFERENCE(object, VirtualThread, next, ref_decode(*unblocked));
-    *unblocked = ref_encode(object);
-    mutex_unlock(&list_lock);
-    if (sleeper) java_thread_wake(sleeper);
+    _Atomic uint32_t *head = list_head();
+    Ref first = {*head};
+    do SET_KNOWN_REFERENCE(object, VirtualThread, next, ref_decode(first));
+    while (!atomic_compare_exchange_weak(head, &first.bits, ref_encode(object).bits));
+    Thread *unblocker = sleeper ? atomic_exchange(&sleeper, NULL) : NULL;
+    if (unblocker) java_thread_wake(unblocker);
 }
 
 Object *virtual_threads_take_unblocked(Thread *thread) {
-    for (;;) {
+    _Atomic uint32_t *head = list_head();
+    while (*head == 0) {
         uint32_t seen = thread->wakeups;
-        mutex_lock(&list_lock);
-        Object *first = unblocked ? ref_decode(*unblocked) : NULL;
-        if (first) *unblocked = (Ref){0};
-        unblocker = first ? NULL : thread;
-        mutex_unlock(&list_lock);
-        if (first) return first;
-        java_thread_await_wakeup(thread, seen, NO_DEADLINE, false);
+        sleeper = thread;
+        if (*head == 0) java_thread_await_wakeup(thread, seen, NO_DEADLINE, false);
     }
+    return ref_decode((Ref){atomic_exchange(head, 0)});
 }
 
 ThreadStatus virtual_thread_status(const Object *object) {

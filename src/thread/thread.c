@@ -113,6 +113,7 @@ void thread_detach(Thread *thread) {
     if (thread->signal_stack) sigaltstack(&(stack_t){.ss_flags = SS_DISABLE}, NULL);
     free(thread->signal_stack);
     free(thread->rebuilt_frames);
+    free(thread->recent_slices);
     if (thread->has_own_guard) mprotect(thread->stack_start, GUARD_SIZE, PROT_READ | PROT_WRITE);
     heap_detach_thread(thread);
     current_thread = NULL;

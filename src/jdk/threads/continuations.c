@@ -74,7 +74,7 @@ static Value pin(Thread *thread, UNUSED Value *arguments) {
 static Value unpin(Thread *thread, UNUSED Value *arguments) {
     ContinuationEntry *entry = thread->continuation;
     if (entry && entry->pin_count == 0)
-        throw_new(thread, KNOWN_IllegalStateException, "not pinned");
+        throw_new(thread, KNOWN_IllegalStateException, "pin underflow");
     else if (entry)
         entry->pin_count--;
     return NO_VALUE;

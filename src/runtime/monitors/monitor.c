@@ -82,17 +82,30 @@ static Waiter *choose_waiter(Thread *thread, Waiter *local) {
     const ContinuationEntry *entry = thread->continuation;
     if (!entry || !entry->is_virtual_thread || continuation_pinning(thread, entry) || !roots_have_room())
         return local;
-    Waiter *waiter = memcpy(os_allocate(sizeof *waiter), local, sizeof *waiter);
-    waiter->virtual_thread = roots_add(&vm_roots, java_thread_current(thread));
+    // Root slots are handed out under one lock, so a carrier keeps a waiter with its slot for the next time.
+    Waiter *waiter = thread->spare_waiter ? thread->spare_waiter : os_allocate(sizeof *waiter);
+    Ref *slot = thread->spare_waiter ? waiter->virtual_thread : roots_add(&vm_roots, NULL);
+    thread->spare_waiter = NULL;
+    *slot = thread->current;
+    *waiter = *local;
+    waiter->virtual_thread = slot;
     waiter->monitor->virtual_waiter_count++;
     return waiter;
 }
 
-static void release_waiter(Waiter *waiter) {
+static void drop_spare_waiter(Thread *thread) {
+    if (!thread->spare_waiter) return;
+    roots_remove(&vm_roots, thread->spare_waiter->virtual_thread);
+    free(thread->spare_waiter);
+    thread->spare_waiter = NULL;
+}
+
+static void release_waiter(Thread *thread, Waiter *waiter) {
     if (!waiter->virtual_thread) return;
     waiter->monitor->virtual_waiter_count--;
-    roots_remove(&vm_roots, waiter->virtual_thread);
-    free(waiter);
+    *waiter->virtual_thread = (Ref){0};
+    drop_spare_waiter(thread);
+    thread->spare_waiter = waiter;
 }
 
 static void become_runnable(Thread *thread) {
@@ -184,7 +197,7 @@ static void acquire(Thread *thread, Handle object, Waiter *waiter) {
                      : may_be_interrupted && !java_thread_is_interrupted(thread) ? USE_TIME_OUT
                                                                                  : USE_END_WAIT;
     bool is_reported = waiter->is_reported;
-    release_waiter(waiter);
+    release_waiter(thread, waiter);
     become_runnable(thread);
     if (is_reported) EVENT(MonitorUsed, thread, handle_get(object), .use = use);
     // A thread that was both notified and interrupted returns normally, so that no notification is lost.
@@ -318,6 +331,7 @@ static void release_if_owned(Monitor *monitor, void *thread) {
 }
 
 void monitors_release_all(Thread *thread) {
+    drop_spare_waiter(thread);
     while (thread->lock_count > 0) {
         Ref object = thread->lock_stack[thread->lock_count - 1];
         monitor_exit(thread, (Handle){&object});

@@ -186,6 +186,26 @@ static void build_set_thread_field(Builder *builder, Call *call, int offset) {
     finish(builder, call, NULL);
 }
 
+// Continuation.pin and unpin. A count that would wrap around is left to the method, which throws.
+static void build_change_pin_count(Builder *builder, Call *call, int change) {
+    Node *entry = load(builder, thread_field(builder, offsetof(Thread, continuation), KIND_LONG));
+    Edge *mounted = branch(builder, test_of(IS_EQUAL, entry, constant(builder, KIND_LONG, 0)), 0.5F);
+    finish(builder, call, NULL);
+    if (!join(builder, mounted, NULL)) return;
+    Address address = {.base = entry,
+                       .offset = offsetof(ContinuationEntry, pin_count),
+                       .alias = ALIAS_ANY,
+                       .kind = KIND_INT};
+    Node *count = load(builder, address);
+    Edge *unusual = NULL;
+    if (usually(builder, test_of(IS_NOT_EQUAL, count, int_constant(builder, change > 0 ? -1 : 0)),
+                &unusual)) {
+        store(builder, address, binary(builder, IR_ADD, count, int_constant(builder, change)));
+        finish(builder, call, NULL);
+    }
+    join(builder, unusual, NULL);
+}
+
 static void build_nothing(Builder *builder, Call *call, UNUSED int parameter) { finish(builder, call, NULL); }
 
 static void build_notification(Builder *builder, Call *call, int parameter) {
@@ -246,6 +266,8 @@ const Intrinsic object_intrinsics[] = {
 
     {"jdk/internal/reflect/Reflection", "getCallerClass", "", build_caller_class, 0},
     {"jdk/internal/reflect/Reflection", "isCallerSensitive", "", build_is_caller_sensitive, 0},
+    {"jdk/internal/vm/Continuation", "pin", "", build_change_pin_count, 1},
+    {"jdk/internal/vm/Continuation", "unpin", "", build_change_pin_count, -1},
     {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},
     {UNSAFE, "fullFence", "", build_fence, true},
     {UNSAFE, "loadFence", "", build_fence, false},
