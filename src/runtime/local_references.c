@@ -13,12 +13,14 @@ static LocalFrame *add_frame(Thread *thread, bool is_pushed) {
                           .owner = thread->java_sp,
                           .mark = handles_mark(thread),
                           .is_pushed = is_pushed};
+    thread->local_frame_owner = frame->owner;
     return thread->local_frame = frame;
 }
 
 static void remove_frame(Thread *thread) {
     LocalFrame *frame = thread->local_frame;
     thread->local_frame = frame->outer;
+    thread->local_frame_owner = frame->outer ? frame->outer->owner : NULL;
     free(frame->free_slots);
     free(frame);
 }

@@ -6,7 +6,7 @@
 #include "runtime/native_caller.h"
 
 #include "base/options.h"
-#include "runtime/local_references.h"
+
 #include "runtime/x64/sequences.h"
 
 #define FLOAT_ARGUMENT_COUNT 8
@@ -100,7 +100,8 @@ typedef struct {
     const NativeCall *call;
     int32_t below;     // how far the stack pointer is below the frame
     uint32_t unstored; // a bit for each slot that is of no use, or whose value goes from register to register
-    Label poll, polled, bind, bound, lock, locked, stop, leave, finish, finished, unlock, unlocked, rethrow;
+    Label poll, polled, bind, bound, lock, locked, stop, leave, finish, finished, unlock, unlocked, rethrow,
+        free_locals, locals_freed;
 } Downcall;
 
 static Operand slot_operand(const Downcall *down, int slot) {
@@ -276,8 +277,9 @@ static void emit_take_results(Downcall *down) {
 
 static void emit_end_jni(Downcall *down) {
     Assembler *code = down->code;
-    asm_store(code, BITS_64, THREAD_FIELD(handle_top), HANDLE_TOP);
-    asm_store(code, BITS_64, THREAD_FIELD(handle_end), HANDLE_END);
+    asm_alu(code, ALU_CMP, BITS_64, HANDLE_TOP, THREAD_FIELD(handle_top));
+    asm_jump(code, IF_NOT_EQUAL, &down->free_locals);
+    asm_bind(code, &down->locals_freed);
     asm_alu_immediate(code, ALU_CMP, BITS_32, THREAD_FIELD(exception), 0);
     asm_jump(code, IF_NOT_EQUAL, &down->rethrow);
     if (down->call->result == KIND_REFERENCE) {
@@ -305,13 +307,8 @@ static void emit_return_to_java(Downcall *down) {
     }
     emit_change_state(code, THREAD_RUNNING, &down->finish);
     if (call->is_jni) {
-        Label none = {0};
-        asm_load(code, BITS_64, RAX, THREAD_FIELD(local_frame));
-        asm_test(code, BITS_64, in_register(RAX), RAX);
-        asm_jump_nearby(code, IF_EQUAL, &none);
-        asm_alu(code, ALU_CMP, BITS_64, RSP, MEMBER(RAX, LocalFrame, owner));
+        asm_alu(code, ALU_CMP, BITS_64, RSP, THREAD_FIELD(local_frame_owner));
         asm_jump(code, IF_EQUAL, &down->finish);
-        asm_bind(code, &none);
     }
     if (call->result == KIND_REFERENCE) {
         asm_alu_immediate(code, ALU_CMP, BITS_8, THREAD_FIELD(is_marking), 0);
@@ -347,6 +344,10 @@ static void emit_slow_paths(Downcall *down) {
     asm_jump(code, ALWAYS, &down->finished);
     if (!down->call->is_jni) return;
 
+    asm_bind(code, &down->free_locals);
+    asm_store(code, BITS_64, THREAD_FIELD(handle_top), HANDLE_TOP);
+    asm_store(code, BITS_64, THREAD_FIELD(handle_end), HANDLE_END);
+    asm_jump(code, ALWAYS, &down->locals_freed);
     emit_slow_path(code, &down->bind, STUB_BIND_NATIVE, FUNCTION, &down->bound);
     asm_bind(code, &down->rethrow);
     emit_call_stub(code, STUB_RETHROW);
