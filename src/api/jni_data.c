@@ -169,54 +169,54 @@ static jarray new_array(JNIEnv *environment, Kind kind, jsize length) {
 typedef struct {
     char *start;
     size_t size;
-} Region;
+} Elements;
 
-static Region region_of(jarray array, Kind kind, jsize start, jsize count) {
+static Elements elements_of(jarray array, Kind kind, jsize start, jsize count) {
     size_t width = kind_info[kind].bytes;
-    return (Region){(char *)jni_object(array) + array_base_offset(kind) + (size_t)start * width,
-                    (size_t)count * width};
+    return (Elements){(char *)jni_object(array) + array_base_offset(kind) + (size_t)start * width,
+                      (size_t)count * width};
 }
 
-static Region all_elements(jarray array, Kind kind) {
-    return region_of(array, kind, 0, array_length(jni_object(array)));
+static Elements all_elements(jarray array, Kind kind) {
+    return elements_of(array, kind, 0, array_length(jni_object(array)));
 }
 
 // Empty if it throws.
-static Region checked_region(Thread *thread, jarray array, Kind kind, jsize start, jsize count) {
+static Elements checked_elements(Thread *thread, jarray array, Kind kind, jsize start, jsize count) {
     int32_t length = array_length(jni_object(array));
-    if (range_fits(start, count, length)) return region_of(array, kind, start, count);
+    if (range_fits(start, count, length)) return elements_of(array, kind, start, count);
     if (count < 0)
         throw_new(thread, KNOWN_ArrayIndexOutOfBoundsException, "Length %d is negative", count);
     else
         throw_new(thread, KNOWN_ArrayIndexOutOfBoundsException,
                   "Array region %d..%ld out of bounds for length %d", start, (long)start + count, length);
-    return (Region){0};
+    return (Elements){0};
 }
 
 static void get_region(JNIEnv *environment, jarray array, Kind kind, jsize start, jsize count, void *to) {
     JNI_ENTER_THROWING(environment);
-    Region region = checked_region(thread, array, kind, start, count);
-    if (region.size) memcpy(to, region.start, region.size);
+    Elements elements = checked_elements(thread, array, kind, start, count);
+    if (elements.size) memcpy(to, elements.start, elements.size);
 }
 
 static void set_region(JNIEnv *environment, jarray array, Kind kind, jsize start, jsize count,
                        const void *from) {
     JNI_ENTER_THROWING(environment);
-    Region region = checked_region(thread, array, kind, start, count);
-    if (region.size) memcpy(region.start, from, region.size);
+    Elements elements = checked_elements(thread, array, kind, start, count);
+    if (elements.size) memcpy(elements.start, from, elements.size);
 }
 
 static void *get_elements(JNIEnv *environment, jarray array, Kind kind, jboolean *is_copy) {
     JNI_ENTER(environment);
-    Region region = all_elements(array, kind);
-    void *copy = allocate_copy(region.size, is_copy);
-    return copy ? memcpy(copy, region.start, region.size) : NULL;
+    Elements elements = all_elements(array, kind);
+    void *copy = allocate_copy(elements.size, is_copy);
+    return copy ? memcpy(copy, elements.start, elements.size) : NULL;
 }
 
 static void release_elements(JNIEnv *environment, jarray array, Kind kind, void *copy, jint mode) {
     JNI_ENTER(environment);
-    Region region = all_elements(array, kind);
-    if (mode != JNI_ABORT) memcpy(region.start, copy, region.size);
+    Elements elements = all_elements(array, kind);
+    if (mode != JNI_ABORT) memcpy(elements.start, copy, elements.size);
     if (mode != JNI_COMMIT) free(copy);
 }
 

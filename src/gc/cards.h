@@ -1,7 +1,7 @@
 // The card table, and how to find the objects on a card.
 //
 // Invariant: outside a pause, an old slot that points into a region with ROLE_YOUNG lies on a dirty card.
-// Every reference store dirties its card, after the store and without looking first, and only pauses clean
+// Every reference store is followed by dirtying its card, unless that is dirty already, and only pauses clean
 // cards. So the barrier needs no fence, and the table never moves: its address is part of the instruction.
 //
 // Old and survivor regions are parsable: fillers cover all that is not an object, from start to top.

@@ -2,21 +2,14 @@
 
 #include "gc/cards.h"
 
-#include <sys/mman.h>
-
 #define WORDS_PER_CARD (CARD_SIZE / sizeof(Ref) / 64)
 
 static size_t used;
 static const uint64_t *slot_bits;
 
-static bool map_zeros_at(void *start, size_t size) {
-    int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE;
-    return mmap(start, size, PROT_READ | PROT_WRITE, flags, -1, 0) == start;
-}
-
 bool immortals_reserve(void) {
-    void *start = (void *)IMMORTAL_START;
-    return map_zeros_at(start, IMMORTAL_SIZE) && map_zeros_at(card_of(start), IMMORTAL_SIZE >> CARD_SHIFT);
+    return regions_map_zeros(IMMORTAL_START, IMMORTAL_SIZE) &&
+           regions_map_zeros((uintptr_t)card_of((void *)IMMORTAL_START), IMMORTAL_SIZE >> CARD_SHIFT);
 }
 
 void immortals_adopt(size_t size, const uint64_t *slots) {

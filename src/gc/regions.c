@@ -15,7 +15,7 @@
 
 Heap heap;
 
-static void *map_zeros(uintptr_t address, size_t size) {
+void *regions_map_zeros(uintptr_t address, size_t size) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | (address ? MAP_FIXED_NOREPLACE : 0);
     void *memory = mmap((void *)address, size, PROT_READ | PROT_WRITE, flags, -1, 0);
     return memory == MAP_FAILED ? NULL : memory;
@@ -23,7 +23,7 @@ static void *map_zeros(uintptr_t address, size_t size) {
 
 static bool map_heap_and_cards(void) {
     uintptr_t cards = (uintptr_t)card_of((void *)HEAP_START);
-    return map_zeros(HEAP_START, heap.size) && map_zeros(cards, heap.size >> CARD_SHIFT);
+    return regions_map_zeros(HEAP_START, heap.size) && regions_map_zeros(cards, heap.size >> CARD_SHIFT);
 }
 
 bool regions_initialize(size_t heap_size, size_t region_size) {
@@ -31,7 +31,7 @@ bool regions_initialize(size_t heap_size, size_t region_size) {
     heap.region_size = region_size;
     heap.region_shift = __builtin_ctzl(region_size);
     size_t count = heap_size / region_size, numbers = align_up(HEAP_START / region_size + count, 8);
-    char *tables = map_zeros(0, numbers * (sizeof(uint32_t) + 1) + count * sizeof(Region));
+    char *tables = regions_map_zeros(0, numbers * (sizeof(uint32_t) + 1) + count * sizeof(Region));
     if (!tables || !map_heap_and_cards()) return false;
     madvise((void *)(HEAP_START + HUGE_PAGE_SIZE), heap_size - HUGE_PAGE_SIZE, MADV_HUGEPAGE);
 
@@ -52,7 +52,7 @@ void regions_note_use(const char *end) {
 }
 
 void *regions_map_table(size_t size) {
-    void *table = map_zeros(0, size);
+    void *table = regions_map_zeros(0, size);
     if (!table) fatal("no address space for the collector's tables: %s", strerror(errno));
     return table;
 }

@@ -78,7 +78,9 @@ extern Heap heap;
 // The heap starts on small pages, which are all that a short run needs. This tells it how far Eden has got.
 void regions_note_use(const char *end);
 
-// Untouched zero pages. Never fails.
+// Untouched zero pages at that address, or anywhere if it is zero. NULL if they cannot be had.
+void *regions_map_zeros(uintptr_t address, size_t size);
+// The same anywhere. Never fails.
 void *regions_map_table(size_t size);
 // The same with `bytes_per_card` for each card of the heap. Returns where address 0 would be.
 void *regions_map_side_table(size_t bytes_per_card);

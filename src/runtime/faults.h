@@ -1,8 +1,8 @@
-// The handler for processor faults, and the crash report.
+// The handler for processor faults.
 //
 // Compiled code faults on purpose: on a null reference, and on returning to a redirected address. Other
 // faults go to the handler that the host had installed, or that libjsig keeps. All else, abort() too, is a
-// crash: a summary goes to standard error and a report to carafe_crash_PID.log.
+// crash: see runtime/crash_report.h.
 #pragma once
 
 #include "thread/thread.h"

@@ -63,9 +63,6 @@ void frame_visit_locks(const InterpretedFrame *frame, void (*visit)(Ref object, 
 // One local of that activation, or what its synchronized method has locked; and whether it has any.
 #define METHOD_LOCK (-1)
 Value stack_local(const StackWalk *walk, int local);
-static inline Ref stack_reference(const StackWalk *walk, int local) {
-    return stack_local(walk, local).as_ref;
-}
 bool stack_has_state(const StackWalk *walk);
 
 // The word that says where the frame at `sp` goes on.

@@ -1,15 +1,15 @@
 #include "thread/stack_check.h"
 
-static bool is_in_metaspace(const void *pointer) {
+bool may_be_metadata(const void *pointer) {
     return (uintptr_t)pointer >= METASPACE_START && (uintptr_t)pointer < METASPACE_END - sizeof(Class) &&
            (uintptr_t)pointer % 8 == 0;
 }
 
 bool stack_has_interpreted_frame(const char *sp) {
     const MethodBody *body = ((const InterpretedFrame *)sp)->body;
-    return is_in_metaspace(body) && is_in_metaspace(body->method) &&
+    return may_be_metadata(body) && may_be_metadata(body->method) &&
            (body->method->body == body ||
-            (is_in_metaspace(body->method->holder) && body->method->holder->version));
+            (may_be_metadata(body->method->holder) && body->method->holder->version));
 }
 
 static bool is_frame(const Thread *thread, char *sp) {

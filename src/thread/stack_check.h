@@ -4,6 +4,8 @@
 
 #include "thread/stack.h"
 
+// Whether a wild pointer is aligned and lies in metaspace, where following it is safe.
+bool may_be_metadata(const void *pointer);
 // Whether the word at `sp` is what an InterpretedFrame begins with.
 bool stack_has_interpreted_frame(const char *sp);
 

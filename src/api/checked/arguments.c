@@ -1,7 +1,7 @@
 // Checks of references, identifiers and texts. A wild pointer is judged by its address before it is followed.
 #include "api/checked/checks.h"
 
-#include "base/address_map.h"
+#include "thread/stack_check.h"
 
 #define BAD_REFERENCE "Bad global or local ref passed to JNI"
 #define WRONG_METHOD "Wrong object class or methodID passed to JNI call"
@@ -184,11 +184,6 @@ const JNINativeMethod *native_methods(const JNINativeMethod *methods, jint count
 
 // ---- Identifiers
 
-static bool is_metadata(const void *address) {
-    uintptr_t at = (uintptr_t)address;
-    return at % sizeof(void *) == 0 && at >= METASPACE_START && at < METASPACE_END - sizeof(Class);
-}
-
 static bool is_among(const void *item, const void *items, size_t count, size_t size) {
     size_t offset = (uintptr_t)item - (uintptr_t)items;
     return offset < count * size && offset % size == 0;
@@ -196,7 +191,7 @@ static bool is_among(const void *item, const void *items, size_t count, size_t s
 
 // Whether it is one of those that its holder has in `list`, and that class is still loaded.
 #define IS_MEMBER(member, list, count)                                                      \
-    (is_metadata(member) && is_metadata((member)->holder) &&                                \
+    (may_be_metadata(member) && may_be_metadata((member)->holder) &&                        \
      is_among(member, (member)->holder->list, (member)->holder->count, sizeof *(member)) && \
      !(member)->holder->realm->is_dead)
 

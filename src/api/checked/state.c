@@ -12,20 +12,21 @@
 #define PROMISED_LOCALS 16
 #define TOLERATED_LOCALS 32
 
-typedef struct NativeCall {
-    struct NativeCall *outer;
+// Of a native method.
+typedef struct Activation {
+    struct Activation *outer;
     const Method *method; // NULL for what a thread does outside native methods
     const Value *arguments;
     const char *untested_call; // the JNI function whose exception has yet to be asked for
     int critical_regions;
     size_t older_handles, local_capacity;
-} NativeCall;
+} Activation;
 
-static __thread NativeCall outermost, *innermost;
+static __thread Activation outermost, *innermost;
 
-static NativeCall *running_call(void) { return innermost ? innermost : &outermost; }
+static Activation *running_native(void) { return innermost ? innermost : &outermost; }
 
-static bool is_in_the_jdk(const NativeCall *call) {
+static bool is_in_the_jdk(const Activation *call) {
     return call->method && loader_is_of_the_jdk(call->method->holder->loader);
 }
 
@@ -50,23 +51,23 @@ void report_fatal(const char *format, ...) {
 void report_warning(const char *format, ...) { REPORT("WARNING"); }
 
 void report_advice(const char *format, ...) {
-    if (is_in_the_jdk(running_call())) return;
+    if (is_in_the_jdk(running_native())) return;
     REPORT("WARNING");
 }
 
 // ---- Local references
 
-static size_t live_locals(const NativeCall *call) {
+static size_t live_locals(const Activation *call) {
     JNI_ENTER(jni_environment(current_thread));
     return local_reference_count(thread) - call->older_handles;
 }
 
 void plan_local_references(jint count) {
-    NativeCall *call = running_call();
+    Activation *call = running_native();
     if (call->method) call->local_capacity = MAXIMUM(call->local_capacity, live_locals(call) + (size_t)count);
 }
 
-static void check_local_capacity(NativeCall *call) {
+static void check_local_capacity(Activation *call) {
     if (!call->method || call->local_capacity == SIZE_MAX || is_in_the_jdk(call)) return;
     size_t count = live_locals(call);
     if (count <= call->local_capacity + TOLERATED_LOCALS) return;
@@ -75,7 +76,7 @@ static void check_local_capacity(NativeCall *call) {
 }
 
 bool is_native_argument(const Ref *slot) {
-    for (const NativeCall *call = innermost; call; call = call->outer) {
+    for (const Activation *call = innermost; call; call = call->outer) {
         if (method_is_static(call->method) && slot == call->method->holder->mirror) return true;
         size_t offset = (uintptr_t)slot - (uintptr_t)call->arguments;
         if (offset < call->method->argument_slots * sizeof(Value)) return offset % sizeof(Value) == 0;
@@ -92,7 +93,7 @@ void check_entry(JNIEnv *environment, CallRules rules) {
         abort();
     }
     if (environment != jni_environment(current_thread)) report_fatal("Using JNIEnv in the wrong thread");
-    NativeCall *call = running_call();
+    Activation *call = running_native();
     if (call->critical_regions > 0 && !(rules & DESPITE_CRITICAL))
         report_advice("Calling other JNI functions in the scope of Get/ReleasePrimitiveArrayCritical or "
                       "Get/ReleaseStringCritical");
@@ -106,12 +107,12 @@ void check_entry(JNIEnv *environment, CallRules rules) {
     check_local_capacity(call);
 }
 
-void expect_exception_test(const char *name) { running_call()->untested_call = name; }
-void count_critical_regions(int change) { running_call()->critical_regions += change; }
+void expect_exception_test(const char *name) { running_native()->untested_call = name; }
+void count_critical_regions(int change) { running_native()->critical_regions += change; }
 
 // ---- Calling a native method
 
-static void check_return(const NativeCall *call, jobject result) {
+static void check_return(const Activation *call, jobject result) {
     const Method *method = call->method;
     if (call->critical_regions > 0) report_advice("Returning inside a critical region");
     if (method->result_kind == KIND_REFERENCE && !exception_pending(current_thread))
@@ -123,14 +124,14 @@ static void check_return(const NativeCall *call, jobject result) {
 
 void jni_check_before_call(void) {
     InterpretedFrame *frame = (InterpretedFrame *)current_thread->java_sp;
-    NativeCall *call = os_allocate(sizeof *call);
-    *call = (NativeCall){innermost, frame->body->method, frame->slots, .local_capacity = PROMISED_LOCALS};
+    Activation *call = os_allocate(sizeof *call);
+    *call = (Activation){innermost, frame->body->method, frame->slots, .local_capacity = PROMISED_LOCALS};
     call->older_handles = live_locals(call);
     innermost = call;
 }
 
 void jni_check_after_call(Ref *result) {
-    NativeCall *call = innermost;
+    Activation *call = innermost;
     check_local_capacity(call);
     check_return(call, (jobject)result);
     innermost = call->outer;

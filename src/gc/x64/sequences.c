@@ -88,14 +88,16 @@ static void emit_keep_overwritten(Assembler *code, const Detour *detour) {
     asm_call_indirect(code, at_address(SNAPSHOT_HELPER_SLOT));
 }
 
+static bool needs_snapshot_barrier(void) { return collector->marks_snapshot || serves_every_collector; }
+
 void emit_before_reference_store(Assembler *code, Operand slot) {
-    if (!collector->marks_snapshot && !serves_every_collector) return;
+    if (!needs_snapshot_barrier()) return;
     asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
     asm_bind(code, asm_detour(code, IF_NOT_EQUAL, (Detour){emit_keep_overwritten, .operand = slot}));
 }
 
 void emit_jump_if_marking(Assembler *code, Label *marking) {
-    if (!collector->marks_snapshot && !serves_every_collector) return;
+    if (!needs_snapshot_barrier()) return;
     asm_alu_immediate(code, ALU_CMP, BITS_8, IS_MARKING, 0);
     asm_jump(code, IF_NOT_EQUAL, marking);
 }
