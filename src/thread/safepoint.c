@@ -73,7 +73,7 @@ static void await_stop(Thread *thread, int *spins) {
         if ((*spins)++ >= SPINS_BEFORE_SLEEP) futex_wait(&thread->state, THREAD_RUNNING, NO_DEADLINE);
 }
 
-// In this order, since a thread that has gone on may set its own limit, as one that is starting does.
+// In this order, since a thread that has gone on may change its own limit: see runtime/faults.c.
 static void let_go_on(Thread *thread) {
     atomic_store_explicit(&thread->poll_limit,
                           thread->is_held            ? UINTPTR_MAX

@@ -66,10 +66,12 @@ static void find_stack(Thread *thread) {
     thread->has_own_guard = guard_size == 0 && thread->os_id != getpid() &&
                             mprotect(thread->stack_start, GUARD_SIZE, PROT_NONE) == 0;
 
+    // Whoever lets a thread go on copies stack_limit to poll_limit, under this lock.
+    threads_lock(thread);
     // Only a host's own thread can be too small for the whole room.
     thread->stack_limit = (uintptr_t)thread->stack_start + MINIMUM(ROOM_FOR_C, size / 4 * 3);
-    uintptr_t unset = 0; // unless a pause is being asked for, whose end will set it
-    atomic_compare_exchange_strong(&thread->poll_limit, &unset, thread->stack_limit);
+    if (!thread->is_held) thread->poll_limit = thread->stack_limit;
+    threads_unlock();
 }
 
 // With a stack of its own, the fault handler can report that the thread's has overflowed.
