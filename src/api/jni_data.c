@@ -27,7 +27,9 @@ static bool is_constructed(const Object *string) { return KNOWN_REFERENCE(string
 
 jstring jni_NewString(JNIEnv *environment, const jchar *chars, jsize length) {
     JNI_ENTER_THROWING(environment);
-    return jni_result(thread, string_from_chars(thread, chars, length));
+    if (length >= 0) return jni_result(thread, string_from_chars(thread, chars, length));
+    throw_new(thread, KNOWN_NegativeArraySizeException, "%d", length);
+    return NULL;
 }
 
 jstring jni_NewStringUTF(JNIEnv *environment, const char *bytes) {

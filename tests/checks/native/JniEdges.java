@@ -37,7 +37,7 @@ public class JniEdges {
         say(reflect(String.class.getMethod("length"), true), reflect(Object.class.getConstructor(), true), reflect(Base.class.getDeclaredField("shadowed"), false));
         new Early();
         say("unconstructed string", unconstructedString());
-        for (int how = 0; how < 10; how++) {
+        for (int how = 0; how < 11; how++) {
             int chosen = how;
             explain("failure", () -> fail(chosen));
         }

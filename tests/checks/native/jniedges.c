@@ -70,6 +70,7 @@ NATIVE(void, fail, jint how) {
     case 7: JNI(GetIntArrayRegion, JNI(NewIntArray, 1), 0, -1, &cell); break;
     case 8: JNI(FindClass, "java.lang.String"); break;
     case 9: JNI(MonitorExit, string); break;
+    case 10: JNI(NewString, (const jchar[]){'a'}, -1); break;
     }
 }
 
