@@ -3,6 +3,7 @@
 #include "base/option_parsing.h"
 #include "base/stress.h"
 #include "base/table.h"
+#include "base/version.h"
 
 #include <dlfcn.h>
 #include <libgen.h>
@@ -168,6 +169,16 @@ static bool request_log(Match match) {
     return configure_log(match.value + (*match.value == ':'), match.argument);
 }
 
+static bool explain_log(UNUSED Match match) {
+    log_print_help();
+    exit(0);
+}
+
+static bool print_version(UNUSED Match match) {
+    puts("Carafe " CARAFE_VERSION " for linux-amd64, built by the C compiler " __VERSION__);
+    exit(0);
+}
+
 static bool set_gc_log_path(Match match) {
     options.gc_log_path = match.value;
     return true;
@@ -262,6 +273,7 @@ static const Form forms[] = {
     {"-dsa -disablesystemassertions",           set_system_assertions,  NULL,                                   "Disable them"},
     {"-verbose[:<topic>]",                      set_verbose,            NULL,                                   "Log each loaded or unloaded `class` (the default), each `gc`, or each native method bound by `jni`"},
     {"-Xloggc:<file>",                          set_gc_log_path,        NULL,                                   "Write the classic log of collections to a file, with time stamps"},
+    {"-Xlog:help",                              explain_log,            NULL,                                   "List the unified log's tags, levels and decorators, and exit"},
     {"-Xlog[:<what>:<where>:<decorators>:<rotation>]", request_log,     NULL,                                   "The unified log, as in `-Xlog:gc*:file=gc.log`: see garbage-collection.md"},
     {"--module-path=<path>",                    set_detail_property,    "jdk.module.path",                      "Where to find modules"},
     {"--upgrade-module-path=<path>",            set_detail_property,    "jdk.module.upgrade.path",              "Modules that replace the JDK's upgradeable ones"},
@@ -284,6 +296,8 @@ static const Form forms[] = {
     {"-Xverify:none",                           apply_alias,            "-BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
     {"-Xverify:remote",                         apply_alias,            "+BytecodeVerificationRemote -BytecodeVerificationLocal", NULL},
     {"-Xverify -Xverify:all",                   apply_alias,            "+BytecodeVerificationRemote +BytecodeVerificationLocal", NULL},
+    {"-Xmaxjitcodesize<size>",                  apply_alias,            "ReservedCodeCacheSize=",               NULL},
+    {"-Xinternalversion",                       print_version,          NULL,                                   "Print Carafe's own version and exit"},
     {"-Xnoclassgc",                             apply_alias,            "-ClassUnloading",                      NULL},
     {"-Xcheck:jni",                             apply_alias,            "+CheckJNICalls",                       NULL},
     {"-XX:VMOptionsFile=<file>",                accept,                 NULL,                                   "Read more options from a file, at this place"},
@@ -291,7 +305,7 @@ static const Form forms[] = {
     {"-XX:<setting>",                           apply_setting,          NULL,                                   NULL},
     {"-Xshare:<mode>",                          set_sharing,            NULL,                                   "Use the boot image if possible (`auto`, the default), or else fail (`on`), or never (`off`); `dump` makes it"},
     {"vfprintf exit abort",                     accept,                 NULL,                                   NULL},
-    {"-Xdebug -Xnoagent -Xfuture -Xincgc -Xminf<n> -Xmaxf<n> --illegal-access=<mode>", ignore, NULL, "Accepted and ignored, with a notice"},
+    {"-Xdebug -Xnoagent -Xfuture -Xprof -Xincgc -Xminf<n> -Xmaxf<n> --illegal-access=<mode>", ignore, NULL, "Accepted and ignored, with a notice"},
     {"-Xbootclasspath:<path>",                  refuse_as_removed,      "-Xbootclasspath",                      NULL},
     {"-Xbootclasspath/p:<path>",                refuse_as_removed,      "-Xbootclasspath/p",                    NULL},
 };

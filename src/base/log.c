@@ -77,9 +77,14 @@ static Text split(Text *rest, char separator) {
     return (Text){whole.bytes, length};
 }
 
+// Tags, levels and decorators may be written in any case.
+static bool is_spelled(Text name, Text word) {
+    return name.length == word.length && strncasecmp(name.bytes, word.bytes, word.length) == 0;
+}
+
 static bool list_contains(const char *list, Text word) {
     for (Text rest = text_of(list); rest.bytes;)
-        if (text_equal(split(&rest, ','), word)) return true;
+        if (is_spelled(split(&rest, ','), word)) return true;
     return false;
 }
 
@@ -99,11 +104,11 @@ static bool selects(Text tags, bool has_star, const char *tag_set) {
 static bool apply_selection(uint8_t *levels, Text selection, bool *has_effect) {
     Text tags = split(&selection, '=');
     LogLevel level = selection.bytes ? LEVEL_OFF : LEVEL_INFO;
-    while (selection.bytes && !text_equal(selection, text_of(level_names[level])))
+    while (selection.bytes && !is_spelled(text_of(level_names[level]), selection))
         if (++level == COUNT_OF(level_names)) return refuse("level", selection);
     bool has_star = tags.length > 0 && tags.bytes[tags.length - 1] == '*';
     tags.length -= has_star;
-    bool is_all = text_equal(tags, TEXT("all"));
+    bool is_all = is_spelled(TEXT("all"), tags);
     for (Text rest = tags; rest.bytes && !is_all;) {
         Text tag = split(&rest, '+');
         if (!list_contains(known_tags, tag)) return refuse("tag", tag);
@@ -120,7 +125,7 @@ static bool apply_selection(uint8_t *levels, Text selection, bool *has_effect) {
 static bool parse_decorators(Text list, uint32_t *decorators) {
     *decorators = 0;
     if (list.length == 0) list = TEXT("uptime,level,tags");
-    while (list.bytes && !text_equal(list, TEXT("none"))) {
+    while (list.bytes && !is_spelled(TEXT("none"), list)) {
         Text name = split(&list, ',');
         Decorator decorator = 0;
         while (!list_contains(decorator_names[decorator], name))
@@ -186,6 +191,21 @@ LogRequestOutcome log_configure(const char *request) {
         outputs = output;
     }
     return has_effect ? LOG_REQUEST_APPLIED : LOG_REQUEST_EMPTY;
+}
+
+void log_print_help(void) {
+    puts("Usage: -Xlog[:SELECTIONS[:OUTPUT[:DECORATORS[:ROTATION]]]], or -Xlog:disable\n"
+         "As in: -Xlog:gc*,gc+age=trace:file=gc-%p.log:time,level,tags:filecount=5,filesize=20m\n\n"
+         "A selection is TAG[+TAG...][*][=LEVEL], and a star allows more tags.\n"
+         "The output is stdout, stderr or file=PATH, with %p for the process, %t for the time and %hn for "
+         "the host.");
+    fputs("\nLevels:", stdout);
+    for (size_t level = 0; level < COUNT_OF(level_names); level++) printf(" %s", level_names[level]);
+    fputs("\nDecorators, with their short names:", stdout);
+    for (Decorator each = 0; each < DECORATOR_COUNT; each++) printf(" %s", decorator_names[each]);
+    fputs("\nLines have these sets of tags:", stdout);
+    for (LogTags set = 0; set < LOG_TAG_SET_COUNT; set++) printf(" %s", tag_sets[set]);
+    puts("\nHotSpot's other tags are accepted, and select nothing.");
 }
 
 void log_silence(void) { outputs = NULL; }

@@ -32,6 +32,9 @@ bool option_refuse(FILE *stream, const char *format, ...) PRINTF_LIKE(2);
 [[nodiscard]] bool option_parse_size(const char *text, size_t *size);
 void option_print_table_help(void);
 
+// log.c: the answer to -Xlog:help.
+void log_print_help(void);
+
 // hotspot_options.c: options that are accepted and do nothing.
 typedef enum {
     FATE_SILENT,
