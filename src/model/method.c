@@ -1,5 +1,6 @@
 #include "model/method.h"
 
+#include "base/buffer.h"
 #include "classfile/locks.h"
 
 int32_t method_first_call_countdown, method_first_loop_countdown;
@@ -132,14 +133,15 @@ Text method_descriptor(const Method *method) {
 // ---- Names for messages ----
 
 char *signature_external_name(Arena *arena, const Class *holder, Text name, Text descriptor) {
-    const char *parameters = "";
-    for (Text type = {0}; descriptor_next_parameter(descriptor, &type);)
-        parameters = arena_format(arena, "%s%s%s", parameters, *parameters ? ", " : "",
-                                  descriptor_external_name(arena, type));
-    return arena_format(arena, "%s %s%s%.*s(%s)",
+    Buffer parameters = {.arena = arena};
+    for (Text type = {0}; descriptor_next_parameter(descriptor, &type);) {
+        if (parameters.length) buffer_append_text(&parameters, TEXT(", "));
+        buffer_append_text(&parameters, text_of(descriptor_external_name(arena, type)));
+    }
+    return arena_format(arena, "%s %s%s%.*s(%.*s)",
                         descriptor_external_name(arena, descriptor_result(descriptor)),
                         holder ? class_external_name(arena, holder) : "", holder ? "." : "",
-                        TEXT_ARGUMENTS(name), parameters);
+                        TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_text(&parameters)));
 }
 
 char *method_external_name(Arena *arena, const Method *method) {
