@@ -5,26 +5,11 @@ import static support.Check.*;
 public class FullHeap {
     static final int DEPTH = 200;
     static final Object LOCK = new Object();
-    static Object[] hog;
     static int nulls;
 
     static final class Link {
         final long[] payload = new long[8];
         Link next;
-    }
-
-    static void fillHeap() {
-        for (int size = 1 << 16; size > 0; size /= 16) {
-            try {
-                while (true) {
-                    Object[] link = new Object[size];
-                    link[0] = hog;
-                    hog = link;
-                }
-            } catch (OutOfMemoryError e) {
-                continue;
-            }
-        }
     }
 
     static void inspect(Link link) {

@@ -10,27 +10,12 @@ import support.Loader;
 public class Exhaustion {
     static final Object LOCK = new Object();
     static final byte[] FILE = new Asm("Fresh").run("iconst_1 ireturn").bytes();
-    static Object[] hog;
 
     static native Object allocate(int size);
     static native Class<?> define(ClassLoader loader, byte[] file);
     static native void refuseNewThreads();
     static native int callBack(int depth);
     static native boolean globalReferencesComeBack(Object object);
-
-    static void fillHeap() {
-        for (int size = 1 << 16; size > 0; size /= 16) {
-            try {
-                while (true) {
-                    Object[] link = new Object[size];
-                    link[0] = hog;
-                    hog = link;
-                }
-            } catch (OutOfMemoryError e) {
-                continue;
-            }
-        }
-    }
 
     /** What the action throws with a full heap, and then with room. */
     static void withFullHeap(String label, Action action) {
