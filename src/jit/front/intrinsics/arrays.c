@@ -162,10 +162,12 @@ static Node *difference_before(Builder *builder, Node *const arrays[2], Node *co
     return binary(builder, IR_XOR, first, word_before(builder, arrays[1], ends[1]));
 }
 
-// 8 if all its bytes are zero.
+// -1 if there is none. Without BMI1 the processor does not count the trailing zeros of zero.
 static Node *first_set_byte(Builder *builder, Node *word) {
-    return binary(builder, IR_USHR, unary(builder, IR_TRAILING_ZEROS, KIND_INT, word),
-                  int_constant(builder, 3));
+    Node *index =
+        binary(builder, IR_USHR, unary(builder, IR_TRAILING_ZEROS, KIND_INT, word), int_constant(builder, 3));
+    return select_value(builder, test_of(IS_NOT_EQUAL, word, constant(builder, KIND_LONG, 0)), index,
+                        int_constant(builder, -1));
 }
 
 static Node *within_word(Builder *builder, Node *count) {
@@ -230,10 +232,8 @@ static void build_mismatch(Builder *builder, Call *call, UNUSED int parameter) {
         Edge *others = branch_on_few(builder, count, WORD_SIZE);
         if (usually_within(builder, arrays[0], arguments[1], ends[0], &others) &&
             usually_within(builder, arrays[1], arguments[3], ends[1], &others)) {
-            Node *index =
-                first_set_byte(builder, last_bytes(builder, difference_before(builder, arrays, ends), count));
-            finish(builder, call,
-                   select_value(builder, test_of(IS_LESS, index, count), index, int_constant(builder, -1)));
+            Node *difference = last_bytes(builder, difference_before(builder, arrays, ends), count);
+            finish(builder, call, first_set_byte(builder, difference));
         }
         if (!join(builder, others, NULL)) return;
     }
