@@ -12,6 +12,10 @@
 // From here on the C library's unrolled loops make up for the call.
 #define LIBRARY_SIZE 256
 
+// Most strings are short. A leaf handles those without a stack frame, and jumps to a function of this kind
+// for the others.
+#define GENERAL_WAY static __attribute__((noinline)) int64_t
+
 static ALWAYS_INLINE int element_at(const void *start, size_t index, int size) {
     return size == 1 ? ((const uint8_t *)start)[index] : ((const uint16_t *)start)[index];
 }
@@ -56,24 +60,35 @@ static int64_t leaf_bytes_equal(Ref first, Ref second) {
     return count < LIBRARY_SIZE ? first_difference(a, 1, b, 1, count) == count : memcmp(a, b, count) == 0;
 }
 
-static ALWAYS_INLINE int64_t compare_strings(Ref first, int size, Ref second, int b_size, int sign) {
-    const uint8_t *a = bytes(first, 0, 0), *b = bytes(second, 0, 0);
-    if (!a || !b) return LEAF_DECLINED;
+// Unless `is_general`, it looks only at the four bytes that share a word, and so a cache line, with the
+// length, and declines if those are equal.
+static ALWAYS_INLINE int64_t compare_strings(Ref first, int size, Ref second, int b_size, int sign,
+                                             bool is_general) {
+    if (!first.bits || !second.bits) return LEAF_DECLINED;
+    const uint8_t *a = ARRAY_ELEMENTS(uint8_t, ref_decode(first)),
+                  *b = ARRAY_ELEMENTS(uint8_t, ref_decode(second));
     int32_t a_count = (uint32_t)array_length(ref_decode(first)) / size,
             b_count = (uint32_t)array_length(ref_decode(second)) / b_size;
-    // Most strings differ in the four bytes that share a word, and so a cache line, with their length.
-    uint32_t difference = size == b_size ? *(const uint32_t *)a ^ *(const uint32_t *)b : 0;
+    uint32_t difference = *(const uint32_t *)a ^ *(const uint32_t *)b;
+    if (!is_general && !difference) return LEAF_DECLINED;
     size_t common = (size_t)MINIMUM(a_count, b_count),
-           at = difference ? (size_t)__builtin_ctz(difference) / 8 / size
-                           : first_difference(a, size, b, b_size, common);
+           at = is_general ? first_difference(a, size, b, b_size, common)
+                           : (size_t)__builtin_ctz(difference) / 8 / size;
     return int_result(
         sign * (at < common ? element_at(a, at, size) - element_at(b, at, b_size) : a_count - b_count));
 }
 
-static int64_t leaf_compare_bytes(Ref a, Ref b) { return compare_strings(a, 1, b, 1, 1); }
-static int64_t leaf_compare_chars(Ref a, Ref b) { return compare_strings(a, 2, b, 2, 1); }
-static int64_t leaf_compare_chars_to_bytes(Ref a, Ref b) { return compare_strings(a, 2, b, 1, 1); }
-static int64_t leaf_compare_bytes_to_chars(Ref a, Ref b) { return compare_strings(b, 2, a, 1, -1); }
+#define COMPARING_LEAF(name, size)                                                        \
+    GENERAL_WAY name(Ref a, Ref b) { return compare_strings(a, size, b, size, 1, true); } \
+    static int64_t leaf_##name(Ref a, Ref b) {                                            \
+        int64_t order = compare_strings(a, size, b, size, 1, false);                      \
+        return order != LEAF_DECLINED ? order : name(a, b);                               \
+    }
+COMPARING_LEAF(compare_bytes, 1)
+COMPARING_LEAF(compare_chars, 2)
+
+static int64_t leaf_compare_chars_to_bytes(Ref a, Ref b) { return compare_strings(a, 2, b, 1, 1, true); }
+static int64_t leaf_compare_bytes_to_chars(Ref a, Ref b) { return compare_strings(b, 2, a, 1, -1, true); }
 
 static int64_t leaf_mismatch_bytes(Ref first, int32_t first_index, Ref second, int32_t second_index,
                                    int32_t count) {
@@ -105,6 +120,20 @@ static ALWAYS_INLINE Vector repeated(int element, int size) {
     return size == 1 ? INSTRUCTION(set1_epi8)((char)element) : INSTRUCTION(set1_epi16)((short)element);
 }
 
+// Those elements of the array, if it has them and one vector can be loaded that holds them all; else NULL.
+static ALWAYS_INLINE const uint8_t *short_text(Ref array, int32_t from, int32_t to, int size) {
+    uint64_t length = (uint64_t)((int64_t)to - from) * size;
+    const uint8_t *text = length <= VECTOR_SIZE ? bytes(array, (int64_t)from * size, (int64_t)length) : NULL;
+    return text && may_read(text, VECTOR_SIZE) ? text : NULL;
+}
+
+// The index of the lowest hit within that many places from `from` on, or -1. Whether there is one cannot be
+// predicted, so nothing branches on it.
+static ALWAYS_INLINE int64_t first_hit(uint32_t hits, int32_t from, int32_t places, int size) {
+    int32_t at = (int32_t)(lowest_bit(hits, VECTOR_SIZE) / size);
+    return int_result((int32_t)((uint32_t)from + at) | -(at >= places));
+}
+
 static ALWAYS_INLINE int64_t find_element(Ref array, int32_t wanted, int32_t from, int32_t to, int size) {
     if (wanted >> 8 * size != 0 || from >= to) return int_result(-1);
     const uint8_t *text = bytes(array, (int64_t)from * size, ((int64_t)to - from) * size);
@@ -120,13 +149,17 @@ static ALWAYS_INLINE int64_t find_element(Ref array, int32_t wanted, int32_t fro
     return int_result(at < end ? (int32_t)(at / size) + from : -1);
 }
 
-static int64_t leaf_find_byte(Ref array, int32_t wanted, int32_t from, int32_t to) {
-    return find_element(array, wanted, from, to, 1);
-}
-
-static int64_t leaf_find_char(Ref array, int32_t wanted, int32_t from, int32_t to) {
-    return find_element(array, wanted, from, to, 2);
-}
+#define ELEMENT_SEARCH_LEAF(name, size)                                                                \
+    GENERAL_WAY name(Ref array, int32_t wanted, int32_t from, int32_t to) {                            \
+        return find_element(array, wanted, from, to, size);                                            \
+    }                                                                                                  \
+    static int64_t leaf_##name(Ref array, int32_t wanted, int32_t from, int32_t to) {                  \
+        const uint8_t *text = short_text(array, from, to, size);                                       \
+        if (!text || wanted >> 8 * (size) != 0) return name(array, wanted, from, to);                  \
+        return first_hit(equal_bits(load(text), repeated(wanted, size), size), from, to - from, size); \
+    }
+ELEMENT_SEARCH_LEAF(find_byte, 1)
+ELEMENT_SEARCH_LEAF(find_char, 2)
 
 static int64_t leaf_find_last_byte(Ref array, int32_t wanted, int32_t last) {
     const uint8_t *text = bytes(array, 0, 0);
@@ -165,18 +198,33 @@ static ALWAYS_INLINE int64_t find(Ref array, int32_t from, int32_t to, int size,
     return int_result(-1);
 }
 
-static int64_t leaf_find_bytes(Ref array, int32_t count, Ref wanted, int32_t wanted_count, int32_t from) {
-    return find(array, from, count, 1, wanted, wanted_count, 1);
+// Each element of the pattern, which is no longer than a vector, rules out places. The two ends usually rule
+// out all.
+static ALWAYS_INLINE uint32_t matching_bits(Vector text, int size, const uint8_t *pattern, size_t count,
+                                            int pattern_size) {
+#define PLACES_OF(i) \
+    (equal_bits(text, repeated(element_at(pattern, i, pattern_size), size), size) >> (i)*size)
+    uint32_t hits = PLACES_OF(0) & PLACES_OF(count - 1);
+    for (size_t i = 1; i < count - 1 && hits; i++) hits &= PLACES_OF(i);
+    return hits;
+#undef PLACES_OF
 }
 
-static int64_t leaf_find_chars(Ref array, int32_t count, Ref wanted, int32_t wanted_count, int32_t from) {
-    return find(array, from, count, 2, wanted, wanted_count, 2);
-}
-
-static int64_t leaf_find_bytes_in_chars(Ref array, int32_t count, Ref wanted, int32_t wanted_count,
-                                        int32_t from) {
-    return find(array, from, count, 2, wanted, wanted_count, 1);
-}
+#define STRING_SEARCH_LEAF(name, size, pattern_size)                                                  \
+    GENERAL_WAY name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {                \
+        return find(array, from, to, size, wanted, count, pattern_size);                              \
+    }                                                                                                 \
+    static int64_t leaf_##name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {      \
+        const uint8_t *text = short_text(array, from, to, size),                                      \
+                      *pattern = bytes(wanted, 0, (int64_t)count * (pattern_size));                   \
+        if (!text || !pattern || count < 1 || count > VECTOR_SIZE / (size))                           \
+            return name(array, to, wanted, count, from);                                              \
+        return first_hit(matching_bits(load(text), size, pattern, (size_t)count, pattern_size), from, \
+                         to - from - count + 1, size);                                                \
+    }
+STRING_SEARCH_LEAF(find_bytes, 1, 1)
+STRING_SEARCH_LEAF(find_chars, 2, 2)
+STRING_SEARCH_LEAF(find_bytes_in_chars, 2, 1)
 
 static int64_t leaf_count_positives(Ref array, int32_t from, int32_t count) {
     if (count <= 0) return int_result(count);

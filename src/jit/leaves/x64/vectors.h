@@ -28,14 +28,21 @@ static ALWAYS_INLINE __m128i load_low(const void *from, int size) {
 static ALWAYS_INLINE uint32_t top_bits(Vector bytes) { return (uint32_t)INSTRUCTION(movemask_epi8)(bytes); }
 
 // Reading past the end of the data spares a loop over the last few elements, whose length the processor
-// cannot predict. It is harmless within a page. Gives `wanted` readable bytes that start with the `present`
-// ones at `start`, copied into `spare` if need be.
-static ALWAYS_INLINE const void *readable(const void *start, size_t present, size_t wanted, uint8_t *spare) {
-#ifndef __SANITIZE_ADDRESS__
+// cannot predict. It is harmless within a page.
+static ALWAYS_INLINE bool may_read(UNUSED const void *start, UNUSED size_t wanted) {
+#ifdef __SANITIZE_ADDRESS__
+    return false;
+#else
     enum { SMALLEST_PAGE = 4096 };
-    // With nothing present, only the byte before is known to exist.
-    if (LIKELY(((uintptr_t)start - 1) % SMALLEST_PAGE < SMALLEST_PAGE - wanted)) return start;
+    // If the data is empty, only the byte before is known to exist.
+    return ((uintptr_t)start - 1) % SMALLEST_PAGE < SMALLEST_PAGE - wanted;
 #endif
+}
+
+// Gives `wanted` readable bytes that start with the `present` ones at `start`, copied into `spare` if need
+// be.
+static ALWAYS_INLINE const void *readable(const void *start, size_t present, size_t wanted, uint8_t *spare) {
+    if (LIKELY(may_read(start, wanted))) return start;
     if (present >= wanted) return start;
     for (size_t i = 0; i < wanted; i++) spare[i] = i < present ? ((const volatile uint8_t *)start)[i] : 0;
     return spare;
