@@ -48,9 +48,8 @@ static Object *rebuild_box(Thread *thread, Class *type, Value value) {
     return box;
 }
 
-static Object *rebuild_object(Reader *reader, uint32_t *lock_count) {
+static Object *rebuild_object(Reader *reader, Class *type, uint32_t *lock_count) {
     Thread *thread = reader->thread;
-    Class *type = widen_pointer(read_number(reader));
     bool is_box = read_number(reader);
     Value content = is_box ? read_value(reader) : value_int((int32_t)read_number(reader));
     *lock_count = read_number(reader);
@@ -60,25 +59,33 @@ static Object *rebuild_object(Reader *reader, uint32_t *lock_count) {
                                      : object_new(thread, type);
 }
 
-// The only step that may collect, so it comes before any value is read. If even the heap's reserve is used
-// up, it throws, and all the objects read as null.
-static bool allocate_virtual_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
+// Allocates the virtual objects, and takes the locks that the code has left out. This is the only step that
+// may collect, so it comes before any frame is read. If even the heap's reserve is used up, it throws, and
+// all the virtual objects read as null.
+static bool restore_objects(Reader *reader, Arena *arena, Value *result, bool result_is_reference) {
     Thread *thread = reader->thread;
-    uint32_t count = reader->object_count = read_number(reader);
+    uint32_t count = read_number(reader);
     if (count == 0) return true;
     reader->objects = ARENA_NEW(arena, Handle, count);
     uint32_t *lock_counts = ARENA_NEW(arena, uint32_t, count);
     Handle pending = handle_new(thread, exception_take(thread));
     Handle returned = handle_new(thread, result_is_reference ? value_get_object(*result) : NULL);
     thread->may_use_heap_reserve = true;
-    for (uint32_t i = 0; i < count; i++)
-        reader->objects[i] = handle_new(thread, rebuild_object(reader, &lock_counts[i]));
+    for (; count > 0; count--) {
+        Class *type = widen_pointer(read_number(reader));
+        if (type) {
+            uint32_t number = reader->object_count++;
+            reader->objects[number] = handle_new(thread, rebuild_object(reader, type, &lock_counts[number]));
+        } else {
+            monitor_enter(thread, handle_new(thread, value_get_object(read_value(reader))));
+        }
+    }
     thread->may_use_heap_reserve = false;
     if (exception_pending(thread)) {
         reader->objects = NULL;
         return false;
     }
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < reader->object_count; i++)
         for (; lock_counts[i] > 0; lock_counts[i]--) monitor_enter(thread, reader->objects[i]);
     throw_object(thread, handle_get(pending));
     if (result_is_reference) *result = value_object(handle_get(returned));
@@ -186,7 +193,10 @@ bool frame_has_begun(const StackWalk *walk) {
 
 static void skip_virtual_objects(Reader *reader) {
     for (uint32_t count = read_number(reader); count > 0; count--) {
-        read_number(reader);
+        if (read_number(reader) == 0) { // a nested lock
+            read_value(reader);
+            continue;
+        }
         if (read_number(reader))
             read_value(reader);
         else
@@ -224,7 +234,7 @@ Value deoptimize(Thread *thread, UNUSED Value first, UNUSED Value second) {
     bool has_returned = resume == RESUME_AFTER_CALL && reason != REASON_THROW;
 
     SCOPED_ARENA(arena);
-    bool is_whole = allocate_virtual_objects(
+    bool is_whole = restore_objects(
         &reader, &arena, &result, has_returned && result_kind_of_call(walk.body, walk.bci) == KIND_REFERENCE);
     rebuild_frames(&reader, &walk, reason <= REASON_THROW);
     if (is_whole) {

@@ -2,8 +2,9 @@
 //
 //   Resume, and if the interpreter can resume it:
 //   Reason
-//   the number of virtual objects
-//   for each of them: its class; 1 and its value for a box, or else 0 and its length; its lock count
+//   the number of nested locks that were not taken, plus that of virtual objects
+//   for each such lock: 0 and the value of its object
+//   for each virtual object: its class; 1 and its value for a box, or else 0 and its length; its lock count
 //   for each frame, innermost first: its bci unless it is the first; the number of values; the values
 //   for each virtual object: the offset, Kind and value of each field that is not zero, and then 0
 //

@@ -245,7 +245,8 @@ typedef enum {
     RESUME_AFTER_CALL, // it would push the result of the call, whose arguments are gone
 } Resume;
 
-// An object that escape analysis removed, as it is at one state.
+// An object that escape analysis removed, as it is at one state. One without a name stands for a nested lock
+// that was not taken: it has no type, and its one value is the object.
 typedef struct VirtualObject {
     Node *name;  // the VIRTUAL node that stands for it
     Class *type; // NULL if it has been allocated by now: then its one value is the object

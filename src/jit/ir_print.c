@@ -105,7 +105,10 @@ static void print_state(const State *top, FILE *out) {
         fputc('}', out);
     }
     for (const VirtualObject *object = top->objects; object; object = object->next) {
-        fprintf(out, "  {v%u = %s", object->name->id, object->type ? object->type->name.bytes : "now");
+        if (object->name)
+            fprintf(out, "  {v%u = %s", object->name->id, object->type ? object->type->name.bytes : "now");
+        else
+            fputs("  {relocks", out);
         for (uint32_t i = 0; i < object->field_count; i++) print_value(object->values[i], out);
         for (uint32_t i = 0; i < object->lock_count; i++) fputs(" locked", out);
         fputc('}', out);

@@ -20,7 +20,8 @@ static bool clean_up(Compilation *compilation) {
     X(clean_up) X(order_blocks) X(simplify) X(split_paths) \
     X(split_returns) X(remove_allocations) X(convert_branches) X(nest_loops) \
     X(peel_loops) X(move_invariants) X(unswitch_loops) X(remove_bounds_checks) \
-    X(skip_idle_loops) X(vectorize_loops) X(unroll_loops) X(decode_array_bases)
+    X(skip_idle_loops) X(vectorize_loops) X(unroll_loops) X(decode_array_bases) \
+    X(remove_nested_locks)
 // clang-format on
 
 typedef struct {

@@ -64,7 +64,10 @@ void optimize_graph(Compilation *compilation) {
     for (int round = 0; round < SPLITTING_ROUNDS; round++)
         if (!run_and_simplify(compilation, split_paths, "splitting paths")) break;
     run_and_simplify(compilation, peel_loops, "peeling");
-    if (!options.is_debuggable) run(compilation, remove_allocations, "escape analysis");
+    if (!options.is_debuggable) {
+        run(compilation, remove_allocations, "escape analysis");
+        run(compilation, remove_nested_locks, "removing nested locks");
+    }
     run(compilation, simplify, "simplification");
     if (has_loop(&compilation->graph))
         optimize_loops(compilation);

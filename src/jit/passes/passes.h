@@ -26,6 +26,8 @@ bool split_returns(Compilation *compilation);
 
 // Allocates objects only where they escape, and elsewhere keeps their fields as values.
 bool remove_allocations(Compilation *compilation);
+// Takes no lock that the activation holds already. Must follow escape analysis.
+bool remove_nested_locks(Compilation *compilation);
 
 // Turns unpredictable branches between cheap values into conditional moves.
 bool convert_branches(Compilation *compilation);

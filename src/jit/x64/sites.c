@@ -88,9 +88,13 @@ static void write_value(Emitter *emitter, const State *top, Node *value) {
 static void write_objects(Emitter *emitter, const State *top) {
     uint32_t count = 0;
     for (const VirtualObject *object = top->objects; object; object = object->next)
-        count += object->type != NULL;
+        count += object->type || !object->name;
     write_number(emitter, count);
     for (const VirtualObject *object = top->objects; object; object = object->next) {
+        if (!object->name) {
+            write_number(emitter, 0);
+            write_value(emitter, top, object->values[0]);
+        }
         if (!object->type) continue;
         write_address(emitter, narrow_pointer(object->type), false);
         write_number(emitter, object->is_box);
