@@ -40,6 +40,13 @@ typedef struct {
 
 Instruction instruction_decode(const uint8_t *code, int bci);
 
+// Of an array load or store. KIND_BYTE stands for booleans too.
+static inline Kind opcode_element_kind(Opcode opcode) {
+    static const uint8_t kinds[] = {KIND_INT,       KIND_LONG, KIND_FLOAT, KIND_DOUBLE,
+                                    KIND_REFERENCE, KIND_BYTE, KIND_CHAR,  KIND_SHORT};
+    return kinds[opcode - (opcode >= OP_iastore ? OP_iastore : OP_iaload)];
+}
+
 static inline bool instruction_names_constant(Instruction instruction) {
     Opcode opcode = instruction.opcode;
     return opcode == OP_ldc_w || (opcode >= OP_getstatic && opcode <= OP_new) || opcode == OP_anewarray ||

@@ -83,8 +83,6 @@ static inline void compilation_poll(Compilation *compilation) {
 
 void backend_initialize(void);
 bool backend_has_vectors(void);
-[[nodiscard]] bool disassembly_initialize(void); // on failure prints why
-void print_assembly(const CompiledMethod *compiled);
 
 // Of a slot of Thread.arguments, in the Thread.
 static inline int32_t argument_offset(uint32_t slot) {

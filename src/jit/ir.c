@@ -58,6 +58,19 @@ void block_add_phi(Block *block, Node *phi) {
     block->phis = phi;
 }
 
+Node *block_take_nodes(Block *block) {
+    Node *first = block->first;
+    block->first = block->last = NULL;
+    return first;
+}
+
+void block_set_end(Graph *graph, Block *block, Node *end, uint32_t successor_count) {
+    block->end = end;
+    end->block = block;
+    block->successors = arena_allocate_raw(graph->arena, successor_count * sizeof(Block *));
+    block->successor_count = successor_count;
+}
+
 State *state_copy(Graph *graph, const State *state) {
     size_t size = sizeof *state + state->count * sizeof(Node *);
     State *copy = memcpy(arena_allocate_raw(graph->arena, size), state, size);

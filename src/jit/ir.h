@@ -173,6 +173,11 @@ enum {
     ALIAS_ANY,                     // may overlap anything, and is never moved or merged
 };
 
+// Booleans and bytes share a class, as they share their instructions.
+static inline uint8_t element_alias(Kind kind) {
+    return (kind == KIND_BOOLEAN ? KIND_BYTE : kind) - KIND_BOOLEAN;
+}
+
 enum {
     NODE_EFFECT = 1,             // as if the operation had IR_EFFECT
     NODE_CLOBBERS = 2,           // as if it had IR_CLOBBERS
@@ -318,6 +323,10 @@ Node *node_constant(Graph *graph, Kind kind, int64_t bits);
 Node *node_copy(Graph *graph, const Node *pattern); // in no block
 void block_append(Block *block, Node *node);
 void block_add_phi(Block *block, Node *phi);
+// Empties its list of nodes and returns the first, for a pass to append those that stay.
+Node *block_take_nodes(Block *block);
+// The successors are still to be set.
+void block_set_end(Graph *graph, Block *block, Node *end, uint32_t successor_count);
 State *state_copy(Graph *graph, const State *state); // shares the callers' states
 uint32_t predecessor_index(const Block *from);       // in the block that it jumps to
 Block *common_dominator(Block *a, Block *b);
@@ -328,6 +337,14 @@ static inline bool node_is_number(const Node *node, int64_t number) {
     return node_is_constant(node) && node->number == number;
 }
 static inline bool node_floats(const Node *node) { return operation_flags[node->operation] & IR_FLOATS; }
+static inline bool node_is_pure(const Node *node) { return operation_flags[node->operation] & IR_PURE; }
+static inline bool node_tests(const Node *node) { return operation_flags[node->operation] & IR_TESTS; }
+static inline bool node_allocates(const Node *node) {
+    return node->operation >= IR_NEW && node->operation <= IR_BOX;
+}
+static inline bool node_loads_or_stores(const Node *node) {
+    return node->operation == IR_LOAD || node->operation == IR_STORE;
+}
 static inline bool node_has_effect(const Node *node) {
     return operation_flags[node->operation] & IR_EFFECT || node->flags & NODE_EFFECT;
 }
@@ -340,6 +357,7 @@ static inline void *node_pointer(const Node *node) {
 static inline bool kind_is_floating(Kind kind) { return kind == KIND_FLOAT || kind == KIND_DOUBLE; }
 static inline bool kind_is_wide(Kind kind) { return kind == KIND_LONG || kind == KIND_DOUBLE; }
 
+static inline int kind_bit_width(Kind kind) { return kind_is_wide(kind) ? 64 : 32; }
 static inline Node *mirrored_class(const Node *mirror) { return mirror->inputs[0]->inputs[0]; }
 
 static inline Node *node_resolve(Node *node) {

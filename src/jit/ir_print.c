@@ -89,10 +89,9 @@ static void print_value(const Node *node, FILE *out) {
 
 // Only its place tells a pointer to a class from another int.
 static bool expects_class(const Node *node, int input) {
-    if (operation_flags[node->operation] & IR_TESTS)
+    if (node_tests(node))
         return input == 1 && (node->comparison >= IS_INSTANCE || node->inputs[0]->flags & NODE_CLASS);
-    return input == 0 &&
-           ((node->operation >= IR_NEW && node->operation <= IR_BOX) || node->operation == IR_INITIALIZE);
+    return input == 0 && (node_allocates(node) || node->operation == IR_INITIALIZE);
 }
 
 static void print_state(const State *top, FILE *out) {
@@ -129,13 +128,11 @@ static void print_steps(const char *when, VectorSteps steps, FILE *out) {
                                         [LANES_MULTIPLY_HALVES] = "multiply_halves"};
     for (const VectorStep *step = steps.items; step < steps.items + steps.count; step++) {
         fprintf(out, "      %s ", when);
-        bool has_result = step->what != LANES_STORE && step->what != LANES_EXPORT && step->what != LANES_COPY;
-        if (has_result) fprintf(out, "y%d = ", step->result);
+        if (step_has_result(step)) fprintf(out, "y%d = ", step->result);
         fprintf(out, "%s ", kind_info[step->kind].name);
-        print_word(step->what == LANES_COMPUTE                         ? operation_names[step->operation]
-                   : step->what == LANES_COMPARE                       ? comparison_names[step->comparison]
-                   : step->what < COUNT_OF(names) && names[step->what] ? names[step->what]
-                                                                       : "step",
+        print_word(step->what == LANES_COMPUTE   ? operation_names[step->operation]
+                   : step->what == LANES_COMPARE ? comparison_names[step->comparison]
+                                                 : names[step->what],
                    out);
         for (size_t i = 0; i < COUNT_OF(step->inputs) && step->inputs[i] >= 0; i++)
             fprintf(out, " y%d", step->inputs[i]);
@@ -173,7 +170,7 @@ static void print_node(const Node *node, FILE *out) {
     fputs("    ", out);
     if (node->kind != KIND_VOID) fprintf(out, "v%u = %s ", node->id, kind_info[node->kind].name);
     print_word(operation_names[node->operation], out);
-    if (operation_flags[node->operation] & IR_TESTS) {
+    if (node_tests(node)) {
         fputc(' ', out);
         print_word(comparison_names[node->comparison], out);
     }

@@ -5,6 +5,7 @@
 #include "base/options.h"
 #include "jit/commands.h"
 #include "jit/deoptimize.h"
+#include "jit/disassembly.h"
 #include "jit/install.h"
 #include "jit/leaves.h"
 #include "jit/policy.h"
@@ -43,7 +44,7 @@ static CompiledMethod *run_phases(Compilation *compilation) {
     return generate_code(compilation);
 }
 
-static void count(const Compilation *compilation, const CompiledMethod *compiled, int64_t nanos) {
+static void add_to_statistics(const Compilation *compilation, const CompiledMethod *compiled, int64_t nanos) {
     Statistics *totals = &statistics[compilation->gear];
     totals->nanos += nanos;
     size_t memory = MAXIMUM(compilation->graph.peak_memory, graph_memory(&compilation->graph));
@@ -52,6 +53,12 @@ static void count(const Compilation *compilation, const CompiledMethod *compiled
     totals->methods++;
     totals->bytecodes += compilation->bytecode_count;
     totals->code_size += compiled->code.size;
+}
+
+static void end_compilation(Compilation *compilation, CompiledMethod *installed) {
+    lease_close(compilation, installed);
+    arena_release(&compilation->graph.scratch);
+    arena_release(&compilation->arena);
 }
 
 CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear gear) {
@@ -82,7 +89,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
         abandoned_count++;
     }
     int64_t nanos = os_monotonic_nanos() - start;
-    count(&compilation, compiled, nanos);
+    add_to_statistics(&compilation, compiled, nanos);
     EVENT(MethodCompiled, body->method, id, gear_tier(gear), entry_bci, compiled ? compiled->code.start : 0,
           compiled ? compiled->code.size : 0, compilation.failure, nanos, compilation.decisions.items,
           compilation.decisions.count);
@@ -90,9 +97,7 @@ CompiledMethod *compile(Thread *thread, MethodBody *body, int entry_bci, Gear ge
         event_deliver(EVENT_InliningDecided, &compilation.decisions.items[i]);
     if (compiled && (options.print_assembly || command_applies(COMMAND_PRINT, body->method)))
         print_assembly(compiled);
-    lease_close(&compilation, compiled);
-    arena_release(&compilation.graph.scratch);
-    arena_release(&compilation.arena);
+    end_compilation(&compilation, compiled);
     return compiled;
 }
 
@@ -108,9 +113,7 @@ const char *compile_portably(Thread *thread, MethodBody *body, PortableCodeTaker
     compilation.graph.arena = &compilation.arena;
     const CompiledMethod *compiled = run_phases(&compilation);
     const char *failure = compiled ? take(&compilation, &compiled->code, context) : compilation.failure;
-    lease_close(&compilation, NULL);
-    arena_release(&compilation.graph.scratch);
-    arena_release(&compilation.arena);
+    end_compilation(&compilation, NULL);
     return failure;
 }
 

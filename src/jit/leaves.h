@@ -103,6 +103,7 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
     X(common_divisor,         LONG,   2, WRITES_FIELDS) \
     X(montgomery_multiply,    LONG,   6, WRITES_ARRAYS) \
     X(montgomery_square,      LONG,   5, WRITES_ARRAYS)
+// leaf_is_available finds the group of a leaf by this order.
 #define LEAVES(X) \
     SCALAR_LEAVES(X) REMAINDER_LEAVES(X) BIT_LEAVES(X) COPY_LEAVES(X) STRING_LEAVES(X) \
     POLY1305_LEAVES(X) SORTING_LEAVES(X) BASE64_LEAVES(X) CHACHA20_LEAVES(X) AES_LEAVES(X) \
@@ -125,7 +126,7 @@ static inline bool leaf_may_fault(Leaf leaf) {
 // The most elements that LEAF_sort is given.
 #define SORT_LEAF_LIMIT 4096
 
-// Makes the scalar, remainder, copy, string and product leaves ready.
+// Makes the groups up to Poly1305 ready, and the product leaves; the bit leaves only with BMI2.
 void leaves_initialize(void);
 
 // The others need a feature of the processor, or a library that is loaded at the first question. Without it

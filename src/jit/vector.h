@@ -35,6 +35,11 @@ typedef struct {
     int32_t offset;
 } VectorStep;
 
+// A LANES_COPY writes its second input instead, which is how a value goes round the loop.
+static inline bool step_has_result(const VectorStep *step) {
+    return step->what != LANES_STORE && step->what != LANES_EXPORT && step->what != LANES_COPY;
+}
+
 typedef VECTOR(VectorStep) VectorSteps;
 
 typedef struct VectorProgram {

@@ -74,8 +74,6 @@ static void every_pair_of_registers_at_every_width(UNUSED void **state) {
                : width == BITS_32 ? "movsxd"
                                   : "mov",
                name_of(a, BITS_64), right);
-        asm_binary(&code, BINARY_CRC32, width, a, in_register(b)),
-            expect(0, "crc32 %s, %s", name_of(a, wide), right);
         asm_set_if(&code, IF_LESS, a), expect(0, "setl %s", name_of(a, BITS_8));
         if (width < BITS_32) continue;
         const char *move = width == BITS_64 ? "movq" : "movd", *xmm = name_of(XMM0 + b, width);
@@ -166,8 +164,6 @@ static void the_remaining_instructions(UNUSED void **state) {
     asm_float_round(&code, ROUND_UP, BITS_64, XMM1, in_register(XMM9)), expect(0, "roundsd xmm1, xmm9, 0x0A");
     asm_float_multiply_add(&code, BITS_64, XMM8, XMM9, place),
         expect(0, "vfmadd231sd xmm8, xmm9, qword ptr [r8]");
-    asm_vector_load(&code, XMM2, place), expect(0, "movups xmm2, xmmword ptr [r8]");
-    asm_vector_store(&code, place, XMM2), expect(0, "movups xmmword ptr [r8], xmm2");
     asm_move_if(&code, IF_ABOVE, BITS_32, RAX, place), expect(0, "cmovnbe eax, dword ptr [r8]");
     asm_store_immediate(&code, BITS_8, place, 7), expect(4, "mov byte ptr [r8], 0x07");
     asm_shift_by_cl(&code, SHIFT_ROR, BITS_64, place), expect(0, "ror qword ptr [r8], cl");
@@ -177,14 +173,13 @@ static void the_remaining_instructions(UNUSED void **state) {
     asm_prefetch(&code, at(R11, 0x4000)), expect(8, "prefetcht1 byte ptr [r11+0x4000]");
     asm_full_fence(&code), expect(0, "lock add dword ptr [rsp-0x40], 0x00");
     asm_plain(&code, PLAIN_CQO), expect(2, "cqo");
-    asm_plain(&code, PLAIN_REP_STOSB), expect(2, "rep stosb");
+    asm_plain(&code, PLAIN_REP_MOVSB), expect(2, "rep movsb");
 }
 
 static void every_use_of_a_label_finds_it(UNUSED void **state) {
     Label label = {0};
     for (int i = 0; i < 300; i++) { // enough for the buffer to move
         asm_jump(&code, i % (ALWAYS + 1), &label);
-        asm_call(&code, &label);
         asm_load_label(&code, i % 16, &label);
     }
     for (int i = 0; i < 60; i++) asm_jump_nearby(&code, i % (ALWAYS + 1), &label);

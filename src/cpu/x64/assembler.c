@@ -265,10 +265,6 @@ void asm_emit_detours(Assembler *code) {
 void asm_jump_indirect(Assembler *code, Operand target) { emit(code, 0xFF, 4, target); }
 void asm_call_indirect(Assembler *code, Operand target) { emit(code, 0xFF, 2, target); }
 
-void asm_call(Assembler *code, Label *target) {
-    finish_relative(code, put_opcode(begin(code), 0xE8, 0), target);
-}
-
 void asm_load_label(Assembler *code, Register to, Label *label) {
     uint8_t *out = put_opcode(begin(code), 0x8D | SIZE_64, to & 8 ? REX_R : 0);
     *out++ = MOD_NO_DISPLACEMENT | (to & 7) << 3 | RBP; // without a SIB byte, this is pc-relative
@@ -448,12 +444,8 @@ void asm_binary(Assembler *code, BinaryOperation operation, Width width, Registe
         [BINARY_POPCNT] = PREFIX_F3 | MAP_0F | 0xB8,
         [BINARY_LZCNT] = PREFIX_F3 | MAP_0F | 0xBD,
         [BINARY_TZCNT] = PREFIX_F3 | MAP_0F | 0xBC,
-        [BINARY_BSF] = MAP_0F | 0xBC,
-        [BINARY_BSR] = MAP_0F | 0xBD,
-        [BINARY_CRC32] = PREFIX_F2 | MAP_0F38 | 0xF0,
     };
-    Encoding encoding = encodings[operation];
-    emit(code, operation == BINARY_CRC32 ? sized(encoding, width) : encoding | size_of(width), to, from);
+    emit(code, encodings[operation] | size_of(width), to, from);
 }
 
 void asm_shift_immediate(Assembler *code, ShiftOperation operation, Width width, Operand to, int count) {
@@ -506,15 +498,9 @@ void asm_full_fence(Assembler *code) {
 
 void asm_plain(Assembler *code, PlainInstruction instruction) {
     static const Encoding encodings[] = {
-        [PLAIN_RET] = 0xC3,
-        [PLAIN_CDQ] = 0x99,
-        [PLAIN_CQO] = SIZE_64 | 0x99,
-        [PLAIN_LOCK] = 0xF0,
-        [PLAIN_PAUSE] = PREFIX_F3 | 0x90,
-        [PLAIN_NOP] = 0x90,
-        [PLAIN_UD2] = MAP_0F | 0x0B,
-        [PLAIN_REP_MOVSB] = PREFIX_F3 | 0xA4,
-        [PLAIN_REP_STOSB] = PREFIX_F3 | 0xAA,
+        [PLAIN_RET] = 0xC3,           [PLAIN_CDQ] = 0x99,
+        [PLAIN_CQO] = SIZE_64 | 0x99, [PLAIN_PAUSE] = PREFIX_F3 | 0x90,
+        [PLAIN_UD2] = MAP_0F | 0x0B,  [PLAIN_REP_MOVSB] = PREFIX_F3 | 0xA4,
     };
     emit_short(code, encodings[instruction], RAX);
 }
@@ -572,9 +558,6 @@ void asm_float_round(Assembler *code, Rounding rounding, Width width, Register t
 void asm_float_multiply_add(Assembler *code, Width width, Register to, Register left, Operand right) {
     emit_vex(code, PREFIX_66 | MAP_0F38 | 0xB9 | size_of(width), to, left, right);
 }
-
-void asm_vector_load(Assembler *code, Register to, Operand from) { emit(code, MAP_0F | 0x10, to, from); }
-void asm_vector_store(Assembler *code, Operand to, Register from) { emit(code, MAP_0F | 0x11, from, to); }
 
 // AVX
 

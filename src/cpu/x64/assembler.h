@@ -22,7 +22,7 @@ typedef enum {
 typedef enum { BITS_8 = 1, BITS_16 = 2, BITS_32 = 4, BITS_64 = 8 } Width;
 
 typedef struct {
-    bool avx2, bmi1, bmi2, lzcnt, fma, sha, aes, pclmul;
+    bool avx2, bmi1, bmi2, lzcnt, fma, aes, pclmul;
     bool vaes; // with VPCLMULQDQ and AVX2
 } CpuFeatures;
 
@@ -108,7 +108,6 @@ void asm_bind(Assembler *code, Label *label);
 void asm_jump(Assembler *code, Condition condition, Label *target);        // short if bound and close
 void asm_jump_nearby(Assembler *code, Condition condition, Label *target); // the caller promises 127 bytes
 void asm_jump_indirect(Assembler *code, Operand target);
-void asm_call(Assembler *code, Label *target);
 void asm_call_indirect(Assembler *code, Operand target);
 void asm_load_label(Assembler *code, Register to, Label *label); // its address, relative to the pc
 void asm_align(Assembler *code, uint32_t alignment);             // with long no-ops
@@ -151,15 +150,7 @@ typedef enum {
 void asm_unary(Assembler *code, UnaryOperation operation, Width width, Operand operand);
 void asm_multiply_immediate(Assembler *code, Width width, Register to, Operand from, int32_t value);
 
-typedef enum {
-    BINARY_IMUL,
-    BINARY_POPCNT,
-    BINARY_LZCNT,
-    BINARY_TZCNT,
-    BINARY_BSF,
-    BINARY_BSR,
-    BINARY_CRC32
-} BinaryOperation;
+typedef enum { BINARY_IMUL, BINARY_POPCNT, BINARY_LZCNT, BINARY_TZCNT } BinaryOperation;
 void asm_binary(Assembler *code, BinaryOperation operation, Width width, Register to, Operand from);
 
 typedef enum { SHIFT_ROL = 0, SHIFT_ROR = 1, SHIFT_SHL = 4, SHIFT_SHR = 5, SHIFT_SAR = 7 } ShiftOperation;
@@ -180,18 +171,8 @@ void asm_atomic(Assembler *code, AtomicOperation operation, Width width, Operand
 void asm_compare_exchange_unlocked(Assembler *code, Width width, Operand target, Register value);
 void asm_full_fence(Assembler *code); // changes the flags
 
-// Instructions and prefixes without operands.
-typedef enum {
-    PLAIN_RET,
-    PLAIN_CDQ,
-    PLAIN_CQO,
-    PLAIN_LOCK,
-    PLAIN_PAUSE,
-    PLAIN_NOP,
-    PLAIN_UD2,
-    PLAIN_REP_MOVSB,
-    PLAIN_REP_STOSB
-} PlainInstruction;
+// Instructions without operands.
+typedef enum { PLAIN_RET, PLAIN_CDQ, PLAIN_CQO, PLAIN_PAUSE, PLAIN_UD2, PLAIN_REP_MOVSB } PlainInstruction;
 void asm_plain(Assembler *code, PlainInstruction instruction);
 
 // Scalar floating point: BITS_32 is float, BITS_64 double. FLOAT_CONVERT turns `width` into the other one.
@@ -221,7 +202,3 @@ typedef enum { ROUND_NEAREST_EVEN = 8, ROUND_DOWN, ROUND_UP } Rounding;
 void asm_float_round(Assembler *code, Rounding rounding, Width width, Register to, Operand from);
 // to += left * right, rounded once: needs FMA.
 void asm_float_multiply_add(Assembler *code, Width width, Register to, Register left, Operand right);
-
-// Unaligned 128-bit moves.
-void asm_vector_load(Assembler *code, Register to, Operand from);
-void asm_vector_store(Assembler *code, Operand to, Register from);

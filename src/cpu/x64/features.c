@@ -12,7 +12,6 @@ void cpu_detect_features(void) {
         .bmi2 = CPU_FEATURE_ACTIVE(BMI2),
         .lzcnt = CPU_FEATURE_ACTIVE(LZCNT),
         .fma = CPU_FEATURE_ACTIVE(FMA),
-        .sha = CPU_FEATURE_ACTIVE(SHA),
         .aes = CPU_FEATURE_ACTIVE(AES),
         .pclmul = CPU_FEATURE_ACTIVE(PCLMULQDQ),
         .vaes = CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ) && CPU_FEATURE_ACTIVE(AVX2),

@@ -3,10 +3,6 @@
 
 #include "model/known.h"
 
-// In the order of the array instructions.
-static const Kind element_kinds[] = {KIND_INT,       KIND_LONG, KIND_FLOAT, KIND_DOUBLE,
-                                     KIND_REFERENCE, KIND_BYTE, KIND_CHAR,  KIND_SHORT};
-
 static Operand class_word(Register object) { return at_field(object, offsetof(Object, type)); }
 
 // Pops the array to RCX and checks it and the index in VALUE. The element's operand uses RSI and VALUE.
@@ -23,7 +19,7 @@ static Operand emit_element(Generator *generator, Kind kind) {
 }
 
 void emit_array_load(Generator *generator) {
-    Kind kind = element_kinds[generator->opcode - OP_iaload];
+    Kind kind = opcode_element_kind(generator->opcode);
     Operand element = emit_element(generator, kind);
     if (kind == KIND_BYTE || kind == KIND_SHORT)
         asm_load_signed(generator->code, BITS_32, kind_info[kind].bytes, VALUE, element);
@@ -56,7 +52,7 @@ static void emit_reference_array_store(Generator *generator, Operand element) {
 
 void emit_array_store(Generator *generator) {
     Assembler *code = generator->code;
-    Kind kind = element_kinds[generator->opcode - OP_iastore];
+    Kind kind = opcode_element_kind(generator->opcode);
     asm_move(code, BITS_64, STORED, VALUE);
     asm_load(code, BITS_32, VALUE, operand_slot(1));
     emit_add(code, TOP, -8);

@@ -1,8 +1,6 @@
 // Arithmetic nodes: constant folding, identities, and cheaper forms of multiplication and division.
 #include "jit/front/builder.h"
 
-static int bit_width(Kind kind) { return kind == KIND_LONG ? 64 : 32; }
-
 static Node *pure(Builder *builder, Operation operation, Kind kind, Kind access, Node *left, Node *right) {
     Node *inputs[] = {left, right};
     return number_value(builder, &(Node){.operation = operation,
@@ -62,7 +60,7 @@ Node *compare(Builder *builder, Node *left, Node *right, int if_unordered) {
 
 static Node *fold_binary(Builder *builder, Operation operation, Kind kind, int64_t left, int64_t right) {
     uint64_t a = (uint64_t)left, b = (uint64_t)right, result;
-    int count = (int)(b & (uint64_t)(bit_width(kind) - 1));
+    int count = (int)(b & (uint64_t)(kind_bit_width(kind) - 1));
     switch (operation) {
     case IR_ADD: result = a + b; break;
     case IR_SUB: result = a - b; break;
@@ -87,7 +85,7 @@ static Node *shifted(Builder *builder, Operation operation, Node *value, int cou
 // Multiplies by a reciprocal (Granlund and Montgomery, "Division by Invariant Integers using
 // Multiplication", figure 5.2). The divisor is above 1.
 static Node *divide_by_constant(Builder *builder, Node *value, uint64_t divisor) {
-    int width = bit_width(value->kind), logarithm = 64 - __builtin_clzll(divisor - 1);
+    int width = kind_bit_width(value->kind), logarithm = 64 - __builtin_clzll(divisor - 1);
     Node *sign = shifted(builder, IR_SHR, value, width - 1);
     if ((divisor & (divisor - 1)) == 0) {
         Node *bias = shifted(builder, IR_USHR, sign, width - logarithm);
@@ -151,12 +149,12 @@ static Node *simplify_with_constant(Builder *builder, Operation operation, Node 
     case IR_DIV:
     case IR_REM: return simplify_division(builder, operation, left, right);
     case IR_SHR:
-        if (value == bit_width(kind) - 1 && range_of(builder, left).low >= 0)
+        if (value == kind_bit_width(kind) - 1 && range_of(builder, left).low >= 0)
             return constant(builder, kind, 0);
         [[fallthrough]];
     case IR_SHL:
     case IR_USHR:
-    case IR_ROTATE_LEFT: return (value & (bit_width(kind) - 1)) == 0 ? left : NULL;
+    case IR_ROTATE_LEFT: return (value & (kind_bit_width(kind) - 1)) == 0 ? left : NULL;
     default: return NULL;
     }
 }
@@ -167,7 +165,7 @@ static Node *find_rotation(Builder *builder, Node *left, Node *right) {
         return NULL;
     Node *up = left->inputs[1], *down = right->inputs[1];
     bool complements = node_is_constant(up) && node_is_constant(down) &&
-                       (up->number + down->number) % bit_width(left->kind) == 0;
+                       (up->number + down->number) % kind_bit_width(left->kind) == 0;
     return complements ? binary(builder, IR_ROTATE_LEFT, left->inputs[0], up) : NULL;
 }
 

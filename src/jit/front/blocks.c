@@ -32,10 +32,7 @@ Block *start_graph(Builder *builder) {
 
 static void set_end(Builder *builder, Block *block, Node *end, int successor_count) {
     note_origin(builder, end);
-    block->end = end;
-    end->block = block;
-    block->successor_count = (uint32_t)successor_count;
-    block->successors = arena_allocate_raw(builder->graph->arena, (size_t)successor_count * sizeof(Block *));
+    block_set_end(builder->graph, block, end, (uint32_t)successor_count);
 }
 
 void end_block(Builder *builder, Node *end, int successor_count) {

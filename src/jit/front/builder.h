@@ -111,6 +111,7 @@ static inline Node *int_constant(Builder *builder, int32_t value) {
     return constant(builder, KIND_INT, value);
 }
 Node *pointer_constant(Builder *builder, const void *pointer);
+Node *thread_address(Builder *builder);
 Node *object_constant(Builder *builder, Ref *slot); // of a root slot that never changes
 Node *value_constant(Builder *builder, Kind kind, Value value);
 static inline Object *node_object(const Node *node) {
@@ -147,6 +148,9 @@ typedef struct {
 
 static inline Test test_of(Comparison comparison, Node *left, Node *right) {
     return (Test){comparison, left, right, false};
+}
+static inline Test test_in(const Node *node) {
+    return (Test){node->comparison, node->inputs[0], node->inputs[1], node->flags & NODE_IF_UNORDERED};
 }
 static inline Test negated(Test test) {
     return (Test){test.comparison ^ 1, test.left, test.right, !test.if_unordered};
@@ -196,7 +200,7 @@ void throw_value(Builder *builder, Node *exception);
 // Sends what was thrown in the current flow block to its handlers, or out of the method.
 void dispatch_exceptions(Builder *builder);
 
-// --- parse.c and bytecodes.c
+// --- parse.c, bytecodes.c and switches.c
 
 // Parses a method from the current block. An inlined one leaves through `returns`.
 void parse_method(Builder *builder, MethodBody *body, Node *const *arguments, Edge **returns);
@@ -222,7 +226,7 @@ static inline Node *pop(Frame *frame) {
     return value ? value : frame->slots[--frame->top];
 }
 
-// --- memory.c: fields, arrays and objects.
+// --- memory.c: loads and stores.
 
 typedef struct {
     Node *base, *index; // the index may be NULL
@@ -242,19 +246,26 @@ Node *load_immutable(Builder *builder, Kind kind, Node *base, size_t offset);
 Node *load_class(Builder *builder, Node *object);
 Node *load_mirror(Builder *builder, Node *type);
 Node *load_mirrored_class(Builder *builder, Node *mirror);
-Node *allocate(Builder *builder, Node *type);
 Node *load_length(Builder *builder, Node *array);
-Address element_address(Node *array, Node *index, Kind kind);
-Node *allocate_array(Builder *builder, Node *array_class, Node *length);
+
+// --- constants.c
+
 // The entry that the current instruction resolves to when it runs; NULL if the interpreter takes over.
 Node *link_at_run_time(Builder *builder);
+Node *pool_constant(Builder *builder, int index); // the same, unless it is resolved already
 void initialize_class(Builder *builder, Node *type);
-void parse_field_access(Builder *builder, Instruction instruction);
-void parse_array_access(Builder *builder, Opcode opcode);
-void parse_object_instruction(Builder *builder, Instruction instruction);
 void parse_constant(Builder *builder, int index);
 
-// --- calls.c, inlining.c and intrinsics/
+// --- fields.c, elements.c and objects.c
+
+void parse_field_access(Builder *builder, Instruction instruction);
+Address element_address(Node *array, Node *index, Kind kind);
+void parse_array_access(Builder *builder, Opcode opcode);
+Node *allocate(Builder *builder, Node *type);
+Node *allocate_array(Builder *builder, Node *array_class, Node *length);
+void parse_object_instruction(Builder *builder, Instruction instruction);
+
+// --- calls.c, inlining.c, unsafe.c and intrinsics/
 
 typedef struct {
     Method *method;

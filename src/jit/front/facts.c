@@ -95,7 +95,7 @@ static ObjectType type_from_definition(Builder *builder, const Node *object, int
             return (ObjectType){
                 query_declared_class(compilation, object->field->holder, field_descriptor(object->field)),
                 false};
-        if (object->alias == KIND_REFERENCE - KIND_BOOLEAN && depth > 0) {
+        if (object->alias == element_alias(KIND_REFERENCE) && depth > 0) {
             const Class *array = type_within(builder, object->inputs[0], depth - 1).type;
             return (ObjectType){array ? array->component : NULL, false};
         }
@@ -228,7 +228,7 @@ static bool is_multiple_of(const Node *value, int64_t factor) {
     if (node_is_constant(value)) return value->number % factor == 0;
     if (value->operation == IR_MUL) return is_multiple_of(value->inputs[1], factor);
     return value->operation == IR_SHL && node_is_constant(value->inputs[1]) &&
-           (1LL << (value->inputs[1]->number & (value->kind == KIND_LONG ? 63 : 31))) % factor == 0;
+           (1LL << (value->inputs[1]->number & (kind_bit_width(value->kind) - 1))) % factor == 0;
 }
 
 // An element is aligned if the start of its segment is, and that test can leave a loop.
@@ -253,8 +253,7 @@ static void unwrap(Test *test) {
             holds_for_numbers(test->comparison & ~1U, left->number, 0) != (test->comparison & 1);
         *test = (Test){test->comparison, left->inputs[0], left->inputs[1], if_unordered};
     } else if (left->operation == IR_TEST && is_equality) {
-        Test inner = {left->comparison, left->inputs[0], left->inputs[1], left->flags & NODE_IF_UNORDERED};
-        *test = test->comparison == IS_EQUAL ? negated(inner) : inner;
+        *test = test->comparison == IS_EQUAL ? negated(test_in(left)) : test_in(left);
     } else if (left->operation == IR_AND && is_equality) {
         *test = test_of(IS_DISJOINT + test->comparison,
                         without_aligned_terms(left->inputs[0], left->inputs[1]), left->inputs[1]);

@@ -30,7 +30,7 @@ static Range range_of_result(Builder *builder, const Node *value, int depth) {
     }
     Range right = range_within(builder, value->inputs[1], depth), sum;
     bool is_fixed = right.low == right.high;
-    int count = (int)(right.low & (value->kind == KIND_LONG ? 63 : 31));
+    int count = (int)(right.low & (kind_bit_width(value->kind) - 1));
     switch (value->operation) {
     case IR_ADD:
         return __builtin_add_overflow(left.low, right.low, &sum.low) ||

@@ -62,6 +62,10 @@ Node *pointer_constant(Builder *builder, const void *pointer) {
                                          .number = narrow_pointer(pointer)});
 }
 
+Node *thread_address(Builder *builder) {
+    return number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
+}
+
 static Node *find_object(Builder *builder, const Object *object) {
     if (!object) return builder->null;
     const NodeVector *objects = &builder->objects;

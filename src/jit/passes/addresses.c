@@ -14,8 +14,8 @@ static bool has_call(const Loop *loop) {
 }
 
 static bool decodes_invariant(const Loop *loop, const Node *node) {
-    return (node->operation == IR_LOAD || node->operation == IR_STORE) && node->shift > 0 &&
-           node->inputs[0]->kind == KIND_REFERENCE && is_invariant(loop, node->inputs[0]);
+    return node_loads_or_stores(node) && node->shift > 0 && node->inputs[0]->kind == KIND_REFERENCE &&
+           is_invariant(loop, node->inputs[0]);
 }
 
 static bool decode_before_loop(Loop *loop) {

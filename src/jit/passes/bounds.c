@@ -20,7 +20,7 @@ static bool is_linear(const Counting *counting, const Node *value, int depth, bo
     if (value == counting->counter || (may_multiply && counts_along(counting, value))) return true;
     if (is_invariant(counting->loop, value) || kind_is_floating(value->kind)) return false;
     if (value->operation == IR_CONVERT) return is_linear(counting, value->inputs[0], depth, true);
-    if (depth == 0 || value->input_count != 2 || !(operation_flags[value->operation] & IR_PURE)) return false;
+    if (depth == 0 || value->input_count != 2 || !node_is_pure(value)) return false;
     int varying = is_invariant(counting->loop, value->inputs[0]);
     const Node *other = value->inputs[!varying];
     bool is_long_factor = value->operation == IR_MUL && value->kind == KIND_LONG;
@@ -124,9 +124,7 @@ static bool remove_check(Counting *counting, const Node *guard) {
 }
 
 static void remove_checks_in(Counting *counting, Block *block) {
-    Node *node = block->first;
-    block->first = block->last = NULL;
-    for (Node *next; node; node = next) {
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
         next = node->next;
         if (!remove_check(counting, node)) block_append(block, node);
     }

@@ -25,8 +25,7 @@ int64_t stride_of(const Loop *loop, const Node *value) {
 static int64_t step_within(const Loop *loop, const Node *value, int depth) {
     if (is_invariant(loop, value)) return 0;
     if (value->operation == IR_PHI) return stride_of(loop, value) ?: NO_STEP;
-    if (depth == 0 || !(operation_flags[value->operation] & IR_PURE) || kind_is_floating(value->kind))
-        return NO_STEP;
+    if (depth == 0 || !node_is_pure(value) || kind_is_floating(value->kind)) return NO_STEP;
     const Node *right = value->inputs[value->input_count - 1];
     int64_t step = step_within(loop, value->inputs[0], depth - 1), other = 0;
     if (value->operation == IR_ADD || value->operation == IR_SUB) other = step_within(loop, right, depth - 1);
@@ -126,7 +125,7 @@ void make_counted(Loop *loop) {
 void find_ends(Counting *counting) {
     Loop *loop = counting->loop;
     int64_t stride = counting->stride, direction = stride > 0 ? 1 : -1;
-    bool is_strict = counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
+    bool is_strict = excludes_limit(counting);
     Kind kind = counting->counter->kind;
     Node *first = require_small(loop, kind, widen_before_loop(loop, counting->counter->inputs[0])),
          *last = add_constant(loop, require_small(loop, kind, widen_before_loop(loop, counting->limit)),

@@ -21,8 +21,7 @@ static uint32_t count_fields(const Class *type) {
 }
 
 static bool may_be_virtual(const Node *node) {
-    if (node->operation < IR_NEW || node->operation > IR_BOX || node->flags & NODE_EFFECT ||
-        !node_is_constant(node->inputs[0]))
+    if (!node_allocates(node) || node->flags & NODE_EFFECT || !node_is_constant(node->inputs[0]))
         return false;
     const Class *type = node_pointer(node->inputs[0]);
     return class_is_array(type) ? length_of(node) <= FIELD_LIMIT
@@ -201,7 +200,7 @@ static bool lock_virtually(Analysis *analysis, const Tracked *object, bool locks
 
 // True if the node is not needed.
 static bool run_virtually(Analysis *analysis, Node *node) {
-    if (node->operation >= IR_NEW && node->operation <= IR_BOX) return start_object(analysis, node);
+    if (node_allocates(node)) return start_object(analysis, node);
     const Tracked *object =
         node->input_count ? virtual_object(analysis->objects, replaced(analysis, node->inputs[0])) : NULL;
     if (!object) return false;
@@ -284,8 +283,7 @@ static void describe(Node **use, void *context) {
 // False if the node is gone.
 static bool visit(Analysis *analysis, Node *node) {
     int first_input = 0;
-    if (run_virtually(analysis, node) ||
-        (operation_flags[node->operation] & IR_TESTS && fold_test(analysis, node, &first_input)))
+    if (run_virtually(analysis, node) || (node_tests(node) && fold_test(analysis, node, &first_input)))
         return false;
     for (int i = first_input; i < node->input_count; i++) {
         Node *real =
@@ -309,8 +307,7 @@ static void visit_block(Analysis *analysis, Block *block) {
         merge_objects(analysis, block);
     else
         *objects = block->dominator ? *analysis->at_end[block->predecessors.items[0]->id] : (Objects){0};
-    Node *node = block->first;
-    if (analysis->is_for_real) block->first = block->last = NULL;
+    Node *node = analysis->is_for_real ? block_take_nodes(block) : block->first;
     for (Node *next; node; node = next) {
         next = node->next;
         if (visit(analysis, node) && analysis->is_for_real) block_append(block, node);

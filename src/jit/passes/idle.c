@@ -16,7 +16,7 @@ static bool only_adds(const Loop *loop) {
         const Block *block = loop->body.blocks[i];
         if (i > 0 && block->end->operation != IR_JUMP) return false;
         for (const Node *node = i > 0 ? block->first : block->first->next; node; node = node->next)
-            if (!(operation_flags[node->operation] & IR_PURE)) return false;
+            if (!node_is_pure(node)) return false;
     }
     for (const Node *phi = loop->header->phis; phi; phi = phi->next)
         if (!addend_of(loop, phi)) return false;

@@ -16,9 +16,8 @@ static bool is_steady(const Mover *mover, const Node *value) {
 }
 
 static void note_staying(Mover *mover, const Node *node) {
-    bool follows_from_inputs = node->operation == IR_LOAD
-                                   ? node->alias == ALIAS_IMMUTABLE
-                                   : node->operation == IR_PHI || operation_flags[node->operation] & IR_PURE;
+    bool follows_from_inputs = node->operation == IR_LOAD ? node->alias == ALIAS_IMMUTABLE
+                                                          : node->operation == IR_PHI || node_is_pure(node);
     for (int i = 0; i < node->input_count && follows_from_inputs; i++)
         follows_from_inputs = is_steady(mover, node->inputs[i]);
     if (follows_from_inputs) bit_set(mover->is_steady, node->id);
@@ -48,13 +47,13 @@ static bool can_move(const Mover *mover, const Node *node, bool follows_test) {
     case IR_GUARD: return !follows_test && mover->loop->may_speculate;
     case IR_LOAD:
         // A string's chars are read from its bytes with no check of their own.
-        if (node->access == KIND_CHAR && node->alias == KIND_BYTE - KIND_BOOLEAN) return false;
+        if (node->access == KIND_CHAR && node->alias == element_alias(KIND_BYTE)) return false;
         return !follows_test && node->alias <= ALIAS_IMMUTABLE &&
                !(mover->written & aliases_overlapping(node->alias));
     case IR_DIV ... IR_UNSIGNED_REM:
     case IR_TEST:
     case IR_SELECT: return !follows_test;
-    default: return operation_flags[node->operation] & IR_PURE;
+    default: return node_is_pure(node);
     }
 }
 
@@ -63,9 +62,7 @@ static void move_out_of_block(Mover *mover, Block *block) {
     bool follows_test = starts_after_test(mover, block), is_worthwhile = runs_often(loop, block);
     for (const Node *phi = block->phis; phi && !block->is_loop_header; phi = phi->next)
         note_staying(mover, phi);
-    Node *node = block->first;
-    block->first = block->last = NULL;
-    for (Node *next; node; node = next) {
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
         next = node->next;
         if (!is_worthwhile || !can_move(mover, node, follows_test)) {
             block_append(block, node);

@@ -93,7 +93,7 @@ static int shift_by(Vectorizer *vectorizer, Operation operation, Kind kind, int 
 
 static int translate_shift(Vectorizer *vectorizer, Node *node) {
     Kind kind = node->kind;
-    int width = kind == KIND_LONG ? 64 : 32, value = lanes_of(vectorizer, node->inputs[0]);
+    int width = kind_bit_width(kind), value = lanes_of(vectorizer, node->inputs[0]);
     Node *count = node->inputs[1];
     if (node->operation == IR_SHR && kind == KIND_LONG) return NO_LANES;
     if (node->operation == IR_ROTATE_LEFT) {
@@ -168,7 +168,7 @@ static int multiply_longs(Vectorizer *vectorizer, int left, int right) {
 static int translate(Vectorizer *vectorizer, Node *node) {
     if (is_invariant(vectorizer->loop, node)) return broadcast(vectorizer, node);
     if (node->operation == IR_PHI) return translate_counter(vectorizer, node);
-    if (!(operation_flags[node->operation] & IR_PURE)) return NO_LANES;
+    if (!node_is_pure(node)) return NO_LANES;
     if (node->input_count == 1) return translate_unary(vectorizer, node);
     if (node->operation >= IR_SHL && node->operation <= IR_ROTATE_LEFT)
         return translate_shift(vectorizer, node);
@@ -212,12 +212,7 @@ int lanes_of(Vectorizer *vectorizer, Node *value) {
     return lanes;
 }
 
-static bool has_result(const VectorStep *step) {
-    return step->what != LANES_STORE && step->what != LANES_EXPORT;
-}
-
 // What is made before the loop and used later keeps its register; the rest is freed at its last use.
-// A LANES_COPY writes its second input, which is how a value goes round the loop.
 bool assign_vector_registers(Vectorizer *vectorizer) {
     Arena *arena = vectorizer->loop->graph->arena;
     VectorProgram *program = vectorizer->program;
@@ -244,7 +239,7 @@ bool assign_vector_registers(Vectorizer *vectorizer) {
                 step->inputs[i] = registers[value];
                 if (last_uses[value] == step && !is_lasting[value]) free |= 1U << registers[value];
             }
-            if (!has_result(step) || step->what == LANES_COPY) continue;
+            if (!step_has_result(step)) continue;
             if (!free) return false;
             bool is_used = last_uses[step->result] != NULL;
             step->result = registers[step->result] = (int16_t)__builtin_ctz(free);

@@ -61,8 +61,7 @@ static void list_nested_locks(Graph *graph, Node *node, const Held *held) {
 // False if a nested lock cannot be paired with its unlock.
 static bool walk_block(Walk *walk, Block *block) {
     const Held *held = walk->at_start[block->id];
-    Node *node = block->first;
-    if (walk->is_for_real) block->first = block->last = NULL;
+    Node *node = walk->is_for_real ? block_take_nodes(block) : block->first;
     for (Node *next; node; node = next) {
         next = node->next;
         bool is_dropped = false;

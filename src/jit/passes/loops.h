@@ -69,6 +69,10 @@ typedef struct {
     Node *ends[2]; // the counter's first and last value, as longs, once they are needed
 } Counting;
 
+static inline bool excludes_limit(const Counting *counting) {
+    return counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
+}
+
 // What each iteration adds to a phi of the header; 0 if that is not one small constant.
 int64_t stride_of(const Loop *loop, const Node *value);
 // The same for any int or long that is made of such phis and invariants; 0 too for an invariant. A sum that

@@ -39,7 +39,7 @@ static int64_t constant_trip_count(Loop *loop) {
         return 0;
     int64_t direction = counting.stride > 0 ? 1 : -1, step = counting.stride * direction;
     int64_t span = (counting.limit->number - counting.counter->inputs[0]->number) * direction +
-                   (counting.comparison == IS_LESS_EQUAL || counting.comparison == IS_GREATER_EQUAL);
+                   !excludes_limit(&counting);
     return (MAXIMUM(span, 0) + step - 1) / step + 1;
 }
 

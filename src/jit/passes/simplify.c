@@ -20,10 +20,6 @@ static void resolve_inputs(Builder *builder, Node *node) {
     }
 }
 
-static Test test_in(const Node *node) {
-    return (Test){node->comparison, node->inputs[0], node->inputs[1], node->flags & NODE_IF_UNORDERED};
-}
-
 static Outcome simplify_test_of(Builder *builder, Node *node) {
     Test test = test_in(node);
     Outcome outcome = simplify_test(builder, &test);
@@ -79,14 +75,12 @@ static bool simplify_node(Builder *builder, Node *node) {
     builder->spare = NULL;
     if (folded != node) node->replacement = folded;
     if (folded) return true;
-    if (node->operation == IR_LOAD || node->operation == IR_STORE) fold_constant_index(builder, node);
+    if (node_loads_or_stores(node)) fold_constant_index(builder, node);
     // Its class could no longer be read off it.
     if (node->flags & NODE_MIRROR && node->inputs[0]->operation != IR_LOAD) node->flags ^= NODE_MIRROR;
     forget_memory(&builder->numbering, aliases_written_by(node));
     if (node->operation == IR_STORE) remember_store(builder, node);
-    if (node->operation == IR_LOAD ? node->alias > ALIAS_IMMUTABLE
-                                   : !(operation_flags[node->operation] & IR_PURE))
-        return false;
+    if (node->operation == IR_LOAD ? node->alias > ALIAS_IMMUTABLE : !node_is_pure(node)) return false;
     node->epoch = node->operation == IR_LOAD && node->alias < ALIAS_COUNT
                       ? builder->numbering.memory.epochs[node->alias]
                       : 0;
@@ -139,10 +133,8 @@ static void simplify_end(Builder *builder, Block *block) {
 }
 
 static void simplify_nodes(Builder *builder, Block *block) {
-    Node *node = block->first;
-    block->first = block->last = NULL;
     bool keeps_lock = false;
-    for (Node *next; node; node = next) {
+    for (Node *node = block_take_nodes(block), *next; node; node = next) {
         next = node->next;
         bool is_dropped =
             node->operation == IR_LOCK ? keeps_lock : node->operation == IR_UNLOCK && relocks(node);

@@ -7,9 +7,7 @@
 #define SEARCH_DEPTH 8
 #define PATH_LIMIT 32
 
-static bool is_known(const Node *value) {
-    return node_floats(value) || (value->operation >= IR_NEW && value->operation <= IR_BOX);
-}
+static bool is_known(const Node *value) { return node_floats(value) || node_allocates(value); }
 
 // The block's own phi that alone decides where it branches, or NULL.
 static const Node *deciding_phi(const Block *merge) {

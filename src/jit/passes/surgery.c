@@ -1,13 +1,6 @@
 // Small changes to blocks and the edges between them.
 #include "jit/passes/surgery.h"
 
-static void set_end(Graph *graph, Block *block, Node *end, uint32_t successor_count) {
-    block->end = end;
-    end->block = block;
-    block->successors = ARENA_NEW(graph->arena, Block *, successor_count);
-    block->successor_count = successor_count;
-}
-
 Block *block_new(Graph *graph, const Block *like, Block *target) {
     Block *block = ARENA_NEW(graph->arena, Block, 1);
     *block = (Block){.id = graph->blocks.count,
@@ -16,13 +9,13 @@ Block *block_new(Graph *graph, const Block *like, Block *target) {
                      .is_protected = like->is_protected,
                      .is_cold = like->is_cold};
     VECTOR_PUSH(graph->arena, &graph->blocks, block);
-    set_end(graph, block, node_new(graph, IR_JUMP, KIND_VOID, 0), 1);
+    block_set_end(graph, block, node_new(graph, IR_JUMP, KIND_VOID, 0), 1);
     block->successors[0] = target;
     return block;
 }
 
 void block_end_with_branch(Graph *graph, Block *block, Node *branch, Block *if_true, Block *if_false) {
-    set_end(graph, block, branch, 2);
+    block_set_end(graph, block, branch, 2);
     block->successors[0] = if_true;
     block->successors[1] = if_false;
     VECTOR_PUSH(graph->arena, &if_true->predecessors, block);

@@ -21,8 +21,7 @@ static bool is_worth_unrolling(const Loop *loop) {
 // What the counter must stay short of for `factor` more iterations to run.
 static Node *limit_for(const Counting *counting, int factor) {
     Loop *loop = counting->loop;
-    bool ascends = counting->stride > 0,
-         is_strict = counting->comparison == IS_LESS || counting->comparison == IS_GREATER;
+    bool ascends = counting->stride > 0, is_strict = excludes_limit(counting);
     int64_t margin = (factor - 1) * counting->stride - (is_strict ? 0 : ascends ? 1 : -1);
     Node *limit = counting->limit,
          *moved = compute_before_loop(loop, IR_SUB, limit, node_constant(loop->graph, limit->kind, margin));

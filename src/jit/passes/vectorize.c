@@ -38,8 +38,6 @@ typedef struct {
 
 static int size_of(const Node *access) { return kind_info[access->access].bytes; }
 
-static bool is_access(const Node *node) { return node->operation == IR_LOAD || node->operation == IR_STORE; }
-
 // Calls for nothing in a vector loop, which passes no safepoint.
 static bool is_idle(const Node *node) {
     return node->operation == IR_POLL || node->operation == IR_KEEP_ALIVE;
@@ -116,8 +114,7 @@ static bool translate_access(Plan *plan, Node *node) {
 
 static bool depends_on(const Loop *loop, const Node *value, const Node *phi, int depth) {
     if (value == phi) return true;
-    if (depth == 0 || is_invariant(loop, value) || !(operation_flags[value->operation] & IR_PURE))
-        return false;
+    if (depth == 0 || is_invariant(loop, value) || !node_is_pure(value)) return false;
     for (int i = 0; i < value->input_count; i++)
         if (depends_on(loop, value->inputs[i], phi, depth - 1)) return true;
     return false;
@@ -193,7 +190,7 @@ static bool translate_reduction(Plan *plan, Node *phi) {
 
 // The low bits of these results depend only on the low bits of their inputs.
 static bool keeps_low_bits_apart(const Node *node, int size) {
-    if (is_access(node)) return size_of(node) == size;
+    if (node_loads_or_stores(node)) return size_of(node) == size;
     if (node->operation == IR_NARROW) return kind_info[node->access].bytes >= size;
     return node->kind == KIND_INT &&
            (node->operation <= IR_SUB || (node->operation >= IR_AND && node->operation <= IR_XOR) ||
@@ -209,8 +206,7 @@ static bool choose_lanes(Plan *plan, bool may_be_narrow) {
     for (uint32_t i = 0; i < loop->body.count; i++) {
         for (const Node *node = loop->body.blocks[i]->first; node; node = node->next) {
             if (is_idle(node)) continue;
-            if (count == NODE_LIMIT ||
-                !(is_access(node) ? i > 0 : operation_flags[node->operation] & IR_PURE))
+            if (count == NODE_LIMIT || !(node_loads_or_stores(node) ? i > 0 : node_is_pure(node)))
                 return false;
             nodes[count++] = node;
         }
@@ -224,9 +220,9 @@ static bool choose_lanes(Plan *plan, bool may_be_narrow) {
     bool is_narrow[] = {[1] = may_be_narrow, [2] = may_be_narrow};
     while (count-- > 0) {
         const Node *node = nodes[count];
-        if (!is_access(node) && !bit_test(is_needed, node->id)) continue;
+        if (!node_loads_or_stores(node) && !bit_test(is_needed, node->id)) continue;
         if (kind_is_wide(node->kind)) widest = 8;
-        for (int i = is_access(node) ? 2 : 0; i < node->input_count; i++) {
+        for (int i = node_loads_or_stores(node) ? 2 : 0; i < node->input_count; i++) {
             bit_set(is_needed, node->inputs[i]->id);
             if (kind_is_wide(node->inputs[i]->kind)) widest = 8;
         }
@@ -261,7 +257,7 @@ static bool translate_loop(Plan *plan, bool may_be_narrow) {
     if (!choose_lanes(plan, may_be_narrow)) return false;
     for (uint32_t i = 1; i < loop->body.count; i++)
         for (Node *node = loop->body.blocks[i]->first; node; node = node->next)
-            if (is_access(node) && !translate_access(plan, node)) return false;
+            if (node_loads_or_stores(node) && !translate_access(plan, node)) return false;
     for (Node *phi = loop->header->phis; phi; phi = phi->next)
         if (!stride_of(loop, phi) && !translate_reduction(plan, phi)) return false;
     return plan->access_count + plan->reduction_count > 0 && advance_counters(vectorizer) &&

@@ -80,7 +80,7 @@ static void emit_node(Emitter *emitter, Node *node) {
     if (node->state) compilation_poll(emitter->compilation);
     if (node->origin) begin_span(emitter, node->origin - 1);
     emitter->position += 2;
-    if (operation_flags[node->operation] & IR_PURE)
+    if (node_is_pure(node))
         emit_computation(emitter, node);
     else if (node->operation >= IR_LOAD && node->operation <= IR_KEEP_REFERENT)
         emit_access(emitter, node);

@@ -8,10 +8,8 @@
 #define TRAP_OFFSET_LIMIT 4096
 #define INDEX_OFFSET_LIMIT 4096
 
-static bool is_access(const Node *node) { return node->operation == IR_LOAD || node->operation == IR_STORE; }
-
 static bool can_trap_for(const Node *access, const Node *object) {
-    return access && is_access(access) && access->inputs[0] == object &&
+    return access && node_loads_or_stores(access) && access->inputs[0] == object &&
            node_is_number(access->inputs[1], 0) && (uint64_t)access->number < TRAP_OFFSET_LIMIT;
 }
 
@@ -57,7 +55,8 @@ static void fold_null_checks(Graph *graph, Block *block) {
 // negative. That is so of whatever has been an index before.
 static void fold_index_constants(const Block *block) {
     for (Node *node = block->first; node; node = node->next) {
-        if (!is_access(node) || node->alias >= ALIAS_FIRST_FIELD || node_floats(node->inputs[1])) continue;
+        if (!node_loads_or_stores(node) || node->alias >= ALIAS_FIRST_FIELD || node_floats(node->inputs[1]))
+            continue;
         Node *index = node->inputs[1];
         index->scratch = (void *)block;
         if (index->operation != IR_ADD || !node_is_constant(index->inputs[1])) continue;
@@ -104,7 +103,8 @@ static bool is_used_once(const Node *load, const uint8_t *counts) {
 // Native memory has no base, so the sum that is its address can give the address mode one, and a scale.
 static void fold_native_addresses(const Block *block, const uint8_t *counts) {
     for (Node *node = block->first; node; node = node->next) {
-        if (!is_access(node) || !node_is_number(node->inputs[0], 0) || node->access == KIND_REFERENCE)
+        if (!node_loads_or_stores(node) || !node_is_number(node->inputs[0], 0) ||
+            node->access == KIND_REFERENCE)
             continue;
         const Node *sum = node->inputs[1];
         if (sum->operation != IR_ADD || sum->kind != KIND_LONG || node->shift || counts[sum->id] > 1 ||

@@ -258,7 +258,7 @@ static void build_chars_to_bytes(Builder *builder, Call *call, UNUSED int parame
 
 static void build_string_char(Builder *builder, Call *call, int writes) {
     Address address = element_address(call->arguments[0], call->arguments[1], KIND_CHAR);
-    address.alias = KIND_BYTE - KIND_BOOLEAN;
+    address.alias = element_alias(KIND_BYTE);
     if (!check_not_null(builder, address.base)) return;
     if (writes) store(builder, address, call->arguments[2]);
     finish(builder, call, writes ? NULL : load(builder, address));
@@ -274,8 +274,8 @@ const Intrinsic array_intrinsics[] = {
     {LANG("Object"), "clone", "", build_clone, 0},
     {"java/util/Arrays", "fill", "([Ljava/lang/Object;L", build_fill, 0},
     {"java/util/Arrays", "fill", "([Ljava/lang/Object;II", build_declining_leaf, LEAF_fill_references},
-    {UNSAFE, "copyMemory0", "", build_static_leaf, LEAF_copy_memory},
-    {UNSAFE, "setMemory0", "", build_static_leaf, LEAF_set_memory},
+    {UNSAFE, "copyMemory0", "", build_leaf_without_receiver, LEAF_copy_memory},
+    {UNSAFE, "setMemory0", "", build_leaf_without_receiver, LEAF_set_memory},
 
     SORT("(Ljava/lang/Class;", build_short_sort),
     SORT(SORTER "[I", build_inner_sort),
@@ -306,8 +306,8 @@ const Intrinsic array_intrinsics[] = {
     {LANG("StringCoding"), "implEncodeAsciiArray", "", build_declining_leaf, LEAF_encode_ascii},
     {LANG("StringCoding"), "implEncodeISOArray", "", build_declining_leaf, LEAF_compress},
     {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "", build_declining_leaf, LEAF_compress},
-    {"java/util/Base64$Encoder", "encodeBlock", "", build_static_leaf, LEAF_base64_encode},
-    {"java/util/Base64$Decoder", "decodeBlock", "", build_static_leaf, LEAF_base64_decode},
+    {"java/util/Base64$Encoder", "encodeBlock", "", build_leaf_without_receiver, LEAF_base64_encode},
+    {"java/util/Base64$Decoder", "decodeBlock", "", build_leaf_without_receiver, LEAF_base64_decode},
 
     {"java/util/Arrays", "equals", "([B[B)", build_leaf, LEAF_bytes_equal},
     {"jdk/internal/util/ArraysSupport", "mismatch", "([BI[BII)", build_mismatch, 0},

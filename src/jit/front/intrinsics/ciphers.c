@@ -42,7 +42,7 @@ const Intrinsic cipher_intrinsics[] = {
     {CIPHER("CipherBlockChaining"), "implDecrypt", "", build_declining_leaf, LEAF_aes_chain_decrypt},
     {CIPHER("GHASH"), "processBlocks", "", build_declining_leaf, LEAF_ghash},
     {CIPHER("ChaCha20Cipher"), "implChaCha20Block", "", build_declining_leaf, LEAF_chacha20},
-    {CIPHER("Poly1305"), "processMultipleBlocks", "([BII[J[J)", build_static_leaf, LEAF_poly1305},
+    {CIPHER("Poly1305"), "processMultipleBlocks", "([BII[J[J)", build_leaf_without_receiver, LEAF_poly1305},
 
     {DIGEST("DigestBase"), "implCompressMultiBlock0", "", build_declining_leaf, LEAF_digest_blocks},
     {DIGEST("MD5"), "implCompress0", "", build_declining_leaf, LEAF_md5},

@@ -56,7 +56,7 @@ void build_declining_leaf(Builder *builder, Call *call, int leaf) {
     finish_with_leaf(builder, call, leaf, call->arguments);
 }
 
-void build_static_leaf(Builder *builder, Call *call, int leaf) {
+void build_leaf_without_receiver(Builder *builder, Call *call, int leaf) {
     finish_with_leaf(builder, call, leaf, call->arguments + 1);
 }
 

@@ -41,7 +41,6 @@ Node *try_leaf(Builder *builder, Leaf leaf, Node *const *arguments, Edge **unusu
 // These pass a leaf the method's first arguments. It returns just what the method does, or it may decline.
 void build_leaf(Builder *builder, Call *call, int leaf);
 void build_declining_leaf(Builder *builder, Call *call, int leaf);
-// The same without the receiver.
-void build_static_leaf(Builder *builder, Call *call, int leaf);
+void build_leaf_without_receiver(Builder *builder, Call *call, int leaf);
 // The same with other arguments.
 void finish_with_leaf(Builder *builder, Call *call, Leaf leaf, Node *const *arguments);

@@ -169,9 +169,9 @@ static void build_is_caller_sensitive(Builder *builder, Call *call, UNUSED int p
 // --- Threads and hints
 
 static Address thread_field(Builder *builder, int offset, Kind kind) {
-    Node *thread = number_value(builder, &(Node){.operation = IR_THREAD, .kind = KIND_LONG});
     // They change only in calls and in build_set_thread_field, as a field would.
-    return (Address){.base = thread, .offset = offset, .alias = ALIAS_FIRST_FIELD, .kind = kind};
+    return (Address){
+        .base = thread_address(builder), .offset = offset, .alias = ALIAS_FIRST_FIELD, .kind = kind};
 }
 
 static void build_thread_field(Builder *builder, Call *call, int offset) {
