@@ -120,11 +120,14 @@ static ALWAYS_INLINE Vector repeated(int element, int size) {
     return size == 1 ? INSTRUCTION(set1_epi8)((char)element) : INSTRUCTION(set1_epi16)((short)element);
 }
 
-// Those elements of the array, if it has them and one vector can be loaded that holds them all; else NULL.
-static ALWAYS_INLINE const uint8_t *short_text(Ref array, int32_t from, int32_t to, int size) {
-    uint64_t length = (uint64_t)((int64_t)to - from) * size;
-    const uint8_t *text = length <= VECTOR_SIZE ? bytes(array, (int64_t)from * size, (int64_t)length) : NULL;
-    return text && may_read(text, VECTOR_SIZE) ? text : NULL;
+// Whether the array has those elements, and a vector is enough for them.
+static ALWAYS_INLINE bool has_few(Ref array, uint32_t from, uint32_t to, int size) {
+    return LIKELY(array.bits && from <= to && to - from <= VECTOR_SIZE / (uint32_t)size &&
+                  to <= (uint32_t)array_length(ref_decode(array)) / size);
+}
+
+static ALWAYS_INLINE const uint8_t *text_from(Ref array, uint32_t index, int size) {
+    return ARRAY_ELEMENTS(uint8_t, ref_decode(array)) + (size_t)index * size;
 }
 
 // The index of the lowest hit within that many places from `from` on, or -1. Whether there is one cannot be
@@ -154,8 +157,10 @@ static ALWAYS_INLINE int64_t find_element(Ref array, int32_t wanted, int32_t fro
         return find_element(array, wanted, from, to, size);                                            \
     }                                                                                                  \
     static int64_t leaf_##name(Ref array, int32_t wanted, int32_t from, int32_t to) {                  \
-        const uint8_t *text = short_text(array, from, to, size);                                       \
-        if (!text || wanted >> 8 * (size) != 0) return name(array, wanted, from, to);                  \
+        const uint8_t *text = text_from(array, from, size);                                            \
+        if (UNLIKELY(!has_few(array, from, to, size) || !may_read(text, VECTOR_SIZE) ||                \
+                     wanted >> 8 * (size)))                                                            \
+            return name(array, wanted, from, to);                                                      \
         return first_hit(equal_bits(load(text), repeated(wanted, size), size), from, to - from, size); \
     }
 ELEMENT_SEARCH_LEAF(find_byte, 1)
@@ -210,17 +215,18 @@ static ALWAYS_INLINE uint32_t matching_bits(Vector text, int size, const uint8_t
 #undef PLACES_OF
 }
 
-#define STRING_SEARCH_LEAF(name, size, pattern_size)                                                  \
-    GENERAL_WAY name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {                \
-        return find(array, from, to, size, wanted, count, pattern_size);                              \
-    }                                                                                                 \
-    static int64_t leaf_##name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {      \
-        const uint8_t *text = short_text(array, from, to, size),                                      \
-                      *pattern = bytes(wanted, 0, (int64_t)count * (pattern_size));                   \
-        if (!text || !pattern || count < 1 || count > VECTOR_SIZE / (size))                           \
-            return name(array, to, wanted, count, from);                                              \
-        return first_hit(matching_bits(load(text), size, pattern, (size_t)count, pattern_size), from, \
-                         to - from - count + 1, size);                                                \
+#define STRING_SEARCH_LEAF(name, size, pattern_size)                                                       \
+    GENERAL_WAY name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {                     \
+        return find(array, from, to, size, wanted, count, pattern_size);                                   \
+    }                                                                                                      \
+    static int64_t leaf_##name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {           \
+        const uint8_t *text = text_from(array, from, size), *pattern = text_from(wanted, 0, pattern_size); \
+        if (UNLIKELY((uint32_t)count - 1 >= VECTOR_SIZE / (size) ||                                        \
+                     !has_few(wanted, 0, count, pattern_size) || !has_few(array, from, to, size) ||        \
+                     !may_read(text, VECTOR_SIZE)))                                                        \
+            return name(array, to, wanted, count, from);                                                   \
+        return first_hit(matching_bits(load(text), size, pattern, (uint32_t)count, pattern_size), from,    \
+                         to - from - count + 1, size);                                                     \
     }
 STRING_SEARCH_LEAF(find_bytes, 1, 1)
 STRING_SEARCH_LEAF(find_chars, 2, 2)
