@@ -445,7 +445,11 @@ void asm_binary(Assembler *code, BinaryOperation operation, Width width, Registe
         [BINARY_LZCNT] = PREFIX_F3 | MAP_0F | 0xBD,
         [BINARY_TZCNT] = PREFIX_F3 | MAP_0F | 0xBC,
     };
-    emit(code, encodings[operation] | size_of(width), to, from);
+    Encoding encoding = encodings[operation];
+    // Without BMI1 the processor ignores this prefix. Leaving it out lets one whose BMI1 is masked do the
+    // same.
+    if (operation == BINARY_TZCNT && !cpu_features.bmi1) encoding &= ~PREFIX_MASK;
+    emit(code, encoding | size_of(width), to, from);
 }
 
 void asm_shift_immediate(Assembler *code, ShiftOperation operation, Width width, Operand to, int count) {
