@@ -146,7 +146,10 @@ static void the_remaining_instructions(UNUSED void **state) {
     static const char *const unary[] = {"inc", "dec", "not", "neg", "mul", "imul", "div", "idiv"};
     for (size_t i = 0; i < COUNT_OF(unary); i++)
         asm_unary(&code, i, BITS_64, place), expect(0, "%s qword ptr [r8]", unary[i]);
-    static const char *const binary[] = {"imul", "popcnt", "lzcnt", "tzcnt", "bsf", "bsr"};
+    cpu_features.bmi1 = false;
+    asm_binary(&code, BINARY_TZCNT, BITS_64, R9, place), expect(0, "bsf r9, qword ptr [r8]");
+    cpu_features.bmi1 = true;
+    static const char *const binary[] = {"imul", "popcnt", "lzcnt", "tzcnt"};
     for (size_t i = 0; i < COUNT_OF(binary); i++)
         asm_binary(&code, i, BITS_64, R9, place), expect(0, "%s r9, qword ptr [r8]", binary[i]);
     static const char *const atomic[] = {"xchg", "lock xadd", "lock cmpxchg"};
