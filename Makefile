@@ -272,13 +272,14 @@ docs: all
 
 # Benchmarks: see docs/benchmarks.md. They run one at a time, whatever -j says.
 
-BENCHMARKS = programs start other-programs edits kernels unseen quick-gear interpreter compiler pauses modern corners scaling dumps inspector
+BENCHMARKS = programs start other-programs edits kernels warm-kernels unseen quick-gear interpreter compiler pauses modern corners scaling dumps inspector
 BENCH_programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --json $(BUILD)/programs.json && \
 	harness/chart.py $(BUILD)/programs.json >docs/programs.svg
 BENCH_other-programs = harness/programs.py $(BUILD)/jdk --runs 3 --trained --cases tests/programs
 BENCH_edits = harness/edits.py $(BUILD)/jdk
 BENCH_start = harness/start_up.py $(BUILD)/jdk
 BENCH_kernels = harness/kernels.py $(BUILD)/jdk
+BENCH_warm-kernels = harness/warm_kernels.py $(BUILD)/jdk
 BENCH_unseen = $(BENCH_kernels) --cases bench/kernels/unseen
 BENCH_quick-gear = $(BENCH_kernels) --vm-options=-XX:TieredStopAtLevel=3 \
 	--reference-options=-XX:TieredStopAtLevel=3 --seconds 1
