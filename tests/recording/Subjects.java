@@ -227,7 +227,8 @@ public class Subjects {
         Link moved = start.next.next;
         start.next.next = null;
         start.other = moved;
-        while (collector.isAlive()) collectYoung();
+        // Not collectYoung: a pause of the cycle could promote its referent, which no young pause would then free.
+        while (collector.isAlive()) " ".repeat(100_000);
     }
 
     static class Base {
