@@ -49,6 +49,7 @@ class Framework(programs.Case):
     def __init__(self, folder: Path, room: Path, arguments: argparse.Namespace) -> None:
         super().__init__(folder, room, arguments.timeout)
         self.load_seconds: int = 1 if arguments.check else arguments.load_seconds
+        self.is_timed = not (arguments.check or arguments.soak)
         self.soak_minutes = 0
 
     def maven(self, folder: Path, *arguments: str) -> None:
@@ -94,7 +95,7 @@ class Framework(programs.Case):
         with jdk.no_leftovers(patience=70):
             try:
                 start = time.perf_counter()
-                output = self.play(run, arguments)
+                output = self.play(run, arguments, home)
                 wall = time.perf_counter() - start
             except BaseException:
                 jdk.kill_children()
@@ -108,13 +109,14 @@ class Framework(programs.Case):
             raise CaseError(f"{home}: the output lacks `{self.spec['expect']}`\n{output[-1500:]}")
         return Result(0, output.encode(), b"", cost, figures=run.figures)
 
-    def play(self, run: services.Run, arguments: list[str]) -> str:
+    def play(self, run: services.Run, arguments: list[str], home: Path) -> str:
         match self.spec.get("kind"):
             case "web":
                 service = services.WebService(run, self.spec, arguments)
-                return (
-                    service.soak(self.soak_minutes) if self.soak_minutes else service.serve(self.load_seconds)
-                )
+                if self.soak_minutes:
+                    return service.soak(self.soak_minutes)
+                more = self.spec.get("hotspot_warm_up", 0) if home == self.reference and self.is_timed else 0
+                return service.serve(self.load_seconds + more, self.load_seconds)
             case "kafka":
                 return services.kafka(run)
             case "spark":

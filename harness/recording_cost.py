@@ -11,7 +11,7 @@ import programs
 import jdk
 
 PROGRAM = "javac-module"
-RUNS = 9
+RUNS = 21
 STEPS = 1_000_000
 
 

@@ -184,10 +184,9 @@ class WebService:
             raise self.server.failure(f"failed {errors} requests")
         self.run.figures |= figures
 
-    def serve(self, seconds: int) -> str:
-        """The load runs twice, and the second time counts."""
+    def serve(self, warm_up_seconds: int, seconds: int) -> str:
         self.ask_all()
-        self.load(seconds)
+        self.load(warm_up_seconds)
         self.load(seconds)
         return self.end()
 

@@ -37,7 +37,8 @@ static void write_line(const DisassembledLine *line, void *context) {
 }
 
 static void end_part(void) {
-    if (compiler.part.length) parts_add(phrase("code/%d", compiler.part_count++), &compiler.part);
+    if (compiler.part.length)
+        parts_add(phrase("code/%d", compiler.part_count++), &compiler.part, PACK_QUICKLY);
 }
 
 // What is routine in the JDK gets more room as time goes on, so that it costs a short run no more than a long

@@ -4,10 +4,6 @@
 
 #include <libdeflate.h>
 
-// Lists compete with the program, while steps are slow anyway and their size is what limits them.
-#define LISTS_LEVEL 1
-#define STEPS_LEVEL 5
-
 typedef struct {
     struct libdeflate_compressor *compressor;
     Text text;
@@ -23,8 +19,8 @@ static struct {
     int count;
 } batches;
 
-static void prepare(Packing *packing, Text text, int level) {
-    if (!packing->compressor && !(packing->compressor = libdeflate_alloc_compressor(level)))
+static void prepare(Packing *packing, Text text, Effort effort) {
+    if (!packing->compressor && !(packing->compressor = libdeflate_alloc_compressor((int)effort)))
         fatal("no memory for compressing the recording");
     packing->text = text;
     packing->packed.length = 0;
@@ -54,12 +50,12 @@ static void write_enclosed(Json *json, const char *key, const char brackets[2], 
     json_close(json, brackets[1]);
 }
 
-size_t parts_add(const char *name, Json *elements) {
+size_t parts_add(const char *name, Json *elements, Effort effort) {
     Json json = json_with_room(&recording.scratch, elements->length + strlen("[]"));
     write_enclosed(&json, NULL, "[]", buffer_text(elements));
     elements->length = 0;
     Packing packing = {.packed.arena = &recording.scratch};
-    prepare(&packing, buffer_text(&json), STEPS_LEVEL);
+    prepare(&packing, buffer_text(&json), effort);
     pack(&packing);
     libdeflate_free_compressor(packing.compressor);
     return keep_part(name, &packing);
@@ -89,7 +85,7 @@ static Json *open_batch(void) {
 
 static void close_batch(Json *json) {
     json_close(json, '}');
-    prepare(&batches.packing, buffer_text(json), LISTS_LEVEL);
+    prepare(&batches.packing, buffer_text(json), PACK_QUICKLY);
 }
 
 void parts_add_batch(void) {

@@ -14,6 +14,8 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#define SCRATCH_SIZE (32 * KIB)
+
 static Mutex lock;
 static bool is_on;
 static _Atomic bool is_taken; // also while the page is being written
@@ -27,7 +29,8 @@ bool recording_enter(void) {
 
 void recording_leave(void) {
     if (recording.has_batch && is_on) parts_add_batch();
-    arena_release(&recording.scratch);
+    // Most events need a few bytes, for which a chunk is not worth fetching anew.
+    if (recording.scratch.reserved > SCRATCH_SIZE) arena_release(&recording.scratch);
     mutex_unlock(&lock);
 }
 

@@ -246,9 +246,10 @@ void steps_end_thread(int recorded_id);
 void sites_sweep(bool (*update)(Ref *slot));
 void sites_note_pause(bool has_evacuated);
 
-// parts.c. The first compresses an array, given without its brackets; empties it, and returns the part's
-// size.
-size_t parts_add(const char *name, Json *elements);
+// parts.c. Steps are slow anyway, and their size is what limits them; the rest competes with the program.
+typedef enum { PACK_QUICKLY = 1, PACK_TIGHTLY = 5 } Effort; // libdeflate's levels
+// Compresses an array, given without its brackets; empties it, and returns the part's size.
+size_t parts_add(const char *name, Json *elements, Effort effort);
 void parts_add_batch(void);    // while no record is open
 void parts_add_main(Text run); // the members of that object
 void parts_release(void);

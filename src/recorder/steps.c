@@ -42,7 +42,7 @@ static struct {
 
 static void end_part(void) {
     if (recording.totals.steps == steps.first || !recording.settings.path) return;
-    steps.compressed_size += parts_add(phrase("steps/%d", steps.finished_parts++), &steps.part);
+    steps.compressed_size += parts_add(phrase("steps/%d", steps.finished_parts++), &steps.part, PACK_TIGHTLY);
     Json *json = record_open(LIST_STEP_PARTS);
     json_number(json, "first", steps.first);
     json_number(json, "count", recording.totals.steps - steps.first);
