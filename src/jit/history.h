@@ -62,6 +62,7 @@ typedef struct MethodHistory {
     bool is_refused[2][GEAR_COUNT];
     uint8_t hot_loop_count;
     bool was_recalled;            // it has had code from the warm cache
+    uint8_t recalled_stages;      // that it has run that code for: see jit/policy.c
     bool was_brief;               // which was made for a method that runs little
     bool has_outgrown_it;         // and has run long enough to deserve code that is made for this run
     uint8_t postponements;        // of its full code, until its callees have profiles

@@ -29,6 +29,8 @@
 // A method that did less than this is saved with little inlined, and that code gives way sooner.
 #define BRIEF_WORK (1000 * CALL_WEIGHT)
 #define RECALLED_BRIEF_WORK (50000 * CALL_WEIGHT)
+// Both shrink with the square of the run's age in seconds, down to one stage: what has lasted will last.
+#define RECALLED_STAGE (10000 * CALL_WEIGHT)
 #define POSTPONEMENT_LIMIT 6
 
 // The calls before each question to the warm cache. Methods that run less often do not repay installing code.
@@ -65,8 +67,14 @@ bool policy_was_brief(const MethodHistory *history) {
     return !was_hot_before && history->countdown > scaled(PROFILED_WORK - BRIEF_WORK);
 }
 
-void policy_note_recall(MethodHistory *history) {
-    history->countdown = scaled(history->was_brief ? RECALLED_BRIEF_WORK : RECALLED_WORK);
+void policy_note_recall(MethodHistory *history) { history->countdown = scaled(RECALLED_STAGE); }
+
+static bool begins_another_stage(MethodHistory *history) {
+    int64_t seconds = MAXIMUM(os_uptime_nanos() / 1000000000, 1);
+    int64_t work = (history->was_brief ? RECALLED_BRIEF_WORK : RECALLED_WORK) / (seconds * seconds);
+    if (history->has_outgrown_it || ++history->recalled_stages >= work / RECALLED_STAGE) return false;
+    policy_note_recall(history);
+    return true;
 }
 
 // False once the method is hot, and has to be compiled.
@@ -193,7 +201,7 @@ static Value on_hot_code(Thread *thread, Value can_enter_here, UNUSED Value seco
     CompiledMethod *compiled = (CompiledMethod *)walk.code;
     MethodHistory *history = compiled->body->history;
     if (compiled->is_recalled) {
-        leave_recalled_code(&walk);
+        if (compiled->is_retired || !begins_another_stage(history)) leave_recalled_code(&walk);
         return NO_VALUE;
     }
     history->countdown =

@@ -10,7 +10,7 @@
 
 // An arena's chunks grow with it, so that a loader of one small class wastes little and a busy one seldom
 // comes back for more.
-#define SMALLEST_ROOM 240
+#define SMALLEST_ROOM 112
 #define LARGEST_ROOM (64 * KIB)
 
 // Kept back from class definition for method bodies, profiles and the like.
