@@ -31,7 +31,8 @@ bool reclaim_is_resting(void) {
 }
 
 static bool wants_sweep(void) {
-    return is_full || code_compiled_bytes() > MAXIMUM(2 * surviving_bytes, FIRST_SWEEP_BYTES);
+    return is_full ||
+           code_compiled_bytes() > MAXIMUM(surviving_bytes + surviving_bytes / 4, FIRST_SWEEP_BYTES);
 }
 
 static void empty_code_space(void) {
