@@ -3,6 +3,7 @@
 
 #include "api/jvmti/agents.h"
 #include "base/buffer.h"
+#include "base/events.h"
 #include "loader/invoke.h"
 #include "objects/strings.h"
 
@@ -17,6 +18,8 @@ void command_load_agent(Request *request) {
     load_agent(request, "instrument", false,
                *option ? arena_format(request->arena, "%s=%s", path, option) : path);
 }
+
+void command_ask_agents_to_dump(Request *request) { EVENT(DumpRequested, request->thread); }
 
 // The agent's module is missing from the boot layer of a modular program.
 static bool load_jmx_module(Thread *thread) {

@@ -38,6 +38,7 @@
     X("JVMTI.agent_load",      load_agent,        LOW,    JAVA | LOCAL, "Loads a Java agent or a JVMTI library.", \
       {"library path", TAKES_STRING, REQUIRED, "The absolute path of the jar or the library", POSITIONAL}, \
       {"agent option", TAKES_STRING, "", "What the agent is given", POSITIONAL}) \
+    X("JVMTI.data_dump",       ask_agents_to_dump, HIGH,  JAVA, "Asks the JVMTI agents to dump their data.", NO_PARAMETERS) \
     X("ManagementAgent.start", start_remote_jmx,  LOW,    JAVA | LOCAL, "Starts the remote JMX agent.", \
       {"settings", TAKES_WORDS, "", "Its properties without com.sun.management., as in jmxremote.port=9010", POSITIONAL}) \
     X("ManagementAgent.start_local", start_local_jmx, LOW, JAVA | LOCAL, "Starts the JMX agent for JConsole and VisualVM on this machine.", NO_PARAMETERS) \

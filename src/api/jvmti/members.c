@@ -158,6 +158,18 @@ static Text variable_signature(const Shape *shape, Rows generic, const uint8_t *
     return (Text){0};
 }
 
+// A compiler leaves the table out of a method that has no variables, so only the whole class can tell.
+static bool describes_variables(const Shape *shape) {
+    for (const MemberShape *each = shape_methods(shape); each < shape_methods(shape) + shape->method_count;
+         each++) {
+        if (!each->code) continue;
+        Bytecode bytecode = bytecode_of(shape, each);
+        LocalVariables variables = bytecode_locals(shape, &bytecode);
+        if (bytecode_next_local(&variables, &(LocalVariable){0})) return true;
+    }
+    return false;
+}
+
 static jvmtiError GetLocalVariableTable(jvmtiEnv *jvmti, jmethodID id, jint *count,
                                         jvmtiLocalVariableEntry **table) {
     ENTER_CODE(id);
@@ -166,7 +178,7 @@ static jvmtiError GetLocalVariableTable(jvmtiEnv *jvmti, jmethodID id, jint *cou
     SCOPED_ARENA(arena);
     Rows rows = table_rows(&arena, shape, &bytecode, TEXT("LocalVariableTable"), 10),
          generic = table_rows(&arena, shape, &bytecode, TEXT("LocalVariableTypeTable"), 10);
-    REQUIRE(rows.count, ABSENT_INFORMATION);
+    REQUIRE(rows.count || describes_variables(shape), ABSENT_INFORMATION);
     VECTOR(jvmtiLocalVariableEntry) variables = {0};
     for (const uint8_t **row = rows.items; row < rows.items + rows.count; row++)
         VECTOR_PUSH(&arena, &variables,

@@ -10,6 +10,8 @@ public class DebuggerInterface {
 
     static native int setCallersLocal(int slot, Object value);
     static native int doubleWatchedField(DebuggerInterface object);
+    static native int countVariables(Method method);
+    static native int countDumpRequests();
     static native int stop(Thread thread, Throwable exception);
 
     int watched = 21;
@@ -19,6 +21,8 @@ public class DebuggerInterface {
         say("accepted", setCallersLocal(0, new StringBuilder("new")), setCallersLocal(1, new Long[3]), text, numbers.length);
         say("null", setCallersLocal(0, null), text);
     }
+
+    static void withoutVariables() {}
 
     static void stops() throws Exception {
         var caught = new TreeSet<String>();
@@ -39,5 +43,9 @@ public class DebuggerInterface {
         var object = new DebuggerInterface();
         say("watched", doubleWatchedField(object), object.watched);
         stops();
+        say("variables", countVariables(DebuggerInterface.class.getDeclaredMethod("withoutVariables")));
+        java.lang.management.ManagementFactory.getPlatformMBeanServer().invoke(
+            new javax.management.ObjectName("com.sun.management:type=DiagnosticCommand"), "jvmtiDataDump", null, null);
+        say("dumps", countDumpRequests());
     }
 }

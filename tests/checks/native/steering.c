@@ -6,7 +6,7 @@
     JNIEXPORT jint Java_DebuggerInterface_##name(JNIEnv *jni, jclass holder, __VA_ARGS__)
 
 static jvmtiEnv *jvmti;
-static jint reads, stored, locations;
+static jint reads, stored, locations, dump_requests;
 
 static void on_read(jvmtiEnv *_, JNIEnv *jni, jthread thread, jmethodID method, jlocation location,
                     jclass type, jobject object, jfieldID field) {
@@ -19,23 +19,36 @@ static void on_write(jvmtiEnv *_, JNIEnv *jni, jthread thread, jmethodID method,
     stored = value.i;
 }
 
+static void on_dump_request(jvmtiEnv *_) { dump_requests++; }
+
 JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_21);
     jvmtiCapabilities wanted = {.can_access_local_variables = 1,
                                 .can_generate_field_access_events = 1,
                                 .can_generate_field_modification_events = 1,
                                 .can_signal_thread = 1};
-    jvmtiEventCallbacks callbacks = {.FieldAccess = on_read, .FieldModification = on_write};
+    jvmtiEventCallbacks callbacks = {
+        .FieldAccess = on_read, .FieldModification = on_write, .DataDumpRequest = on_dump_request};
     CALL(AddCapabilities, &wanted);
     CALL(SetEventCallbacks, &callbacks, sizeof callbacks);
     CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_FIELD_ACCESS, NULL);
     CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_FIELD_MODIFICATION, NULL);
+    CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_DATA_DUMP_REQUEST, NULL);
     return JNI_OK;
 }
 
 NATIVE(setCallersLocal, jint slot, jobject value) { return CALL(SetLocalObject, NULL, 1, slot, value); }
 
 NATIVE(stop, jthread thread, jobject exception) { return CALL(StopThread, thread, exception); }
+
+NATIVE(countVariables, jobject method) {
+    jint count;
+    jvmtiError error = CALL(GetLocalVariableTable, (*jni)->FromReflectedMethod(jni, method), &count,
+                            &(jvmtiLocalVariableEntry *){0});
+    return error ? -(jint)error : count;
+}
+
+JNIEXPORT jint Java_DebuggerInterface_countDumpRequests(JNIEnv *jni, jclass holder) { return dump_requests; }
 
 // Answers with what the events said, as decimal digits.
 NATIVE(doubleWatchedField, jobject object) {
