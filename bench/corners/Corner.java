@@ -1,5 +1,7 @@
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 
 /** What the cases share. The runner gives each the sizes of its {@code // sizes:} line in turn. */
 final class Corner {
@@ -25,6 +27,14 @@ final class Corner {
         try (InputStream in = type.getResourceAsStream(type.getName() + ".class")) {
             return in.readAllBytes();
         }
+    }
+
+    /** A name for a file that does not exist yet, and goes when the program ends. */
+    static Path scratchFile(String name) throws IOException {
+        Path folder = Files.createTempDirectory("corner"), file = folder.resolve(name);
+        folder.toFile().deleteOnExit();
+        file.toFile().deleteOnExit();
+        return file;
     }
 
     /** An iteration that does a small piece of work so many times. */

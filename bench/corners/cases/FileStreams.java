@@ -6,8 +6,7 @@ import module java.base;
 public final class FileStreams {
     public static void main(String[] args) throws Exception {
         byte[] piece = Inputs.bytes(1, 256);
-        File file = Files.createTempFile(Path.of(""), "corner", null).toFile();
-        file.deleteOnExit();
+        File file = Corner.scratchFile("pieces").toFile();
         Harness.measure(() -> {
             long sum = 0;
             try (var out = new FileOutputStream(file)) {
