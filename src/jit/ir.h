@@ -74,7 +74,7 @@ enum {
     X(EXCHANGE,         IR_EFFECT | IR_CLOBBERS)     /* base, index, value: what was there */ \
     X(FETCH_ADD,        IR_EFFECT | IR_CLOBBERS)     /* likewise */ \
     X(COMPARE_EXCHANGE, IR_EFFECT | IR_CLOBBERS)     /* base, index, value, expected */ \
-    X(FENCE,            IR_EFFECT | IR_CLOBBERS)     /* 1 if it orders stores before loads too */ \
+    X(FENCE,            IR_EFFECT | IR_CLOBBERS)     /* the Fence */ \
     X(KEEP_REFERENT,    IR_EFFECT)                   /* base, index: shows a weak field's object to a marker */ \
     X(KEEP_ALIVE,       IR_EFFECT) \
     X(SPIN,             IR_EFFECT | IR_CLOBBERS) \
@@ -155,6 +155,9 @@ typedef enum {
     REASONS(AS_ENUM)
 #undef AS_ENUM
 } Reason;
+
+// Those but the first also order stores before loads.
+typedef enum { FENCE_ORDER, FENCE_FULL, FENCE_OF_STORE /* the last node is its volatile store */ } Fence;
 
 extern const uint8_t operation_flags[IR_OPERATION_COUNT];
 extern const uint8_t comparison_swapped[];

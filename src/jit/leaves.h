@@ -52,6 +52,7 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
     X(find_char,              LONG,   4, READS_ARRAYS) \
     X(find_last_byte,         LONG,   3, READS_ARRAYS) \
     X(find_bytes,             LONG,   5, READS_ARRAYS) \
+    X(find_byte_pair,         LONG,   4, READS_ARRAYS) \
     X(find_chars,             LONG,   5, READS_ARRAYS) \
     X(find_bytes_in_chars,    LONG,   5, READS_ARRAYS) \
     X(count_positives,        LONG,   3, READS_ARRAYS) \

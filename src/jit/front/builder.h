@@ -240,7 +240,7 @@ void fold_constant_index(Builder *builder, Node *access);
 Node *access_node(Builder *builder, Operation operation, Kind kind, Address address, int input_count);
 Node *load(Builder *builder, Address address);
 void store(Builder *builder, Address address, Node *value);
-void fence(Builder *builder, bool is_full);
+void fence(Builder *builder, Fence kind);
 // A member of metadata, or a field that never changes.
 Node *load_immutable(Builder *builder, Kind kind, Node *base, size_t offset);
 Node *load_class(Builder *builder, Node *object);

@@ -274,10 +274,26 @@ static void unwrap_mirrors(Builder *builder, Test *test) {
         *test = test_of(test->comparison, mirrored_class(first), load_mirrored_class(builder, second));
 }
 
+// Where only one of a select's two values passes the test, the select's own test says the same.
+static void unwrap_select(Builder *builder, Test *test) {
+    const Node *select = test->left;
+    if (select->operation != IR_SELECT || (select->kind != KIND_INT && select->kind != KIND_LONG) ||
+        !node_is_constant(test->right) || test->comparison > IS_LESS_EQUAL)
+        return;
+    Outcome outcomes[2];
+    for (int i = 0; i < 2; i++)
+        outcomes[i] =
+            decide_by_ranges(builder, test_of(test->comparison & ~1U, select->inputs[2 + i], test->right));
+    if (outcomes[0] == MAYBE || outcomes[1] == MAYBE || outcomes[0] == outcomes[1]) return;
+    *test =
+        (outcomes[0] == ALWAYS_HOLDS) != (test->comparison & 1) ? test_in(select) : negated(test_in(select));
+}
+
 Outcome simplify_test(Builder *builder, Test *test) {
     // A bounds check keeps its order, since the exception names both operands.
     if (node_is_constant(test->left) && test->comparison <= IS_LESS_EQUAL)
         *test = (Test){comparison_swapped[test->comparison], test->right, test->left, test->if_unordered};
+    unwrap_select(builder, test);
     unwrap(test);
     unwrap_mirrors(builder, test);
     if (kind_is_floating(test->left->kind)) return MAYBE;

@@ -46,7 +46,7 @@ static void access_field(Builder *builder, const Field *field, Address address, 
         store(builder, address, value);
     else
         push(builder->frame, field ? read_field(builder, field, address) : load(builder, address));
-    if (is_volatile) fence(builder, value != NULL);
+    if (is_volatile) fence(builder, value ? FENCE_OF_STORE : FENCE_ORDER);
 }
 
 void parse_field_access(Builder *builder, Instruction instruction) {

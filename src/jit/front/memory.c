@@ -64,9 +64,7 @@ void store(Builder *builder, Address address, Node *value) {
     remember_value(builder, &pattern, narrow(builder, address.kind, value));
 }
 
-void fence(Builder *builder, bool is_full) {
-    append(builder, IR_FENCE, KIND_VOID, NULL, NULL)->number = is_full;
-}
+void fence(Builder *builder, Fence kind) { append(builder, IR_FENCE, KIND_VOID, NULL, NULL)->number = kind; }
 
 Node *load_immutable(Builder *builder, Kind kind, Node *base, size_t offset) {
     return load(builder,

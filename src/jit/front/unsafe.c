@@ -105,10 +105,10 @@ void build_unsafe_access(Builder *builder, Call *call) {
         result = load(builder, address);
         if (access.kind == KIND_BOOLEAN)
             result = test_value(builder, test_of(IS_NOT_EQUAL, result, builder->zero));
-        if (access.is_ordered) fence(builder, false);
+        if (access.is_ordered) fence(builder, FENCE_ORDER);
     } else if (access.operation == IR_STORE) {
         store(builder, address, values[0]);
-        if (access.is_volatile) fence(builder, true);
+        if (access.is_volatile) fence(builder, FENCE_OF_STORE);
     } else {
         bool compares = access.operation == IR_COMPARE_EXCHANGE;
         result = access_node(builder, access.operation, access.kind, address, 3 + compares);

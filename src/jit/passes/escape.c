@@ -171,6 +171,12 @@ static Node *as_stored(Analysis *analysis, const Node *store) {
     return narrowed;
 }
 
+// No other thread can read the field yet, and whatever publishes the object is a later store.
+static void weaken_fence(const Analysis *analysis, Node *next) {
+    if (analysis->is_for_real && next && next->operation == IR_FENCE && next->number == FENCE_OF_STORE)
+        next->number = FENCE_ORDER;
+}
+
 static bool access_virtually(Analysis *analysis, const Tracked *object, Node *access) {
     if (access->flags & (NODE_CLASS | NODE_LENGTH)) {
         replace(analysis, access, object->allocation->inputs[access->flags & NODE_LENGTH ? 1 : 0]);
@@ -181,12 +187,13 @@ static bool access_virtually(Analysis *analysis, const Tracked *object, Node *ac
     if (field == object->field_count || object->fields[field].kind != access->access ||
         !node_is_number(access->inputs[1], 0))
         return false;
-    if (access->operation == IR_LOAD)
+    if (access->operation == IR_LOAD) {
         replace(analysis, access, analysis->objects->of[object->index]->values[field]);
-    else if (object->allocation->operation == IR_BOX)
-        return false;
-    else
-        change(analysis, object)->values[field] = as_stored(analysis, access);
+        return true;
+    }
+    if (object->allocation->operation == IR_BOX) return false;
+    change(analysis, object)->values[field] = as_stored(analysis, access);
+    weaken_fence(analysis, access->next);
     return true;
 }
 

@@ -81,7 +81,7 @@ void emit_access(Emitter *emitter, Node *node) {
     case IR_KEEP_REFERENT: emit_before_reference_store(emitter->code, use_address(emitter, node)); break;
     case IR_FENCE:
         // The processor keeps every other order by itself.
-        if (node->number) asm_full_fence(emitter->code);
+        if (node->number != FENCE_ORDER) asm_full_fence(emitter->code);
         break;
     default: emit_atomic(emitter, node);
     }

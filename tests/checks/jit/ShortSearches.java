@@ -16,6 +16,12 @@ public class ShortSearches {
             + 64_000L * text.indexOf(pattern, from, to) + 2_560_000L * text.indexOf(pattern, from - 1) + 7L * text.compareTo(pattern);
     }
 
+    // The compiler knows the lengths of these.
+    static long searchLiterals(String text, int from, int to) {
+        return text.indexOf("a") + 40L * text.indexOf("\u00e9", from - 1) + 1600L * text.indexOf("\0", from, to) + 64_000L * text.indexOf("ab")
+            + 2_560_000L * text.indexOf("a\0", from, to) + 7L * text.indexOf("b\u00e9", from + 1) + (text.startsWith("a\0", from) ? 3 : 0);
+    }
+
     public static void main(String[] args) {
         // Zero is what follows a string; the bytes of the wide letters are also those of their neighbours.
         String[] alphabets = {"a\0", "aaaaaaab", "ab\u00e9", "a\u6100\u6161\0", "\u0101\u0101\u0101\u0102"};
@@ -30,6 +36,7 @@ public class ShortSearches {
                 default -> text.substring(from) + '\0';
             };
             hash = hash * 31 + search(text, pattern, random(random, alphabets[random.nextInt(alphabets.length)], 1).charAt(0), from, to);
+            hash = hash * 31 + searchLiterals(text, from, to);
             if (round % 20_000 == 0) say(round, hash);
         }
     }

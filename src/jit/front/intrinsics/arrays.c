@@ -256,6 +256,21 @@ static void build_chars_to_bytes(Builder *builder, Call *call, UNUSED int parame
     join(builder, unusual, NULL);
 }
 
+// Most literals that programs look for have one or two characters.
+static void build_search(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *text = call->arguments[0], *end = call->arguments[1], *pattern = call->arguments[2],
+         *count = call->arguments[3], *start = call->arguments[4];
+    if (node_is_number(count, 2)) {
+        finish_with_leaf(builder, call, LEAF_find_byte_pair, (Node *[]){text, end, pattern, start});
+    } else if (node_is_number(count, 1) && node_object(pattern) && load_length(builder, pattern) == count) {
+        Node *only = load(builder, element_address(pattern, builder->zero, KIND_BYTE));
+        Node *wanted = binary(builder, IR_AND, only, int_constant(builder, UINT8_MAX));
+        finish_with_leaf(builder, call, LEAF_find_byte, (Node *[]){text, wanted, start, end});
+    } else {
+        build_declining_leaf(builder, call, LEAF_find_bytes);
+    }
+}
+
 static void build_string_char(Builder *builder, Call *call, int writes) {
     Address address = element_address(call->arguments[0], call->arguments[1], KIND_CHAR);
     address.alias = element_alias(KIND_BYTE);
@@ -289,7 +304,7 @@ const Intrinsic array_intrinsics[] = {
     {LANG("StringLatin1"), "compareToUTF16", "([B[B)", build_declining_leaf, LEAF_compare_bytes_to_chars},
     {LANG("StringLatin1"), "lastIndexOf", "([BII)", build_declining_leaf, LEAF_find_last_byte},
     {LANG("StringLatin1"), "indexOfChar", "", build_declining_leaf, LEAF_find_byte},
-    {LANG("StringLatin1"), "indexOf", "([BI[BII)", build_declining_leaf, LEAF_find_bytes},
+    {LANG("StringLatin1"), "indexOf", "([BI[BII)", build_search, 0},
     {LANG("StringLatin1"), "inflate", "([BI[", build_declining_leaf, LEAF_inflate},
     {LANG("StringUTF16"), "compareTo", "([B[B)", build_declining_leaf, LEAF_compare_chars},
     {LANG("StringUTF16"), "compareToLatin1", "([B[B)", build_declining_leaf, LEAF_compare_chars_to_bytes},

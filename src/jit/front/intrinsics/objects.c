@@ -212,8 +212,8 @@ static void build_notification(Builder *builder, Call *call, int parameter) {
     if (!options.is_debuggable) build_nothing(builder, call, parameter);
 }
 
-static void build_fence(Builder *builder, Call *call, int is_full) {
-    fence(builder, is_full);
+static void build_fence(Builder *builder, Call *call, int kind) {
+    fence(builder, kind);
     finish(builder, call, NULL);
 }
 
@@ -269,10 +269,10 @@ const Intrinsic object_intrinsics[] = {
     {"jdk/internal/vm/Continuation", "pin", "", build_change_pin_count, 1},
     {"jdk/internal/vm/Continuation", "unpin", "", build_change_pin_count, -1},
     {UNSAFE, "allocateInstance", "", build_allocate_instance, 0},
-    {UNSAFE, "fullFence", "", build_fence, true},
-    {UNSAFE, "loadFence", "", build_fence, false},
-    {UNSAFE, "storeFence", "", build_fence, false},
-    {UNSAFE, "storeStoreFence", "", build_fence, false},
+    {UNSAFE, "fullFence", "", build_fence, FENCE_FULL},
+    {UNSAFE, "loadFence", "", build_fence, FENCE_ORDER},
+    {UNSAFE, "storeFence", "", build_fence, FENCE_ORDER},
+    {UNSAFE, "storeStoreFence", "", build_fence, FENCE_ORDER},
     {0},
 };
 // clang-format on

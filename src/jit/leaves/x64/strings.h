@@ -215,22 +215,39 @@ static ALWAYS_INLINE uint32_t matching_bits(Vector text, int size, const uint8_t
 #undef PLACES_OF
 }
 
-#define STRING_SEARCH_LEAF(name, size, pattern_size)                                                       \
-    GENERAL_WAY name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {                     \
-        return find(array, from, to, size, wanted, count, pattern_size);                                   \
-    }                                                                                                      \
-    static int64_t leaf_##name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {           \
-        const uint8_t *text = text_from(array, from, size), *pattern = text_from(wanted, 0, pattern_size); \
-        if (UNLIKELY((uint32_t)count - 1 >= VECTOR_SIZE / (size) ||                                        \
-                     !has_few(wanted, 0, count, pattern_size) || !has_few(array, from, to, size) ||        \
-                     !may_read(text, VECTOR_SIZE)))                                                        \
-            return name(array, to, wanted, count, from);                                                   \
-        return first_hit(matching_bits(load(text), size, pattern, (uint32_t)count, pattern_size), from,    \
-                         to - from - count + 1, size);                                                     \
+// Whether a vector is enough for both the text and the pattern.
+static ALWAYS_INLINE bool is_short_search(Ref array, int32_t from, int32_t to, int size, Ref wanted,
+                                          int32_t count, int pattern_size) {
+    return LIKELY((uint32_t)count - 1 < VECTOR_SIZE / (uint32_t)size &&
+                  has_few(wanted, 0, count, pattern_size) && has_few(array, from, to, size) &&
+                  may_read(text_from(array, from, size), VECTOR_SIZE));
+}
+
+static ALWAYS_INLINE int64_t find_in_vector(Ref array, int32_t from, int32_t to, int size, Ref wanted,
+                                            int32_t count, int pattern_size) {
+    uint32_t hits = matching_bits(load(text_from(array, from, size)), size,
+                                  text_from(wanted, 0, pattern_size), (uint32_t)count, pattern_size);
+    return first_hit(hits, from, to - from - count + 1, size);
+}
+
+#define STRING_SEARCH_LEAF(name, size, pattern_size)                                             \
+    GENERAL_WAY name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) {           \
+        return find(array, from, to, size, wanted, count, pattern_size);                         \
+    }                                                                                            \
+    static int64_t leaf_##name(Ref array, int32_t to, Ref wanted, int32_t count, int32_t from) { \
+        return is_short_search(array, from, to, size, wanted, count, pattern_size)               \
+                   ? find_in_vector(array, from, to, size, wanted, count, pattern_size)          \
+                   : name(array, to, wanted, count, from);                                       \
     }
 STRING_SEARCH_LEAF(find_bytes, 1, 1)
 STRING_SEARCH_LEAF(find_chars, 2, 2)
 STRING_SEARCH_LEAF(find_bytes_in_chars, 2, 1)
+
+static int64_t leaf_find_byte_pair(Ref array, int32_t to, Ref wanted, int32_t from) {
+    return is_short_search(array, from, to, 1, wanted, 2, 1)
+               ? find_in_vector(array, from, to, 1, wanted, 2, 1)
+               : find_bytes(array, to, wanted, 2, from);
+}
 
 static int64_t leaf_count_positives(Ref array, int32_t from, int32_t count) {
     if (count <= 0) return int_result(count);
