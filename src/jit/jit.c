@@ -161,9 +161,8 @@ static void print_inlining(const void *payload) {
     if (!options.print_inlining && !command_applies(COMMAND_PRINT_INLINING, event->root)) return;
     SCOPED_ARENA(arena);
     const MethodBody *body = event->callee->body;
-    dprintf(fileno(vm_output()), "%*s@ %d   %s::%.*s (%d bytes)   %s\n", 28 + 2 * event->depth, "",
-            event->bci, class_external_name(&arena, event->callee->holder),
-            TEXT_ARGUMENTS(method_name(event->callee)), body ? body->bytecode.length : 0, event->verdict);
+    dprintf(fileno(vm_output()), "%*s@ %d   %s (%d bytes)   %s\n", 28 + 2 * event->depth, "", event->bci,
+            method_log_name(&arena, event->callee, "::"), body ? body->bytecode.length : 0, event->verdict);
 }
 
 bool jit_initialize(void) {

@@ -144,6 +144,11 @@ char *signature_external_name(Arena *arena, const Class *holder, Text name, Text
                         TEXT_ARGUMENTS(name), TEXT_ARGUMENTS(buffer_text(&parameters)));
 }
 
+char *method_log_name(Arena *arena, const Method *method, const char *separator) {
+    return arena_printable(arena, arena_format(arena, "%s%s%.*s", class_external_name(arena, method->holder),
+                                               separator, TEXT_ARGUMENTS(method_name(method))));
+}
+
 char *method_external_name(Arena *arena, const Method *method) {
     return signature_external_name(arena, method->holder, method_name(method), method_descriptor(method));
 }

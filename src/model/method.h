@@ -99,6 +99,8 @@ Method *method_linker(Method *polymorphic, Text descriptor);
 
 // As HotSpot's messages have it: "int p.A.f(long, java.lang.String[])".
 char *method_external_name(Arena *arena, const Method *method);
+// "p.A::f" with that separator, on one line whatever the names hold.
+char *method_log_name(Arena *arena, const Method *method, const char *separator);
 // The same for a method that may not exist. A NULL `holder` is left out.
 char *signature_external_name(Arena *arena, const Class *holder, Text name, Text descriptor);
 

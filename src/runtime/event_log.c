@@ -18,11 +18,6 @@ static int perf_map = -1;
 
 static int64_t uptime_millis(void) { return os_uptime_nanos() / 1000000; }
 
-static char *qualified_name(Arena *arena, const Method *method, const char *separator) {
-    return arena_format(arena, "%s%s%.*s", class_external_name(arena, method->holder), separator,
-                        TEXT_ARGUMENTS(method_name(method)));
-}
-
 static void log_loaded_class(const void *payload) {
     const ClassLoadedEvent *event = payload;
     SCOPED_ARENA(arena);
@@ -47,7 +42,7 @@ static void log_bound_native(const void *payload) {
     const NativeBoundEvent *event = payload;
     SCOPED_ARENA(arena);
     log_print(LOG_JNI_RESOLVE, LEVEL_DEBUG, "[Dynamic-linking native method %s ... %s]",
-              qualified_name(&arena, event->method, "."), event->how);
+              method_log_name(&arena, event->method, "."), event->how);
 }
 
 // HotSpot's columns: milliseconds, number, % for an entry into a loop, tier, method.
@@ -56,7 +51,7 @@ static void print_compilation(const Method *method, uint32_t id, int gear, int e
     SCOPED_ARENA(arena);
     const MethodBody *body = method->body;
     dprintf(fileno(vm_output()), "%7" PRId64 " %4u %c     %d       %s%s (%u bytes)%s%s\n", uptime_millis(),
-            id, entry_bci < 0 ? ' ' : '%', gear, qualified_name(&arena, method, "::"),
+            id, entry_bci < 0 ? ' ' : '%', gear, method_log_name(&arena, method, "::"),
             entry_bci < 0 ? "" : arena_format(&arena, " @ %d", entry_bci), body ? body->bytecode.length : 0U,
             reason ? remark : "", reason ? reason : "");
 }
@@ -87,9 +82,10 @@ static void map_compiled_method(const void *payload) {
     if (event->failure) return;
     SCOPED_ARENA(arena);
     static const char *const tiers[] = {[2] = "cached", [3] = "quick", [4] = "full"};
-    map_code(
-        event->start, event->size,
-        arena_format(&arena, "%s [%s]", method_external_name(&arena, event->method), tiers[event->gear]));
+    map_code(event->start, event->size,
+             arena_format(&arena, "%s [%s]",
+                          arena_printable(&arena, method_external_name(&arena, event->method)),
+                          tiers[event->gear]));
 }
 
 // perf looks for exactly this path. Anybody may write in its folder, so the file is made anew rather than

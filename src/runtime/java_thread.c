@@ -68,6 +68,7 @@ JavaThreadCounts java_thread_counts(void) {
     mutex_lock(&counts_lock);
     JavaThreadCounts copy = counts;
     mutex_unlock(&counts_lock);
+    copy.peak = MAXIMUM(copy.peak, copy.live);
     return copy;
 }
 
@@ -89,16 +90,21 @@ Thread *java_thread_with_id(int64_t id) {
     return found;
 }
 
-static void count_platform_thread(Thread *thread, int change) {
+// Back to STATUS_NEW means that the system refused the thread. That leaves no trace, so the peak is noted
+// only as a thread terminates.
+static void count_platform_thread(Thread *thread, ThreadStatus status) {
+    int change = status == STATUS_RUNNABLE ? 1 : -1;
     mutex_lock(&counts_lock);
     if (change > 0)
         table_insert(&threads_by_id, hash_word(id_of(thread)), thread);
     else
         table_remove(&threads_by_id, hash_word(id_of(thread)), thread);
-    counts.started += change > 0;
+    if (status == STATUS_TERMINATED)
+        counts.peak = MAXIMUM(counts.peak, counts.live);
+    else
+        counts.started += change;
     counts.live += change;
     counts.daemons += thread->is_daemon ? change : 0;
-    counts.peak = MAXIMUM(counts.peak, counts.live);
     mutex_unlock(&counts_lock);
 }
 
@@ -111,12 +117,12 @@ static void bind(Thread *thread, Object *object) {
 static void begin_life(Thread *thread) {
     thread->is_daemon = java_thread_is_daemon(java_thread_object(thread));
     if (!thread->is_daemon) non_daemons++;
-    count_platform_thread(thread, 1);
+    count_platform_thread(thread, STATUS_RUNNABLE);
     java_thread_set_status(thread, STATUS_RUNNABLE);
 }
 
 static void end_life(Thread *thread, ThreadStatus status) {
-    count_platform_thread(thread, -1);
+    count_platform_thread(thread, status);
     java_thread_set_status(thread, status);
     KNOWN_FIELD(Thread * _Atomic, java_thread_object(thread), Thread, eetop) = NULL;
 }

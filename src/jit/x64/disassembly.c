@@ -77,8 +77,8 @@ void print_assembly(const CompiledMethod *compiled) {
     SCOPED_ARENA(arena);
     flockfile(vm_output());
     fprintf(vm_output(), "%s, gear %d, %u bytes at %#lx, a frame of %u:\n",
-            method_external_name(&arena, compiled->body->method), compiled->gear + 1, code->size, code->start,
-            code->frame_size);
+            arena_printable(&arena, method_external_name(&arena, compiled->body->method)), compiled->gear + 1,
+            code->size, code->start, code->frame_size);
     disassemble_code(code, print_line, (void *)code);
     fflush(vm_output());
     funlockfile(vm_output());
