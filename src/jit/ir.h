@@ -61,6 +61,10 @@ enum {
     X(LEADING_ZEROS,    IR_PURE) \
     X(TRAILING_ZEROS,   IR_PURE) \
     X(SWAP_BYTES,       IR_PURE) \
+    X(COMPRESS_BITS,    IR_PURE) \
+    X(EXPAND_BITS,      IR_PURE) \
+    X(HALF_TO_FLOAT,    IR_PURE)                     /* the bits of a 16-bit float are a short */ \
+    X(FLOAT_TO_HALF,    IR_PURE) \
     X(CONVERT,          IR_PURE)                     /* as Java converts numbers */ \
     X(ZERO_EXTEND,      IR_PURE) \
     X(NARROW,           IR_PURE)                     /* an int to its `access` kind and back */ \

@@ -21,13 +21,11 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
     X(power,                  DOUBLE, 2, TOUCHES_NOTHING) \
     X(nano_time,              LONG,   0, READS_CLOCK) \
     X(epoch_millis,           LONG,   0, READS_CLOCK) \
+    X(decimal_size,           INT,    1, TOUCHES_NOTHING) \
     X(identity_hash,          INT,    1, READS_ARRAYS)
 #define REMAINDER_LEAVES(X) \
     X(float_remainder,        FLOAT,  2, TOUCHES_NOTHING) \
     X(double_remainder,       DOUBLE, 2, TOUCHES_NOTHING)
-#define BIT_LEAVES(X) \
-    X(compress_bits,          LONG,   2, TOUCHES_NOTHING) \
-    X(expand_bits,            LONG,   2, TOUCHES_NOTHING)
 #define COPY_LEAVES(X) \
     X(copy_array,             LONG,   5, WRITES_ARRAYS) \
     X(copy_bytes,             LONG,   5, WRITES_ARRAYS) \
@@ -106,7 +104,7 @@ typedef enum { TOUCHES_NOTHING, READS_ARRAYS, WRITES_ARRAYS, WRITES_FIELDS, READ
     X(montgomery_square,      LONG,   5, WRITES_ARRAYS)
 // leaf_is_available finds the group of a leaf by this order.
 #define LEAVES(X) \
-    SCALAR_LEAVES(X) REMAINDER_LEAVES(X) BIT_LEAVES(X) COPY_LEAVES(X) STRING_LEAVES(X) \
+    SCALAR_LEAVES(X) REMAINDER_LEAVES(X) COPY_LEAVES(X) STRING_LEAVES(X) \
     POLY1305_LEAVES(X) SORTING_LEAVES(X) BASE64_LEAVES(X) CHACHA20_LEAVES(X) AES_LEAVES(X) \
     DIGEST_LEAVES(X) CHECKSUM_LEAVES(X) PRODUCT_LEAVES(X) GMP_LEAVES(X)
 // clang-format on

@@ -19,9 +19,9 @@ typedef enum {
     LANES_LOAD,            // of `from` elements, at pointer + iteration * their size + offset
     LANES_STORE,           // likewise; the lanes fit the elements
     LANES_COMPUTE,         // `operation`, in each lane
-    LANES_CONVERT,         // from `from` lanes
+    LANES_CONVERT,         // from `from` lanes; what no int can hold becomes the smallest
     LANES_MULTIPLY_HALVES, // the low ones of longs, unsigned
-    LANES_MINIMUM,
+    LANES_MINIMUM,         // of floats: the second, unless the first is less
     LANES_MAXIMUM,
     LANES_COMPARE, // all ones where `comparison` holds; for integers that is IS_EQUAL or IS_GREATER
     LANES_BLEND,   // the second input where the third is all ones, else the first

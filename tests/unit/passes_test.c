@@ -21,7 +21,7 @@ static bool clean_up(Compilation *compilation) {
     X(split_returns) X(remove_allocations) X(convert_branches) X(nest_loops) \
     X(peel_loops) X(move_invariants) X(unswitch_loops) X(remove_bounds_checks) \
     X(skip_idle_loops) X(vectorize_loops) X(unroll_loops) X(decode_array_bases) \
-    X(remove_nested_locks)
+    X(remove_nested_locks) X(join_stores)
 // clang-format on
 
 typedef struct {

@@ -22,7 +22,7 @@ typedef enum {
 typedef enum { BITS_8 = 1, BITS_16 = 2, BITS_32 = 4, BITS_64 = 8 } Width;
 
 typedef struct {
-    bool avx2, bmi1, bmi2, lzcnt, fma, aes, pclmul;
+    bool avx2, bmi1, bmi2, lzcnt, fma, f16c, aes, pclmul;
     bool vaes; // with VPCLMULQDQ and AVX2
 } CpuFeatures;
 

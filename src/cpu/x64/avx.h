@@ -1,10 +1,10 @@
-// The AVX and AVX2 instructions that vector loops use.
+// The AVX and AVX2 instructions that vector loops use, and others of their encoding.
 #pragma once
 
 #include "cpu/x64/assembler.h"
 
 // clang-format off
-//    name, prefix (0: none, 1: 66, 2: F3), opcode map (1: 0F, 2: 0F38, 3: 0F3A), opcode, W
+//    name, prefix (0: none, 1: 66, 2: F3, 3: F2), opcode map (1: 0F, 2: 0F38, 3: 0F3A), opcode, W
 #define AVX_INSTRUCTIONS(X) \
     X(VMOVDQU_LOAD, 2, 1, 0x6F, 0) X(VMOVDQU_STORE, 2, 1, 0x7F, 0) X(VMOVD_STORE, 1, 1, 0x7E, 0) X(VMOVQ_STORE, 1, 1, 0xD6, 0) \
     X(VPBROADCASTB, 1, 2, 0x78, 0) X(VPBROADCASTW, 1, 2, 0x79, 0) X(VPBROADCASTD, 1, 2, 0x58, 0) X(VPBROADCASTQ, 1, 2, 0x59, 0) \
@@ -22,7 +22,10 @@
     X(VPMOVSXDQ, 1, 2, 0x25, 0) X(VPMOVZXDQ, 1, 2, 0x35, 0) \
     X(VCVTDQ2PS, 0, 1, 0x5B, 0) X(VCVTDQ2PD, 2, 1, 0xE6, 0) X(VCVTPS2PD, 0, 1, 0x5A, 0) X(VCVTPD2PS, 1, 1, 0x5A, 0) \
     X(VPACKUSDW, 1, 2, 0x2B, 0) X(VPACKUSWB, 1, 1, 0x67, 0) X(VPSHUFD, 1, 1, 0x70, 0) X(VPERMQ, 1, 3, 0x00, 1) \
-    X(VEXTRACTI128, 1, 3, 0x39, 0) X(VPMULUDQ, 1, 1, 0xF4, 0)
+    X(VEXTRACTI128, 1, 3, 0x39, 0) X(VPMULUDQ, 1, 1, 0xF4, 0) X(VMINPS, 0, 1, 0x5D, 0) X(VMINPD, 1, 1, 0x5D, 0) \
+    X(VCVTTPS2DQ, 2, 1, 0x5B, 0) X(VCVTTPD2DQ, 1, 1, 0xE6, 0) X(VROUNDPS, 1, 3, 0x08, 0) X(VROUNDPD, 1, 3, 0x09, 0) \
+    X(VCVTPH2PS, 1, 2, 0x13, 0) X(VCVTPS2PH, 1, 3, 0x1D, 0) \
+    X(PEXTD, 2, 2, 0xF5, 0) X(PEXTQ, 2, 2, 0xF5, 1) X(PDEPD, 3, 2, 0xF5, 0) X(PDEPQ, 3, 2, 0xF5, 1)
 // clang-format on
 
 typedef enum {

@@ -12,6 +12,7 @@ void cpu_detect_features(void) {
         .bmi2 = CPU_FEATURE_ACTIVE(BMI2),
         .lzcnt = CPU_FEATURE_ACTIVE(LZCNT),
         .fma = CPU_FEATURE_ACTIVE(FMA),
+        .f16c = CPU_FEATURE_ACTIVE(F16C),
         .aes = CPU_FEATURE_ACTIVE(AES),
         .pclmul = CPU_FEATURE_ACTIVE(PCLMULQDQ),
         .vaes = CPU_FEATURE_ACTIVE(VAES) && CPU_FEATURE_ACTIVE(VPCLMULQDQ) && CPU_FEATURE_ACTIVE(AVX2),

@@ -17,6 +17,17 @@ JAVA_MATH_FUNCTIONS(AS_LEAF)
 static int64_t leaf_epoch_millis(void) { return os_epoch_nanos() / 1000000; }
 static int32_t leaf_identity_hash(Ref object) { return object_identity_hash(ref_decode(object)); }
 
+// With the sign. The number of bits tells the number of digits to within one: 1233 / 4096 is log10(2).
+static int32_t leaf_decimal_size(int64_t number) {
+#define FOUR_POWERS(first) first, 10 * (first), 100 * (first), 1000 * (first)
+    static const uint64_t powers[] = {FOUR_POWERS(1ULL), FOUR_POWERS(10000ULL), FOUR_POWERS(100000000ULL),
+                                      FOUR_POWERS(1000000000000ULL), FOUR_POWERS(10000000000000000ULL)};
+#undef FOUR_POWERS
+    uint64_t magnitude = (number < 0 ? -(uint64_t)number : (uint64_t)number) | 1;
+    int digits = (64 - __builtin_clzll(magnitude)) * 1233 >> 12;
+    return digits + (magnitude >= powers[digits]) + (number < 0);
+}
+
 void leaves_initialize(void) {
     SCALAR_LEAVES(INSTALL_LEAF)
     install_number_leaves();

@@ -55,6 +55,23 @@ static int convert(Vectorizer *vectorizer, Operation operation, Kind to, Kind fr
                    lanes, lanes);
 }
 
+// All ones, in lanes of that kind, where the comparison of `tested` lanes holds.
+static int mask_for(Vectorizer *vectorizer, Kind kind, Comparison comparison, Kind tested, int left,
+                    int right) {
+    int mask =
+        step_on(vectorizer, (VectorStep){.what = LANES_COMPARE, .comparison = comparison, .kind = tested},
+                left, right);
+    if (kind_is_wide(tested) == kind_is_wide(kind)) return mask;
+    return convert(vectorizer, IR_CONVERT, kind_is_wide(kind) ? KIND_LONG : KIND_INT,
+                   kind_is_wide(kind) ? KIND_INT : KIND_LONG, mask);
+}
+
+static int blend(Vectorizer *vectorizer, Kind kind, int mask, int if_set, int if_clear) {
+    VectorStep step = {
+        .what = LANES_BLEND, .kind = kind, .inputs = {(int16_t)if_clear, (int16_t)if_set, (int16_t)mask}};
+    return add_step(vectorizer, &vectorizer->program->body, step, 3);
+}
+
 int select_lanes(Vectorizer *vectorizer, const Node *select, const int operands[2], int if_true,
                  int if_false) {
     Kind tested = select->inputs[0]->kind, kind = select->kind;
@@ -73,18 +90,9 @@ int select_lanes(Vectorizer *vectorizer, const Node *select, const int operands[
     bool is_negated = kind_is_floating(tested) ? select->flags & NODE_IF_UNORDERED : comparison & 1;
     comparison ^= is_negated;
     bool swaps = !kind_is_floating(tested) && comparison == IS_LESS;
-    int mask = step_on(
-        vectorizer,
-        (VectorStep){.what = LANES_COMPARE, .comparison = swaps ? IS_GREATER : comparison, .kind = tested},
-        operands[swaps], operands[!swaps]);
-    if (kind_is_wide(tested) != kind_is_wide(kind))
-        mask = convert(vectorizer, IR_CONVERT, kind_is_wide(kind) ? KIND_LONG : KIND_INT,
-                       kind_is_wide(kind) ? KIND_INT : KIND_LONG, mask);
-    VectorStep blend = {.what = LANES_BLEND,
-                        .kind = kind,
-                        .inputs = {(int16_t)(is_negated ? if_true : if_false),
-                                   (int16_t)(is_negated ? if_false : if_true), (int16_t)mask}};
-    return add_step(vectorizer, &vectorizer->program->body, blend, 3);
+    int mask = mask_for(vectorizer, kind, swaps ? IS_GREATER : comparison, tested, operands[swaps],
+                        operands[!swaps]);
+    return blend(vectorizer, kind, mask, is_negated ? if_false : if_true, is_negated ? if_true : if_false);
 }
 
 static int shift_by(Vectorizer *vectorizer, Operation operation, Kind kind, int lanes, int64_t count) {
@@ -111,18 +119,43 @@ static int translate_shift(Vectorizer *vectorizer, Node *node) {
                                            : counts);
 }
 
+static int64_t sign_bit(Kind kind) { return kind == KIND_FLOAT ? INT32_MIN : INT64_MIN; }
+
+static int flip_sign(Vectorizer *vectorizer, Kind kind, int lanes) {
+    return compute_lanes(vectorizer, IR_XOR, kind, lanes, constant_lanes(vectorizer, kind, sign_bit(kind)));
+}
+
+// As Java has it: NaN becomes zero, and what is too large the largest int.
+static int truncate_to_ints(Vectorizer *vectorizer, Kind from, int lanes) {
+    int limit = constant_lanes(vectorizer, from,
+                               (from == KIND_FLOAT ? value_float(0x1p31F) : value_double(0x1p31)).as_long);
+    int ints = convert(vectorizer, IR_CONVERT, KIND_INT, from, lanes);
+    ints = compute_lanes(vectorizer, IR_XOR, KIND_INT, ints,
+                         mask_for(vectorizer, KIND_INT, IS_GREATER_EQUAL, from, lanes, limit));
+    return compute_lanes(vectorizer, IR_AND, KIND_INT, ints,
+                         mask_for(vectorizer, KIND_INT, IS_EQUAL, from, lanes, lanes));
+}
+
+// The processor's two answers differ only for zeros, where the sign must win, and for NaN, which must.
+static int least_float(Vectorizer *vectorizer, Kind kind, int left, int right) {
+    VectorStep step = {.what = LANES_MINIMUM, .kind = kind};
+    int least = step_on(vectorizer, step, left, right);
+    least = compute_lanes(vectorizer, IR_OR, kind, least, step_on(vectorizer, step, right, left));
+    least = blend(vectorizer, kind, mask_for(vectorizer, kind, IS_EQUAL, kind, right, right), least, right);
+    return blend(vectorizer, kind, mask_for(vectorizer, kind, IS_EQUAL, kind, left, left), least, left);
+}
+
 static int translate_unary(Vectorizer *vectorizer, Node *node) {
     Kind kind = node->kind, from = node->inputs[0]->kind;
     int input = lanes_of(vectorizer, node->inputs[0]);
-    int64_t sign = kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
     switch (node->operation) {
     case IR_NEG:
-        if (kind_is_floating(kind))
-            return compute_lanes(vectorizer, IR_XOR, kind, input, constant_lanes(vectorizer, kind, sign));
+        if (kind_is_floating(kind)) return flip_sign(vectorizer, kind, input);
         return compute_lanes(vectorizer, IR_SUB, kind, constant_lanes(vectorizer, kind, 0), input);
     case IR_ABS:
-        return compute_lanes(vectorizer, IR_AND, kind, input, constant_lanes(vectorizer, kind, ~sign));
-    case IR_SQRT: return compute_lanes(vectorizer, IR_SQRT, kind, input, input);
+        return compute_lanes(vectorizer, IR_AND, kind, input,
+                             constant_lanes(vectorizer, kind, ~sign_bit(kind)));
+    case IR_SQRT ... IR_RINT: return compute_lanes(vectorizer, node->operation, kind, input, input);
     case IR_REINTERPRET: return input;
     case IR_NARROW: {
         if (vectorizer->narrow_kind) return input;
@@ -132,7 +165,8 @@ static int translate_unary(Vectorizer *vectorizer, Node *node) {
     }
     case IR_CONVERT:
     case IR_ZERO_EXTEND: {
-        // The processor has no conversion between longs and floating point, and saturates in its own way.
+        if (kind_is_floating(from) && kind == KIND_INT) return truncate_to_ints(vectorizer, from, input);
+        // The processor has no conversion between longs and floating point.
         bool exists = kind_is_floating(from) ? kind_is_floating(kind) : from == KIND_INT || kind == KIND_INT;
         return exists ? convert(vectorizer, node->operation, kind, from, input) : NO_LANES;
     }
@@ -185,6 +219,10 @@ static int translate(Vectorizer *vectorizer, Node *node) {
     case IR_ADD ... IR_SUB:
     case IR_AND ... IR_XOR:
         return compute_lanes(vectorizer, node->operation, node->kind, inputs[0], inputs[1]);
+    case IR_FLOAT_MIN: return least_float(vectorizer, node->kind, inputs[0], inputs[1]);
+    case IR_FLOAT_MAX:
+        for (int i = 0; i < 2; i++) inputs[i] = flip_sign(vectorizer, node->kind, inputs[i]);
+        return flip_sign(vectorizer, node->kind, least_float(vectorizer, node->kind, inputs[0], inputs[1]));
     case IR_SELECT: return select_lanes(vectorizer, node, inputs, inputs[2], inputs[3]);
     case IR_TEST:
         return select_lanes(vectorizer, node, inputs, constant_lanes(vectorizer, KIND_INT, 1),

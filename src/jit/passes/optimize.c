@@ -36,6 +36,11 @@ static bool has_loop(const Graph *graph) {
     return false;
 }
 
+static void shorten_blocks(Compilation *compilation) {
+    run(compilation, convert_branches, "branch conversion");
+    run(compilation, join_stores, "joining stores");
+}
+
 static void optimize_loops(Compilation *compilation) {
     run_and_simplify(compilation, nest_loops, "nesting loops");
     run(compilation, move_invariants, "moving invariants");
@@ -48,7 +53,7 @@ static void optimize_loops(Compilation *compilation) {
         run(compilation, move_invariants, "moving invariants");
         run(compilation, simplify, "simplification");
     }
-    run(compilation, convert_branches, "branch conversion");
+    shorten_blocks(compilation);
     bool needs_folding = run(compilation, skip_idle_loops, "skipping idle loops");
     needs_folding |= backend_has_vectors() && run(compilation, vectorize_loops, "vectorization");
     needs_folding |= run(compilation, unroll_loops, "unrolling");
@@ -72,6 +77,6 @@ void optimize_graph(Compilation *compilation) {
     if (has_loop(&compilation->graph))
         optimize_loops(compilation);
     else
-        run(compilation, convert_branches, "branch conversion");
+        shorten_blocks(compilation);
     run(compilation, split_returns, "splitting returns");
 }

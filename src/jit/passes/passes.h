@@ -56,6 +56,9 @@ bool vectorize_loops(Compilation *compilation);
 // Gives a small counted loop a twin that tests and polls once for several iterations.
 bool unroll_loops(Compilation *compilation);
 
+// Stores at once the bytes of a number that go into an array one by one.
+bool join_stores(Compilation *compilation);
+
 // Decodes the references to a loop's arrays before it. Only the back end knows how to keep an
 // address while the collector runs.
 bool decode_array_bases(Compilation *compilation);

@@ -1,6 +1,8 @@
 // Instructions for the nodes that only compute.
 #include "jit/x64/backend.h"
 
+#include "cpu/x64/avx.h"
+
 static const uint8_t conditions[] = {
     [IS_EQUAL] = IF_EQUAL,     [IS_NOT_EQUAL] = IF_NOT_EQUAL,
     [IS_LESS] = IF_LESS,       [IS_GREATER_EQUAL] = IF_GREATER_EQUAL,
@@ -306,6 +308,28 @@ static void emit_bit_count(Emitter *emitter, Node *node, BinaryOperation operati
     asm_binary(emitter->code, operation, width_of(node->inputs[0]->kind), result_last(emitter, node), source);
 }
 
+static void emit_masked_move(Emitter *emitter, Node *node, AvxInstruction of_ints, AvxInstruction of_longs) {
+    Register bits = use_register(emitter, node->inputs[0]);
+    Operand mask = use_operand(emitter, node->inputs[1]);
+    asm_avx(emitter->code, node->kind == KIND_INT ? of_ints : of_longs, width_of(node->kind),
+            result_last(emitter, node), bits, mask);
+}
+
+static void emit_half_conversion(Emitter *emitter, Node *node) {
+    Assembler *code = emitter->code;
+    Register source = use_register(emitter, node->inputs[0]), result = result_last(emitter, node);
+    if (node->operation == IR_HALF_TO_FLOAT) {
+        asm_load(code, BITS_16, SCRATCH, in_register(source));
+        asm_move(code, BITS_32, result, SCRATCH);
+        asm_avx(code, VCVTPH2PS, BITS_32, result, NO_REGISTER, in_register(result));
+    } else {
+        asm_avx_immediate(code, VCVTPS2PH, BITS_32, source, NO_REGISTER, in_register(FLOAT_SCRATCH),
+                          ROUND_NEAREST_EVEN);
+        asm_move(code, BITS_32, result, FLOAT_SCRATCH);
+        asm_load_signed(code, BITS_32, BITS_16, result, in_register(result));
+    }
+}
+
 void emit_computation(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     Width width = width_of(node->kind);
@@ -332,6 +356,9 @@ void emit_computation(Emitter *emitter, Node *node) {
     case IR_BIT_COUNT: emit_bit_count(emitter, node, BINARY_POPCNT); break;
     case IR_LEADING_ZEROS: emit_bit_count(emitter, node, BINARY_LZCNT); break;
     case IR_TRAILING_ZEROS: emit_bit_count(emitter, node, BINARY_TZCNT); break;
+    case IR_COMPRESS_BITS: emit_masked_move(emitter, node, PEXTD, PEXTQ); break;
+    case IR_EXPAND_BITS: emit_masked_move(emitter, node, PDEPD, PDEPQ); break;
+    case IR_HALF_TO_FLOAT ... IR_FLOAT_TO_HALF: emit_half_conversion(emitter, node); break;
     case IR_CONVERT ... IR_NARROW: emit_conversion(emitter, node); break;
     case IR_REINTERPRET: load_value(emitter, result_last(emitter, node), inputs[0]); break;
     case IR_COMPARE: emit_compare(emitter, node); break;

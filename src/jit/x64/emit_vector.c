@@ -52,7 +52,13 @@ static void emit_compute(const VectorLoop *loop, const VectorStep *step) {
     Assembler *code = loop->emitter->code;
     int size = size_of(loop, step->kind);
     AvxInstruction instruction = instruction_for(step->operation, step->kind);
-    if (step->operation == IR_FMA) {
+    if (step->operation >= IR_FLOOR && step->operation <= IR_RINT) {
+        Rounding rounding = step->operation == IR_FLOOR  ? ROUND_DOWN
+                            : step->operation == IR_CEIL ? ROUND_UP
+                                                         : ROUND_NEAREST_EVEN;
+        asm_avx_immediate(code, step->kind == KIND_FLOAT ? VROUNDPS : VROUNDPD, size, vector(step->result),
+                          NO_REGISTER, input(step, 0), rounding);
+    } else if (step->operation == IR_FMA) {
         asm_avx(code, VMOVDQU_LOAD, size, SPARE, NO_REGISTER, input(step, 2));
         asm_avx(code, instruction, size, SPARE, vector(step->inputs[0]), input(step, 1));
         asm_avx(code, VMOVDQU_LOAD, size, vector(step->result), NO_REGISTER, in_register(SPARE));
@@ -76,10 +82,12 @@ static void emit_convert(const VectorLoop *loop, const VectorStep *step) {
                               : step->kind == KIND_DOUBLE     ? VCVTDQ2PD
                               : step->operation == IR_CONVERT ? VPMOVSXDQ
                                                               : VPMOVZXDQ;
+    AvxInstruction from_float = step->kind == KIND_INT ? VCVTTPS2DQ : VCVTPS2PD,
+                   from_double = step->kind == KIND_INT ? VCVTTPD2DQ : VCVTPD2PS;
     asm_avx(code,
             step->from == KIND_INT     ? from_int
-            : step->from == KIND_FLOAT ? VCVTPS2PD
-                                       : VCVTPD2PS,
+            : step->from == KIND_FLOAT ? from_float
+                                       : from_double,
             size, result, NO_REGISTER, input(step, 0));
 }
 
@@ -167,7 +175,13 @@ static void emit_step(const VectorLoop *loop, const VectorStep *step) {
     case LANES_COMPUTE: emit_compute(loop, step); break;
     case LANES_CONVERT: emit_convert(loop, step); break;
     case LANES_MULTIPLY_HALVES: asm_avx(code, VPMULUDQ, size, result, first, input(step, 1)); break;
-    case LANES_MINIMUM: asm_avx(code, VPMINSD, size, result, first, input(step, 1)); break;
+    case LANES_MINIMUM:
+        asm_avx(code,
+                step->kind == KIND_INT     ? VPMINSD
+                : step->kind == KIND_FLOAT ? VMINPS
+                                           : VMINPD,
+                size, result, first, input(step, 1));
+        break;
     case LANES_MAXIMUM: asm_avx(code, VPMAXSD, size, result, first, input(step, 1)); break;
     case LANES_COMPARE: emit_compare(loop, step); break;
     case LANES_BLEND:

@@ -65,13 +65,19 @@ static void build_exact_product(Builder *builder, Call *call, UNUSED int paramet
     join(builder, unusual, NULL);
 }
 
-static void build_bit_leaf(Builder *builder, Call *call, int leaf) {
-    if (!leaf_is_available(leaf)) return;
-    Node *operands[] = {call->arguments[0], second_argument(call)};
-    for (int i = 0; i < 2 && call->result == KIND_INT; i++)
-        operands[i] = unary(builder, IR_ZERO_EXTEND, KIND_LONG, operands[i]);
-    Node *result = call_leaf(builder, leaf, operands);
-    finish(builder, call, call->result == KIND_INT ? unary(builder, IR_CONVERT, KIND_INT, result) : result);
+static void build_masked_move(Builder *builder, Call *call, int operation) {
+    if (cpu_features.bmi2) build_binary(builder, call, operation);
+}
+
+static void build_half_conversion(Builder *builder, Call *call, int operation) {
+    if (cpu_features.f16c)
+        finish(builder, call, unary(builder, operation, kind_on_stack(call->result), call->arguments[0]));
+}
+
+static void build_decimal_size(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *number = call->arguments[0];
+    if (number->kind == KIND_INT) number = unary(builder, IR_CONVERT, KIND_LONG, number);
+    finish(builder, call, call_leaf(builder, LEAF_decimal_size, &number));
 }
 
 static void build_absolute(Builder *builder, Call *call, UNUSED int parameter) {
@@ -130,8 +136,8 @@ static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
         {holder, "reverseBytes", "", build_unary, IR_SWAP_BYTES},                   \
         {holder, "rotateLeft", "", build_binary, IR_ROTATE_LEFT},                   \
         {holder, "rotateRight", "", build_rotate_right, 0},                         \
-        {holder, "compress", "", build_bit_leaf, LEAF_compress_bits},               \
-        {holder, "expand", "", build_bit_leaf, LEAF_expand_bits},                   \
+        {holder, "compress", "", build_masked_move, IR_COMPRESS_BITS},              \
+        {holder, "expand", "", build_masked_move, IR_EXPAND_BITS},                  \
         {holder, "compareUnsigned", "", build_unsigned_comparison, 0},              \
         {holder, "divideUnsigned", "", build_unsigned_division, IR_UNSIGNED_DIV}, { \
         holder, "remainderUnsigned", "", build_unsigned_division, IR_UNSIGNED_REM   \
@@ -141,6 +147,8 @@ static void build_box(Builder *builder, Call *call, UNUSED int parameter) {
 const Intrinsic number_intrinsics[] = {
     {LANG("Float"), "floatToRawIntBits", "", build_unary, IR_REINTERPRET},
     {LANG("Float"), "intBitsToFloat", "", build_unary, IR_REINTERPRET},
+    {LANG("Float"), "float16ToFloat", "", build_half_conversion, IR_HALF_TO_FLOAT},
+    {LANG("Float"), "floatToFloat16", "", build_half_conversion, IR_FLOAT_TO_HALF},
     {LANG("Double"), "doubleToRawLongBits", "", build_unary, IR_REINTERPRET},
     {LANG("Double"), "longBitsToDouble", "", build_unary, IR_REINTERPRET},
     {LANG("Character"), "valueOf", "(C)", build_box, 0},
@@ -167,6 +175,7 @@ const Intrinsic number_intrinsics[] = {
     {LANG("Math"), "unsignedMultiplyHigh", "", build_binary, IR_UNSIGNED_MUL_HIGH},
     {LANG("Math"), "pow", "", build_leaf, LEAF_power},
     JAVA_MATH_FUNCTIONS(AS_MATH_ROW)
+    {"jdk/internal/util/DecimalDigits", "stringSize", "", build_decimal_size, 0},
     {"jdk/internal/util/Preconditions", "checkIndex", "", build_index_check, 0},
     {0},
 };

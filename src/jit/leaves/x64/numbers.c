@@ -1,16 +1,11 @@
-// Arithmetic that later processors do in an instruction or two.
+// Floating-point remainders, which later processors work out in a few instructions.
 #include "jit/leaves/groups.h"
 
 #include "cpu/x64/assembler.h"
 
-#include <immintrin.h>
 #include <math.h>
 
-#define WITH_BMI2 __attribute__((target("bmi2")))
 #define WITH_FMA __attribute__((target("fma")))
-
-WITH_BMI2 static uint64_t leaf_compress_bits(uint64_t bits, uint64_t mask) { return _pext_u64(bits, mask); }
-WITH_BMI2 static uint64_t leaf_expand_bits(uint64_t bits, uint64_t mask) { return _pdep_u64(bits, mask); }
 
 // While the quotient is a whole number that a double holds, rounding makes it at most one too large, and what
 // is left is exact.
@@ -26,9 +21,6 @@ WITH_FMA static float leaf_float_remainder(float dividend, float divisor) {
 }
 
 void install_number_leaves(void) {
-    if (cpu_features.bmi2) {
-        BIT_LEAVES(INSTALL_LEAF)
-    }
     *leaf_slot(LEAF_float_remainder) = (CodeAddress)(cpu_features.fma ? leaf_float_remainder : fmodf);
     *leaf_slot(LEAF_double_remainder) = (CodeAddress)(cpu_features.fma ? leaf_double_remainder : fmod);
 }
