@@ -51,10 +51,13 @@ bool constants_are_equal(const Shape *one, int one_index, const Shape *other, in
     return are_equal(&(Comparison){one, other, 0}, one_index, other_index);
 }
 
-static bool line_tables_are_equal(AttributeList one, AttributeList other) {
+bool line_tables_are_equal(const Shape *one, const Bytecode *one_code, const Shape *other,
+                           const Bytecode *other_code) {
+    AttributeList one_list = shape_attributes(one, one_code->attributes),
+                  other_list = shape_attributes(other, other_code->attributes);
     for (;;) {
-        Attribute first = attribute_list_find(&one, TEXT("LineNumberTable")),
-                  second = attribute_list_find(&other, TEXT("LineNumberTable"));
+        Attribute first = attribute_list_find(&one_list, TEXT("LineNumberTable")),
+                  second = attribute_list_find(&other_list, TEXT("LineNumberTable"));
         if (!text_equal((Text){(const char *)first.bytes, first.length},
                         (Text){(const char *)second.bytes, second.length}))
             return false;
@@ -88,6 +91,5 @@ bool bytecodes_are_equivalent(const Shape *one, const Bytecode *one_code, const 
             !constants_are_equal(one, first.catch_type, other, second.catch_type))
             return false;
     }
-    return !one_code->code || line_tables_are_equal(shape_attributes(one, one_code->attributes),
-                                                    shape_attributes(other, other_code->attributes));
+    return true;
 }

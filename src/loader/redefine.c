@@ -45,7 +45,8 @@ static MethodBody *body_for(Method *method, Pool pool) {
     if (!member->code) return present;
     Bytecode bytecode = bytecode_of(pool.shape, member);
     if (!present->bytecode.origins &&
-        bytecodes_are_equivalent(present->shape, &present->bytecode, pool.shape, &bytecode))
+        bytecodes_are_equivalent(present->shape, &present->bytecode, pool.shape, &bytecode) &&
+        line_tables_are_equal(present->shape, &present->bytecode, pool.shape, &bytecode))
         return present;
     return method_new_body(method, pool.shape, member, pool.entries);
 }
@@ -117,8 +118,8 @@ static void switch_version(const Redefinition *request, const ClassVersion *vers
     Class *type = request->type;
     class_keep_untransformed_file(type, request->file.untransformed);
     type->version = version;
-    type->rarities->failed_resolutions.slots =
-        NULL; // a pool that is used again gets another try, as a new one would
+    // A pool that is used again gets another try, as a new one would.
+    type->rarities->failed_resolutions.slots = NULL;
     for (int number = 0; number < type->method_count; number++) {
         Method *method = &type->methods[number];
         MethodBody *old = method->body;
@@ -160,32 +161,30 @@ RedefinitionFault classes_redefine(Thread *thread, const Redefinition *requests,
     return FAULT_NONE;
 }
 
-// ---- Constants for annotations: see jdk/reflection/annotations.c
+// ---- Old bodies
 
-typedef struct BorrowedConstant {
-    const Shape *shape;
-    int index, borrowed_as;
-    const struct BorrowedConstant *next;
-} BorrowedConstant;
-
-int class_borrow_constant(Class *type, const Shape *shape, int index) {
-    ClassRarities *rarities = class_rarities(type);
-    mutex_lock(&tables_lock);
-    const BorrowedConstant *last = rarities->borrowed_constants, *found = last;
-    while (found && !constants_are_equal(found->shape, found->index, shape, index)) found = found->next;
-    int next_index = last ? last->borrowed_as + 1 : type->shape->constant_count;
-    if (!found && next_index <= UINT16_MAX) {
-        BorrowedConstant *added = metaspace_allocate(&type->realm->metaspace, sizeof *added);
-        *added = (BorrowedConstant){shape, index, next_index, last};
-        found = rarities->borrowed_constants = added;
+BodyList method_all_bodies(Arena *arena, Method *method) {
+    BodyList bodies = {0};
+    VECTOR_PUSH(arena, &bodies, method_body(method));
+    const ClassRarities *rarities = method->holder->rarities;
+    for (const ClassVersion *version = rarities ? rarities->versions : NULL; version;
+         version = version->older) {
+        MethodBody *body = version->bodies[method_position(method)];
+        uint32_t i = 0;
+        while (i < bodies.count && bodies.items[i] != body) i++;
+        if (i == bodies.count) VECTOR_PUSH(arena, &bodies, body);
     }
-    mutex_unlock(&tables_lock);
-    return found ? found->borrowed_as : 0;
+    return bodies;
 }
 
-const Shape *class_borrowed_constant(const Class *type, int *index) {
-    const BorrowedConstant *found = type->rarities ? type->rarities->borrowed_constants : NULL;
-    while (found && found->borrowed_as != *index) found = found->next;
-    if (found) *index = found->index;
-    return found ? found->shape : NULL;
+// With its subroutines, if it has any.
+static Bytecode code_in_file(const MethodBody *body) {
+    return bytecode_of(body->shape, &shape_methods(body->shape)[method_position(body->method)]);
+}
+
+bool body_has_present_code(const MethodBody *body) {
+    const MethodBody *present = body->method->body;
+    if (body == present) return true;
+    Bytecode own_code = code_in_file(body), present_code = code_in_file(present);
+    return bytecodes_are_equivalent(body->shape, &own_code, present->shape, &present_code);
 }

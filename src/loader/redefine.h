@@ -50,6 +50,12 @@ typedef struct {
 // in their old code; on return, all others get the new.
 RedefinitionFault classes_redefine(Thread *thread, const Redefinition *requests, size_t count);
 
+// The bodies that a method of a linked class has had, in any of which a call may still be under way.
+typedef VECTOR(MethodBody *) BodyList;
+BodyList method_all_bodies(Arena *arena, Method *method);
+// Whether it has the instructions that calls of its method now get. Its line numbers may differ.
+bool body_has_present_code(const MethodBody *body);
+
 // Gives a number or text of a later version an index past the end of the class's first pool, or zero if there
 // is none left. The second finds it again, like reflection_constant.
 int class_borrow_constant(Class *type, const Shape *shape, int index);

@@ -79,19 +79,28 @@ static jvmtiEvent event_of_access(Opcode opcode) {
                                                              : 0;
 }
 
+static bool may_use_field(const Class *type, const Field *field) {
+    if (type->version) return true; // it has several pools
+    for (int index = 1; index < type->shape->constant_count; index++)
+        if (names_field(type->shape, index, field)) return true;
+    return false;
+}
+
+static void stop_at_uses_in(MethodBody *body, Trap *watch) {
+    const uint8_t *code = body->bytecode.code;
+    for (int bci = 0; bci < body->bytecode.length; bci += instruction_length(code, bci))
+        if (event_of_access(code[bci]) == watch->event &&
+            names_field(body->shape, read_u2(code + bci + 1), watch->member))
+            stops_add(&watch->stops, body, bci);
+}
+
 static void stop_at_uses(Class *type, void *context) {
     Trap *watch = context;
-    const Shape *shape = class_present_pool(type).shape;
-    int index = 1;
-    while (index < shape->constant_count && !names_field(shape, index, watch->member)) index++;
-    if (index == shape->constant_count || type->state < CLASS_LINKED) return;
+    if (type->state < CLASS_LINKED || !may_use_field(type, watch->member)) return;
+    SCOPED_ARENA(arena);
     for (Method *method = type->methods; method < type->methods + type->method_count; method++) {
-        MethodBody *body = method_body(method);
-        const uint8_t *code = body->bytecode.code;
-        for (int bci = 0; bci < body->bytecode.length; bci += instruction_length(code, bci))
-            if (event_of_access(code[bci]) == watch->event &&
-                names_field(body->shape, read_u2(code + bci + 1), watch->member))
-                stops_add(&watch->stops, body, bci);
+        BodyList bodies = method_all_bodies(&arena, method);
+        for (uint32_t i = 0; i < bodies.count; i++) stop_at_uses_in(bodies.items[i], watch);
     }
 }
 
@@ -147,9 +156,10 @@ static bool is_set(const Environment *environment, jvmtiEvent event, const void 
 
 void breakpoints_post(const Place *place) {
     if (!is_set(NULL, JVMTI_EVENT_BREAKPOINT, place->method, place->location)) return;
-    FOR_AUDIENCE(place->thread, Breakpoint)
-    if (is_set(audience.environment, audience.event, place->method, place->location))
-        CALL_BACK(Breakpoint, place->jni, place->self, place->method, place->location);
+    FOR_AUDIENCE(place->thread, Breakpoint) {
+        if (is_set(audience.environment, audience.event, place->method, place->location))
+            CALL_BACK(Breakpoint, place->jni, place->self, place->method, place->location);
+    }
 }
 
 // `stored` is NULL for a read.
@@ -207,9 +217,14 @@ void breakpoints_listen(void) {
 // ---- The functions
 
 static void stop_at_location(Trap *breakpoint) {
-    MethodBody *body = method_body((Method *)breakpoint->member);
-    for (int bci = 0; bci < body->bytecode.length; bci += instruction_length(body->bytecode.code, bci))
-        if (location_of(body, bci) == breakpoint->location) stops_add(&breakpoint->stops, body, bci);
+    SCOPED_ARENA(arena);
+    BodyList bodies = method_all_bodies(&arena, (Method *)breakpoint->member);
+    for (uint32_t i = 0; i < bodies.count; i++) {
+        MethodBody *body = bodies.items[i];
+        if (!body_has_present_code(body)) continue;
+        for (int bci = 0; bci < body->bytecode.length; bci += instruction_length(body->bytecode.code, bci))
+            if (location_of(body, bci) == breakpoint->location) stops_add(&breakpoint->stops, body, bci);
+    }
 }
 
 static jvmtiError set_trap(Thread *thread, Trap wanted) {

@@ -1,12 +1,14 @@
 // Methods as agents know them. A jmethodID is a Method, as in JNI; but that of an activation whose method has
-// since been redefined is its MethodBody, made odd. A jlocation is a position in the class file's code.
+// since got other instructions is its MethodBody, made odd. A jlocation is a position in the class file's
+// code.
 #pragma once
 
 #include "api/jvmti/environment.h"
+#include "loader/redefine.h"
 #include "model/version.h"
 
 static inline jmethodID method_id_of(const MethodBody *body) {
-    if (body_is_obsolete(body)) return (jmethodID)((uintptr_t)body | 1);
+    if (!body_has_present_code(body)) return (jmethodID)((uintptr_t)body | 1);
     const Method *method = body->method;
     return (jmethodID)(method->is_twin ? &method->holder->methods[method_position(method)] : method);
 }

@@ -14,6 +14,22 @@ import com.sun.jdi.request.*;
 class Patched0 { static int rate() { Debuggee.pause(); return 1; } }
 class Patched1 { static int rate() { Debuggee.pause(); return 2; } }
 
+// `same` only moves down, while `changed` gets other instructions.
+class Edited0 {
+    static int changed() { int result = same(); return result + Debuggee.watched; }
+    static int same() {
+        Debuggee.pause();
+        return Debuggee.wanted ? new Throwable().getStackTrace()[0].getLineNumber() : 0;
+    }
+}
+class Edited1 {
+    static int changed() { return -same(); }
+    static int same() {
+        Debuggee.pause();
+        return Debuggee.wanted ? new Throwable().getStackTrace()[0].getLineNumber() : 0;
+    }
+}
+
 // The debugger stops in `pause` when `wanted` is set. Each scene prints what the debugger has made of it.
 class Debuggee {
     static volatile boolean wanted, spinning = true;
@@ -80,6 +96,8 @@ class Debuggee {
         Debuggee account = new Debuggee("kept");
         scene("watch", i -> { deposit(account, i == 0 ? 42 : 0); return account.balance; });
         scene("replace", i -> Patched0.rate());
+        scene("edit", i -> Edited0.changed());
+        scene("edited", i -> Edited0.changed());
         Thread.startVirtualThread(() -> scene("virtual", i -> { if (i % 1000 == 0) Thread.yield(); return weigh(i + 10, 1.5, "four"); })).join();
         checkpoint();
         spin();
@@ -187,33 +205,52 @@ public class Debugging {
         requests.deleteEventRequests(watches);
     }
 
+    static void redefine(String name, Class<?> later) throws Exception {
+        byte[] file = new String(support.Loader.bytesOf(later), StandardCharsets.ISO_8859_1).replace(later.getName(), name).getBytes(StandardCharsets.ISO_8859_1);
+        vm.redefineClasses(Map.of(vm.classesByName(name).getFirst(), file));
+    }
+
     static void replace() throws Exception {
         proceed(BreakpointEvent.class);
         proceed(BreakpointEvent.class);
-        byte[] file = new String(support.Loader.bytesOf(Patched1.class), StandardCharsets.ISO_8859_1).replace("Patched1", "Patched0").getBytes(StandardCharsets.ISO_8859_1);
-        vm.redefineClasses(Map.of(vm.classesByName("Patched0").getFirst(), file));
+        redefine("Patched0", Patched1.class);
         say("obsolete", thread.frame(2).location().method().isObsolete());
         thread.popFrames(thread.frame(2));
         proceed(BreakpointEvent.class);
         say("obsolete", thread.frame(2).location().method().isObsolete());
     }
 
-    static void runUntilTurns(long turns) throws Exception {
+    // Frames that are under way still stop at breakpoints if their lines have only moved, and at watches in any case.
+    static void edit() throws Exception {
+        proceed(BreakpointEvent.class);
+        proceed(BreakpointEvent.class);
+        redefine("Edited0", Edited1.class);
+        Location moved = thread.frame(2).location();
+        say("edited", moved.method().isObsolete(), place(moved), thread.frame(3).location().method().isObsolete());
+        List<EventRequest> stops = List.of(enabled(requests.createBreakpointRequest(moved.method().allLineLocations().get(1))),
+            enabled(requests.createAccessWatchpointRequest(debuggee.fieldByName("watched"))));
+        say("moved", place(proceed(BreakpointEvent.class).location()));
+        say("watched in obsolete code", proceed(AccessWatchpointEvent.class).location().method().isObsolete());
+        requests.deleteEventRequests(stops);
+        proceed(BreakpointEvent.class);
+        proceed(BreakpointEvent.class);
+    }
+
+    static void suspendAt(long turns, int frames) throws Exception {
         proceed(BreakpointEvent.class);
         events.resume();
         events = null;
         while (((LongValue) debuggee.getValue(debuggee.fieldByName("turns"))).value() != turns) Thread.sleep(5);
-        Thread.sleep(20);
-        thread.suspend();
+        for (thread.suspend(); thread.frameCount() < frames; thread.suspend()) thread.resume();
     }
 
     static void running() throws Exception {
-        runUntilTurns(3_000_000);
+        suspendAt(3_000_000, 2);
         say("suspended in", thread.frame(0).location().method().name(), local(0, "limit"));
         set(0, "limit", vm.mirrorOf(8));
         thread.resume();
 
-        runUntilTurns(1);
+        suspendAt(1, 20);
         say("suspended in", thread.frame(0).location().method().name(), local(thread.frameCount() - 2, "n"));
         debuggee.setValue(debuggee.fieldByName("spinning"), vm.mirrorOf(false));
         thread.resume();
@@ -256,6 +293,7 @@ public class Debugging {
             exception();
             watch();
             replace();
+            edit();
             locals();
             running();
             proceed(VMDeathEvent.class);
