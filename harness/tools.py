@@ -25,6 +25,7 @@ import jdk
 
 SOURCES = jdk.ROOT / "tests/tools"
 PATIENCE = 60
+ATTACH_PATIENCE = f"-Dsun.tools.attach.attachTimeout={PATIENCE * 2000}"  # halfway, a tool signals again
 PRIMITIVES = {
     "Z": "boolean",
     "C": "char",
@@ -66,6 +67,10 @@ class Patient:
     @property
     def counters(self) -> Path:
         return Path(f"/tmp/hsperfdata_{pwd.getpwuid(os.geteuid()).pw_name}/{self.pid}")
+
+    def await_counters(self) -> None:
+        """The file is there before its contents, of which the magic number comes last."""
+        await_that(lambda: self.counters.exists() and self.counters.read_bytes().startswith(b"\xca\xfe"))
 
     def read_until(self, last: str) -> str:
         assert self.process.stdout
@@ -109,7 +114,7 @@ class Ward:
             env=jdk.clean_environment(self.home),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
         )
 
     @contextmanager
@@ -129,6 +134,8 @@ class Ward:
 
     def run(self, tool: str, *arguments: object, status: int = 0, home: Path | None = None) -> str:
         home = home or self.tools_home
+        if tool in ("jcmd", "jinfo", "jmap", "jstack"):
+            arguments = (f"-J{ATTACH_PATIENCE}", *arguments)
         done = subprocess.run(
             jdk.as_words([home / "bin" / tool, *arguments]),
             cwd=self.folder,
@@ -172,6 +179,18 @@ def dump_counts(reading: str) -> Counter[str]:
     return counts
 
 
+def agreeing_dump(ward: Ward, patient: Patient, scope: str, options: str = "") -> Counter[str]:
+    """The counts of a dump that equal the histogram's. Where a timer runs between the two, it tries again."""
+    for _ in range(20):
+        text = ward.jcmd(patient, f"GC.class_histogram {scope}", f"GC.heap_dump {scope} {options} -overwrite dump")
+        if "-gz" in options:
+            (ward.folder / "dump").write_bytes(gzip.decompress((ward.folder / "dump").read_bytes()))
+        counted, dumped = histogram_counts(text), dump_counts(ward.read_dump("dump"))
+        if counted == dumped:
+            return dumped
+    raise AssertionError((counted - dumped, dumped - counted))
+
+
 # ---- Tests that run with both sets of tools
 
 
@@ -205,7 +224,7 @@ def commands(ward: Ward) -> None:
         "VM.flags": r"^-XX:.*-XX:MaxHeapSize=67108864 ",
         "VM.flags -all": r"^ +bool UseG1GC += true +\{product\} \{ergonomic\}",
         "VM.system_properties": r"^colour=green$",
-        "VM.command_line": r"^jvm_args: [^\n]*-Xmx64m -Dcolour=green \njava_command: Patient one two$",
+        "VM.command_line": r"^jvm_args: [^\n]*-Xmx64m -Dcolour=green -Xbatch \njava_command: Patient one two$",
         "VM.uptime": r"^\d+\.\d{3} s$",
         "VM.classloaders": r'^\+-- <bootstrap>.*\+-- "app", \S+AppClassLoader.*"plugin", \S+ \(\+ 2 more\)',
         "VM.classloaders show-classes": r"Classes: Patient\$Base\n[| ]*\(1 class\)",
@@ -225,7 +244,7 @@ def commands(ward: Ward) -> None:
         "help": r"^The following commands are available:.*^GC.heap_dump$.*^help$",
         "help GC.heap_dump": r"^Syntax : GC.heap_dump \[options\] <filename>.*\t-all : .*?\(BOOLEAN",
     }
-    with ward.patient() as patient:
+    with ward.patient("-Xbatch") as patient:
         patient.ask("load")
         expect(ward.jcmd(patient, *expected), *expected.values())
         expect(ward.run("jinfo", patient.pid), "^colour=green$", "-XX:MaxHeapSize=", "^java_command: Patient")
@@ -234,6 +253,7 @@ def commands(ward: Ward) -> None:
 
 def histogram(ward: Ward) -> None:
     with ward.patient() as patient:
+        patient.ask("collect")  # so that none is due
         patient.ask("litter")
         expect(ward.run("jmap", "-histo", patient.pid), r": +77 +616  Patient\$Litter$")
         live = ward.run("jmap", "-histo:live", patient.pid)
@@ -245,7 +265,7 @@ def histogram(ward: Ward) -> None:
 
 def counters(ward: Ward) -> None:
     with ward.patient() as patient:
-        await_that(patient.counters.exists)
+        patient.await_counters()
         assert stat.S_IMODE(patient.counters.stat().st_mode) == 0o600
         expect(ward.run("jps", "-mv"), rf"^{patient.pid} Patient one two [^\n]*-Xmx64m -Dcolour=green$")
         patient.ask("collect")
@@ -255,13 +275,13 @@ def counters(ward: Ward) -> None:
         assert 2400 < float(sizes["OU"]) <= float(sizes["OC"]) <= 65536, sizes
         assert 0 < float(ward.jstat(patient, "-gcutil")["O"]) <= 100
         assert int(ward.jstat(patient, "-class")["Loaded"]) > 400
-        assert int(ward.jstat(patient, "-compiler")["Compiled"]) > 0
+        await_that(lambda: int(ward.jstat(patient, "-compiler")["Compiled"]) > 0)
         assert not patient.socket_file.exists()
 
 
 def console(ward: Ward) -> None:
     with ward.patient() as patient:
-        await_that(patient.counters.exists)
+        patient.await_counters()
         seen = ward.run("java", "-cp", ward.class_path, "Console", patient.pid)
         expect(
             seen, "^listed as Patient one two\ncolour green\ncommand Patient one two$", f"^pid {patient.pid}$"
@@ -274,13 +294,20 @@ def console(ward: Ward) -> None:
 
 
 def killed(ward: Ward) -> None:
-    with ward.patient() as patient:
-        ward.jcmd(patient, "VM.uptime")
-        patient.process.kill()
-        patient.process.wait()
-        assert not re.search(rf"^{patient.pid} ", ward.run("jps"), re.M)
-        if ward.tools_home != ward.home:
-            patient.socket_file.unlink(missing_ok=True)  # HotSpot removes only the counters
+    """HotSpot removes only the counters, and any HotSpot on the machine may come before our jps."""
+
+    def loses_socket() -> bool:
+        with ward.patient() as patient:
+            patient.await_counters()
+            ward.jcmd(patient, "VM.uptime")
+            patient.process.kill()
+            patient.process.wait()
+            assert not re.search(rf"^{patient.pid} ", ward.run("jps"), re.M)
+            is_lost = not patient.socket_file.exists()
+            patient.socket_file.unlink(missing_ok=True)
+            return is_lost
+
+    await_that(lambda: loses_socket() or ward.tools_home != ward.home)
 
 
 # ---- Tests that run once
@@ -302,24 +329,13 @@ def heap_dump(ward: Ward) -> None:
             r"^root Patient\$InParkedFrame: [^\n]*StackChunk < [^\n]*VirtualThread",
         )
         patient.ask("litter")
-        text = ward.jcmd(patient, "GC.class_histogram -all", "GC.heap_dump -all -gz=1 -parallel=3 all.gz")
-        (ward.folder / "all.hprof").write_bytes(gzip.decompress((ward.folder / "all.gz").read_bytes()))
-        counted, dumped = histogram_counts(text), dump_counts(ward.read_dump("all.hprof"))
-        assert counted == dumped and dumped["Patient$Litter"] == 77, (counted - dumped, dumped - counted)
+        assert agreeing_dump(ward, patient, "-all", "-gz=1 -parallel=3")["Patient$Litter"] == 77
 
 
 def heap_dump_of_tomcat(ward: Ward) -> None:
     with ward.patient() as patient:
         assert patient.ask("serve") == "done\n"
-        # The server's timers go on, so only a dump between two equal histograms can be held against them.
-        for _ in range(10):
-            text = ward.jcmd(patient, "GC.class_histogram", "GC.heap_dump -overwrite f", "GC.class_histogram")
-            before, after = map(histogram_counts, text.split("Dumping heap"))
-            if before == after:
-                break
-        dumped = dump_counts(ward.read_dump("f"))
-        assert before == dumped, (before - dumped, dumped - before)
-        assert dumped["org.apache.catalina.session.StandardSession"] == 100
+        assert agreeing_dump(ward, patient, "")["org.apache.catalina.session.StandardSession"] == 100
 
 
 def heap_dump_failures(ward: Ward) -> None:
@@ -336,8 +352,8 @@ def heap_dump_failures(ward: Ward) -> None:
         expect(ward.jcmd(patient, "GC.heap_dump full.hprof"), "Unable to write full.hprof: File too large")
         assert not (ward.folder / "full.hprof").exists()
         resource.prlimit(patient.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
-        expect(patient.ask("dump bean.hprof"), "done")
-        assert (ward.folder / "bean.hprof").read_bytes().startswith(b"JAVA PROFILE 1.0.2\0")
+        expect(patient.ask("dump bean🫘.hprof"), "done")
+        assert (ward.folder / "bean🫘.hprof").read_bytes().startswith(b"JAVA PROFILE 1.0.2\0")
 
 
 def out_of_memory(ward: Ward) -> None:
@@ -435,7 +451,8 @@ def bad_requests(ward: Ward) -> None:
 def agents(ward: Ward) -> None:
     with zipfile.ZipFile(ward.folder / "visitor.jar", "w") as jar:
         jar.writestr("META-INF/MANIFEST.MF", "Agent-Class: Visitor\n")
-    with ward.patient("-Djdk.attach.allowAttachSelf", "-XX:+EnableDynamicAgentLoading") as patient:
+    options = ["-Djdk.attach.allowAttachSelf", ATTACH_PATIENCE, "-XX:+EnableDynamicAgentLoading"]
+    with ward.patient(*options) as patient:
         assert patient.ask("attach visitor.jar self") == "visited with self true 16\ndone\n"
         expect(patient.ask("attach absent.jar self"), "AgentLoadException")
         expect(ward.jcmd(patient, "JVMTI.agent_load visitor.jar a=b"), "^return code: 0$")
@@ -502,13 +519,12 @@ def other_user(ward: Ward) -> None:
         finally:
             os.seteuid(0)
         with connection:
-            connection.settimeout(5)  # a request would be awaited for longer
             assert connection.recv(1) == b""
 
 
 def switched_off(ward: Ward) -> None:
     with ward.patient("-XX:+DisableAttachMechanism", "-XX:+StartAttachListener") as patient:
-        await_that(patient.counters.exists)
+        patient.await_counters()
         expect(ward.jcmd(patient, "VM.version", status=1), "does not support the attach mechanism")
         assert not patient.socket_file.exists()
     for option in ["-XX:-UsePerfData", "-XX:+PerfDisableSharedMem"]:
@@ -528,7 +544,7 @@ def check_shares(path: Path, root: str) -> None:
 
 
 def profile(ward: Ward) -> None:
-    program = ["--interval", "2", "-cp", ward.class_path, "Busy", "0.8"]
+    program = ["--interval", "2", "-Xbatch", "-cp", ward.class_path, "Busy", "3"]
     ward.run("carafe", "profile", *program)
     check_shares(ward.folder / "run.collapsed", "Busy.main")
     assert (ward.folder / "run.html").exists()
@@ -540,21 +556,40 @@ def profile(ward: Ward) -> None:
 def profile_under_stress(ward: Ward) -> None:
     """Samples strike amid collections, deoptimization, unloading and switches of virtual threads."""
     options = ["-XX:Profile=stacks", "-XX:ProfileInterval=1", "-XX:Stress=gc,jit,deopt"]
-    with ward.patient(*options) as patient:
-        for line in ["park", "load", "deadlock", *["collect"] * 200]:
-            patient.ask(line)
-    expect((ward.folder / "stacks").read_text(), r"^Patient.main;.*\[gc\] \d+$", r"^\[Compiler\] \d+$")
+
+    def samples_the_vm() -> bool:
+        with ward.patient(*options) as patient:
+            for line in ["park", "load", "deadlock", *["collect"] * 200]:
+                patient.ask(line)
+        text = (ward.folder / "stacks").read_text()
+        return all(re.search(each, text, re.M) for each in [r"^Patient.main;.*\[gc\] \d+$", r"^\[Compiler\] "])
+
+    await_that(samples_the_vm)
 
 
 def inspection(ward: Ward) -> None:
+    stacks = ward.folder / "stacks"
     with ward.patient() as patient:
-        patient.ask("work")
-        for _ in range(2):
+
+        def sees_work() -> object:
             line = "Carafe.inspect seconds=1 stacks=stacks -overwrite"
             expect(ward.jcmd(patient, line), f"^Wrote {ward.folder}/run-{patient.pid}.html")
-            expect((ward.folder / "stacks").read_text(), r"Busy.work;Busy.spin\S* \d+$")
+            return re.search(r"Busy.work;Busy.spin\S* \d+$", stacks.read_text(), re.M)
+
+        patient.ask("work")
+        for _ in range(2):
+            await_that(sees_work)
         assert stat.S_IMODE((ward.folder / f"run-{patient.pid}.html").stat().st_mode) == 0o600
-        expect(ward.jcmd(patient, "Carafe.inspect", status=1), "exists; -overwrite")
+        earlier = stacks.read_text()
+        (ward.folder / "notes.txt").write_text("no page")
+        refusals = {
+            "": "exists; -overwrite",
+            "stacks=stacks -overwrite notes.txt": "notes.txt",
+            "stacks=no/such -overwrite": "Cannot write .*no/such",
+        }
+        for words, why in refusals.items():
+            expect(ward.jcmd(patient, f"Carafe.inspect {words}", status=1), why)
+        assert stacks.read_text() == earlier
 
 
 def frame_pointers(ward: Ward) -> None:

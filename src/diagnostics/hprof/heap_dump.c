@@ -7,12 +7,14 @@
 #include "diagnostics/commands.h"
 #include "gc/heap.h"
 #include "gc/workers.h"
-#include "objects/strings.h"
 #include "runtime/jni_bridge.h"
+#include "runtime/natives.h"
 #include "thread/throw.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -102,12 +104,15 @@ void command_heap_dump(Request *request) {
 }
 
 jint management_dump_heap(JNIEnv *environment, jstring path, jboolean only_live) {
+    char *(*encode)(JNIEnv *, jstring, jboolean *) = dlsym(java_library, "JNU_GetStringPlatformChars");
+    char *encoded = path ? encode(environment, path, NULL) : NULL; // as the library names files
     JNI_ENTER(environment);
+    if (!path) throw_plain(thread, KNOWN_NullPointerException);
+    if (!encoded) return -1;
     SCOPED_ARENA(arena);
-    if (!path) return throw_plain(thread, KNOWN_NullPointerException), -1;
-    DumpOutcome outcome = dump_heap(
-        thread, &arena,
-        &(DumpOrder){.path = string_text(&arena, jni_object(path)).bytes, .collects_first = only_live});
+    DumpOutcome outcome =
+        dump_heap(thread, &arena, &(DumpOrder){.path = encoded, .collects_first = only_live});
+    free(encoded);
     if (outcome.has_failed) throw_new(thread, KNOWN_IOException, "%s", outcome.text);
     return outcome.has_failed ? -1 : 0;
 }
