@@ -21,13 +21,7 @@ void command_load_agent(Request *request) {
 
 void command_ask_agents_to_dump(Request *request) { EVENT(DumpRequested, request->thread); }
 
-// The agent's module is missing from the boot layer of a modular program.
-static bool load_jmx_module(Thread *thread) {
-    Handle name = handle_new(thread, string_new(thread, TEXT("jdk.management.agent")));
-    if (handle_get(name))
-        invoke_static(thread, KNOWN_Modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", name);
-    return !exception_pending(thread);
-}
+static bool load_jmx_module(Thread *thread) { return agent_load_module(thread, "jdk.management.agent"); }
 
 void command_start_remote_jmx(Request *request) {
     Thread *thread = request->thread;

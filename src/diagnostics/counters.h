@@ -6,9 +6,10 @@
 #pragma once
 
 #include "base/text.h"
-#include "thread/thread.h"
+#include "jdk/diagnostics.h"
 
 #define COUNTER_AREA_SIZE (64 * KIB)
+#define COUNTER_FOLDER_PREFIX TOOLS_FOLDER "/hsperfdata_" // and then the user's name
 
 // The library's numbers for these.
 typedef enum { UNIT_NONE = 1, UNIT_BYTES, UNIT_TICKS, UNIT_EVENTS, UNIT_STRING, UNIT_HERTZ } CounterUnit;
@@ -24,9 +25,8 @@ Text counter_area(void); // the part that is in use
 // vm_counters.c. Adds the VM's own counters, or updates them. One RUNNING thread at a time.
 void vm_counters_update(Thread *thread);
 
-// counter_file.c. Any RUNNING thread.
-
-// Writes the counters now, if there is a file yet.
+// counter_file.c. Any RUNNING thread. Writes the counters now, if there is a file yet.
 void counter_file_flush(Thread *thread);
-// Maps another process's file, for munmap to release. Absent on failure, with errno set.
-Text counter_file_map(pid_t process);
+
+// other_counters.c. Maps another process's file, for munmap to release. Absent on failure, with errno set.
+Text other_counters_map(pid_t process);

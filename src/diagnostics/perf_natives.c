@@ -50,7 +50,7 @@ static Value attach(Thread *thread, Value *arguments) {
         diagnostics_refresh(thread);
         if (counter_area().length) return direct_buffer(thread, counter_area().bytes, COUNTER_AREA_SIZE);
     }
-    Text file = counter_file_map(process);
+    Text file = other_counters_map(process);
     if (file.bytes) return direct_buffer(thread, file.bytes, file.length);
     throw_new(thread, KNOWN_IllegalArgumentException, "Cannot read the counters of process %d: %s", process,
               strerror(errno));

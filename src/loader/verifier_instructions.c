@@ -98,11 +98,9 @@ static void rearrange(TypeChecker *checker, Opcode opcode) {
 
 // ---- Arrays ----
 
-// Pops an index and an array. `element` counts from iaload or iastore. Returns the type of an element.
-static Type pop_element(TypeChecker *checker, Opcode opcode, int element) {
-    static const uint8_t kinds[] = {KIND_INT,       KIND_LONG, KIND_FLOAT, KIND_DOUBLE,
-                                    KIND_REFERENCE, KIND_BYTE, KIND_CHAR,  KIND_SHORT};
-    Kind kind = kinds[element];
+// Pops an index and an array. Returns the type of an element.
+static Type pop_element(TypeChecker *checker, Opcode opcode) {
+    Kind kind = opcode_element_kind(opcode);
     pop_type(checker, int_type);
     Type array = pop_reference(checker), type = array;
     if (!type_is(array, TYPE_NULL)) {
@@ -121,7 +119,7 @@ static Type pop_element(TypeChecker *checker, Opcode opcode, int element) {
 static void check_array_store(TypeChecker *checker, Opcode opcode) {
     char value = opcode_info[opcode].pops[2];
     pop_type(checker, value == 'A' ? known_type(KNOWN_Object) : letter_type(value));
-    pop_element(checker, opcode, (int)opcode - OP_iastore);
+    pop_element(checker, opcode);
 }
 
 static void check_array_length(TypeChecker *checker) {
@@ -200,9 +198,7 @@ static inline void check_instruction(TypeChecker *checker, Instruction instructi
         store_local(checker, instruction.operand, pop_letter(checker, info->pops[0]));
         break;
     case OP_iinc: check_local(checker, instruction.operand, 'I'); break;
-    case OP_iaload ... OP_saload:
-        push_type(checker, pop_element(checker, opcode, (int)opcode - OP_iaload));
-        break;
+    case OP_iaload ... OP_saload: push_type(checker, pop_element(checker, opcode)); break;
     case OP_iastore ... OP_sastore: check_array_store(checker, opcode); break;
     case OP_arraylength: check_array_length(checker); break;
     case OP_newarray:

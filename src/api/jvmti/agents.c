@@ -117,12 +117,12 @@ void agents_initialize(Thread *thread) {
 
 // ---- At run time
 
-static bool load_instrument_module(Thread *thread) {
+bool agent_load_module(Thread *thread, const char *name) {
     HANDLE_SCOPE(thread);
-    Handle name = handle_new(thread, string_new(thread, TEXT("java.instrument")));
-    if (handle_get(name))
-        invoke_static(thread, KNOWN_Modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", name);
-    return !exception_take(thread);
+    Handle string = handle_new(thread, string_new(thread, text_of(name)));
+    if (handle_get(string))
+        invoke_static(thread, KNOWN_Modules, "loadModule", "(Ljava/lang/String;)Ljava/lang/Module;", string);
+    return !exception_pending(thread);
 }
 
 const char *agent_attach(Thread *thread, Arena *arena, const char *library, bool is_path,
@@ -132,7 +132,10 @@ const char *agent_attach(Thread *thread, Arena *arena, const char *library, bool
     if (!options.dynamic_agent_loading)
         return "Dynamic agent loading is not enabled. Use -XX:+EnableDynamicAgentLoading to launch target "
                "VM.\n";
-    if (is_instrument(&agent) && !load_instrument_module(thread)) return "Module java.instrument not found\n";
+    if (is_instrument(&agent) && !agent_load_module(thread, "java.instrument")) {
+        exception_take(thread);
+        return "Module java.instrument not found\n";
+    }
     thread_become_safe(thread);
     void *handle = open_library(arena, &agent);
     thread_become_running(thread);

@@ -13,5 +13,8 @@
 const char *agent_attach(Thread *thread, Arena *arena, const char *library, bool is_path,
                          const char *agent_options);
 
+// Loads a module of the JDK that an agent needs, and that a modular program's boot layer may lack. May throw.
+bool agent_load_module(Thread *thread, const char *name);
+
 // GetEnv, for a version of JVMTI.
 jint jvmti_create_environment(jvmtiEnv **result, jint version);

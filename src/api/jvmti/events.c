@@ -34,8 +34,8 @@ static bool wants(const Environment *environment, jvmtiEvent event, const Thread
     if (environment->enabled & event_bit(event)) return true;
     if (!(environment->enabled_somewhere & event_bit(event))) return false;
     mutex_lock(&jvmti_lock);
-    const Outlook *outlook = outlook_find(ref_decode(thread->current), environment);
-    bool is_enabled = outlook && outlook->enabled & event_bit(event);
+    const AgentView *view = view_find(ref_decode(thread->current), environment);
+    bool is_enabled = view && view->enabled & event_bit(event);
     mutex_unlock(&jvmti_lock);
     return is_enabled;
 }
@@ -103,8 +103,9 @@ static void on_pause_ended(UNUSED const void *payload) {
 }
 
 static void on_dump_requested(const void *payload) {
-    FOR_AUDIENCE(((const DumpRequestedEvent *)payload)->thread, DataDumpRequest)
-    audience.environment->callbacks.DataDumpRequest(&audience.environment->functions);
+    FOR_AUDIENCE(((const DumpRequestedEvent *)payload)->thread, DataDumpRequest) {
+        audience.environment->callbacks.DataDumpRequest(&audience.environment->functions);
+    }
 }
 
 // ---- Enabling
@@ -176,9 +177,9 @@ static jvmtiError enable_for_thread(jvmtiEnv *jvmti, jthread subject, EventSet b
                EVENT_BIT(VirtualThreadStart) | EVENT_BIT(DynamicCodeGenerated) | EVENT_BIT(DataDumpRequest))),
             ILLEGAL_ARGUMENT);
     mutex_lock(&jvmti_lock);
-    Outlook *outlook = outlook_of(object, environment_of(jvmti));
-    outlook->enabled = is_enabled ? outlook->enabled | bit : outlook->enabled & ~bit;
-    environment_of(jvmti)->enabled_somewhere |= outlook->enabled;
+    AgentView *view = view_of(object, environment_of(jvmti));
+    view->enabled = is_enabled ? view->enabled | bit : view->enabled & ~bit;
+    environment_of(jvmti)->enabled_somewhere |= view->enabled;
     record_tidy(object, false);
     mutex_unlock(&jvmti_lock);
     return JVMTI_ERROR_NONE;
@@ -229,9 +230,10 @@ static jvmtiError GenerateEvents(jvmtiEnv *jvmti, jvmtiEvent event) {
         if (code->kind != CODE_COMPILED) VECTOR_PUSH(&arena, &stubs, *code);
     safepoint_end(thread);
     for (const Code *each = stubs.items; each < stubs.items + stubs.count; each++)
-        FOR_AUDIENCE(thread, DynamicCodeGenerated)
-    if (audience.environment == environment_of(jvmti))
-        CALL_BACK(DynamicCodeGenerated, each->name, (const void *)each->start, (jint)each->size);
+        FOR_AUDIENCE(thread, DynamicCodeGenerated) {
+            if (audience.environment == environment_of(jvmti))
+                CALL_BACK(DynamicCodeGenerated, each->name, (const void *)each->start, (jint)each->size);
+        }
     return JVMTI_ERROR_NONE;
 }
 

@@ -94,10 +94,11 @@ void frame_post_exit(const Place *place, const Value *result) {
     SCOPED_ARENA(arena);
     Waiters waiters =
         take_frame_pops(&arena, ref_decode(thread->current), frames_count(stack_walk(thread)), NULL);
-    FOR_AUDIENCE(thread, FramePop)
-    for (uint32_t i = 0; i < waiters.count; i++)
-        if (waiters.items[i] == audience.environment)
-            CALL_BACK(FramePop, place->jni, place->self, place->method, !result);
+    FOR_AUDIENCE(thread, FramePop) {
+        for (uint32_t i = 0; i < waiters.count; i++)
+            if (waiters.items[i] == audience.environment)
+                CALL_BACK(FramePop, place->jni, place->self, place->method, !result);
+    }
 }
 
 // ---- Giving orders
@@ -216,10 +217,8 @@ static void end_wait(Thread *thread, jthread subject) {
     const ThreadRecord *record = record_find(object);
     bool has_order = record && record->order.kind;
     mutex_unlock(&jvmti_lock);
-    if (!has_order || thread_is_virtual(object) || !(thread_state(object) & JVMTI_THREAD_STATE_WAITING))
-        return;
-    KNOWN_FIELD(_Atomic bool, object, Thread, interrupted) = true;
-    java_thread_interrupt(object);
+    if (has_order && !thread_is_virtual(object) && thread_state(object) & JVMTI_THREAD_STATE_WAITING)
+        interrupt_platform_thread(object);
 }
 
 static jvmtiError StopThread(jvmtiEnv *jvmti, jthread subject, jobject exception) {

@@ -51,3 +51,5 @@ static inline void frame_leave_compiled_code(const StackWalk *walk) {
 bool thread_is_suspended(const Object *object);
 // threads.c: the sum of JVMTI_THREAD_STATE bits.
 jint thread_state(const Object *object);
+// threads.c: as Thread.interrupt, but runs no Java code.
+void interrupt_platform_thread(Object *object);

@@ -27,20 +27,20 @@ ThreadRecord *record_of(const Object *object) {
     return record;
 }
 
-Outlook *outlook_find(const Object *object, const Environment *environment) {
+AgentView *view_find(const Object *object, const Environment *environment) {
     const ThreadRecord *record = record_find(object);
-    Outlook *outlook = record ? record->outlooks : NULL;
-    while (outlook && outlook->environment != environment) outlook = outlook->next;
-    return outlook;
+    AgentView *view = record ? record->views : NULL;
+    while (view && view->environment != environment) view = view->next;
+    return view;
 }
 
-Outlook *outlook_of(const Object *object, Environment *environment) {
-    Outlook *outlook = outlook_find(object, environment);
-    if (outlook) return outlook;
+AgentView *view_of(const Object *object, Environment *environment) {
+    AgentView *view = view_find(object, environment);
+    if (view) return view;
     ThreadRecord *record = record_of(object);
-    outlook = os_allocate(sizeof *outlook);
-    *outlook = (Outlook){.environment = environment, .next = record->outlooks};
-    return record->outlooks = outlook;
+    view = os_allocate(sizeof *view);
+    *view = (AgentView){.environment = environment, .next = record->views};
+    return record->views = view;
 }
 
 KeptValue value_keep(Value value, Kind kind) {
@@ -63,21 +63,21 @@ static void tidy(ThreadRecord *record, bool is_ending) {
     if (is_ending) {
         value_take(&record->order.value);
         record->order.kind = ORDER_NONE;
-        record->is_exception = false;
+        record->is_contrary = false;
         for (FramePop *pop; (pop = record->frame_pops); free(pop)) {
             record->frame_pops = pop->next;
             stops_remove(&pop->stops);
         }
     }
-    for (Outlook **link = &record->outlooks, *outlook; (outlook = *link);) {
-        if (!is_ending && (outlook->storage || outlook->enabled)) {
-            link = &outlook->next;
+    for (AgentView **link = &record->views, *view; (view = *link);) {
+        if (!is_ending && (view->storage || view->enabled)) {
+            link = &view->next;
             continue;
         }
-        *link = outlook->next;
-        free(outlook);
+        *link = view->next;
+        free(view);
     }
-    if (record->outlooks || record->is_exception || record->frame_pops || record->local_changes ||
+    if (record->views || record->is_contrary || record->frame_pops || record->local_changes ||
         record->order.kind)
         return;
     table_remove(&records, hash_word(record->id), record);
@@ -94,9 +94,9 @@ void records_suspend_virtual(bool are_suspended) {
     VECTOR(ThreadRecord *) exceptions = {0};
     ThreadRecord *record;
     for (uint32_t position = 0; (record = table_next(&records, &position));)
-        if (record->is_virtual && record->is_exception) VECTOR_PUSH(&arena, &exceptions, record);
+        if (record->is_virtual && record->is_contrary) VECTOR_PUSH(&arena, &exceptions, record);
     for (uint32_t i = 0; i < exceptions.count; i++) {
-        exceptions.items[i]->is_exception = false;
+        exceptions.items[i]->is_contrary = false;
         tidy(exceptions.items[i], false);
     }
     virtual_threads_are_suspended = are_suspended;

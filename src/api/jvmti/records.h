@@ -5,12 +5,12 @@
 #include "api/jvmti/environment.h"
 
 // One environment's part of it.
-typedef struct Outlook {
+typedef struct AgentView {
     Environment *environment;
     const void *storage;
     EventSet enabled;
-    struct Outlook *next;
-} Outlook;
+    struct AgentView *next;
+} AgentView;
 
 // A value that is to go into a frame. A frame's height is the number of frames from it down, its own too.
 typedef struct {
@@ -42,8 +42,8 @@ typedef struct {
 typedef struct {
     int64_t id;
     bool is_virtual;
-    bool is_exception; // to virtual_threads_are_suspended; so a platform thread is then suspended
-    Outlook *outlooks;
+    bool is_contrary; // suspended; but the reverse for a virtual thread while virtual_threads_are_suspended
+    AgentView *views;
     FramePop *frame_pops;
     LocalChange *local_changes;
     Order order;
@@ -52,7 +52,7 @@ typedef struct {
 extern bool virtual_threads_are_suspended;
 
 static inline bool record_is_suspended(const ThreadRecord *record, bool is_virtual) {
-    return (record && record->is_exception) != (is_virtual && virtual_threads_are_suspended);
+    return (record && record->is_contrary) != (is_virtual && virtual_threads_are_suspended);
 }
 
 // These need a RUNNING thread. Taking a value also forgets it.
@@ -67,9 +67,9 @@ static inline int64_t thread_id_of(const Object *object) {
 // The first three give NULL if there is none; the others make one.
 ThreadRecord *record_with_id(int64_t id);
 ThreadRecord *record_find(const Object *object);
-Outlook *outlook_find(const Object *object, const Environment *environment);
+AgentView *view_find(const Object *object, const Environment *environment);
 ThreadRecord *record_of(const Object *object);
-Outlook *outlook_of(const Object *object, Environment *environment);
+AgentView *view_of(const Object *object, Environment *environment);
 
 // After a change: frees it if it has become empty, or in any case if its thread is ending.
 void record_tidy(const Object *object, bool is_ending);

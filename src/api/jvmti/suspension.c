@@ -24,7 +24,7 @@ static Duty duty_of(const Thread *target) {
         record_with_id(target->mounted_id ? target->mounted_id : thread_id_of(object));
     EventSet events = 0;
     for (const Environment *each = environments; each; each = each->next) events |= each->enabled;
-    for (const Outlook *each = record ? record->outlooks : NULL; each; each = each->next)
+    for (const AgentView *each = record ? record->views : NULL; each; each = each->next)
         if (!each->environment->is_disposed) events |= each->enabled;
     return (Duty){record_is_suspended(record, target->mounted_id != 0),
                   events & STEPPING_EVENTS || (record && record->order.kind)};
@@ -100,7 +100,7 @@ bool thread_is_suspended(const Object *object) {
 static bool set_suspended(const Object *object, bool is_suspended) {
     ThreadRecord *record = record_of(object);
     bool changes = record_is_suspended(record, record->is_virtual) != is_suspended;
-    record->is_exception ^= changes;
+    record->is_contrary ^= changes;
     record_tidy(object, false);
     return changes;
 }

@@ -103,8 +103,9 @@ static bool take_freed(Environment *environment, jlong *tag) {
 void tags_report_freed(Thread *thread) {
     static BlockingLock reporting;
     blocking_lock(thread, &reporting);
-    FOR_AUDIENCE(thread, ObjectFree)
-    for (jlong tag; take_freed(audience.environment, &tag);) CALL_BACK(ObjectFree, tag);
+    FOR_AUDIENCE(thread, ObjectFree) {
+        for (jlong tag; take_freed(audience.environment, &tag);) CALL_BACK(ObjectFree, tag);
+    }
     blocking_unlock(&reporting);
 }
 

@@ -61,17 +61,20 @@ static jvmtiError GetThreadInfo(jvmtiEnv *jvmti, jthread subject, jvmtiThreadInf
     return JVMTI_ERROR_NONE;
 }
 
+void interrupt_platform_thread(Object *object) {
+    KNOWN_FIELD(_Atomic bool, object, Thread, interrupted) = true;
+    java_thread_interrupt(object);
+}
+
 static jvmtiError InterruptThread(jvmtiEnv *jvmti, jthread subject) {
     ENTER(LIVE);
     NEED(can_signal_thread);
     TAKE_LIVE_THREAD(subject);
     HANDLE_SCOPE(thread);
-    if (thread_is_virtual(object)) {
+    if (thread_is_virtual(object))
         invoke_virtual(thread, handle_new(thread, object), "interrupt", "()V");
-    } else {
-        KNOWN_FIELD(_Atomic bool, object, Thread, interrupted) = true;
-        java_thread_interrupt(object);
-    }
+    else
+        interrupt_platform_thread(object);
     return JVMTI_ERROR_NONE;
 }
 
@@ -79,7 +82,7 @@ static jvmtiError SetThreadLocalStorage(jvmtiEnv *jvmti, jthread subject, const 
     ENTER(STARTED);
     TAKE_LIVE_THREAD(subject);
     mutex_lock(&jvmti_lock);
-    outlook_of(object, environment_of(jvmti))->storage = data;
+    view_of(object, environment_of(jvmti))->storage = data;
     record_tidy(object, false);
     mutex_unlock(&jvmti_lock);
     return JVMTI_ERROR_NONE;
@@ -89,8 +92,8 @@ static jvmtiError GetThreadLocalStorage(jvmtiEnv *jvmti, jthread subject, void *
     ENTER(STARTED);
     TAKE_LIVE_THREAD(subject);
     mutex_lock(&jvmti_lock);
-    const Outlook *outlook = outlook_find(object, environment_of(jvmti));
-    const void *storage = outlook ? outlook->storage : NULL;
+    const AgentView *view = view_find(object, environment_of(jvmti));
+    const void *storage = view ? view->storage : NULL;
     mutex_unlock(&jvmti_lock);
     ANSWER(data, (void *)storage);
 }
