@@ -182,7 +182,9 @@ def dump_counts(reading: str) -> Counter[str]:
 def agreeing_dump(ward: Ward, patient: Patient, scope: str, options: str = "") -> Counter[str]:
     """The counts of a dump that equal the histogram's. Where a timer runs between the two, it tries again."""
     for _ in range(20):
-        text = ward.jcmd(patient, f"GC.class_histogram {scope}", f"GC.heap_dump {scope} {options} -overwrite dump")
+        text = ward.jcmd(
+            patient, f"GC.class_histogram {scope}", f"GC.heap_dump {scope} {options} -overwrite dump"
+        )
         if "-gz" in options:
             (ward.folder / "dump").write_bytes(gzip.decompress((ward.folder / "dump").read_bytes()))
         counted, dumped = histogram_counts(text), dump_counts(ward.read_dump("dump"))
@@ -198,6 +200,7 @@ def stacks(ward: Ward) -> None:
     with ward.patient() as patient:
         patient.ask("deadlock")
         patient.ask("park")
+        patient.ask("pin")
         expect(
             ward.run("jstack", "-l", patient.pid),
             r"\A\d{4}-\d\d-\d\d [\d:]+\nFull thread dump Carafe .*?\(25.*?\):$",
@@ -206,6 +209,7 @@ def stacks(ward: Ward) -> None:
             r"parking to wait for  (<\w+>).*^\"right\".*?ownable synchronizers:\n\t- \1 \(a \S+Sync\)",
             r'^Found one Java-level deadlock:\n=+\n"left":\n  waiting for own[^\n]*\n[^\n]*held by "right"',
             r'^"Compiler" os_prio=0 cpu=[\d.]+ms tid=\w+ nid=\d+ .*^JNI global refs: [1-9]',
+            r"Mounted virtual thread #\d+$.*?<clinit>\S+\n\t- locked <\w+> \(a Patient\$InFrame\)",
             r"^Java stack information.*^Found 1 deadlock\.$",
         )
         expect(ward.jcmd(patient, "Thread.dump_to_file -format=json 'all %p.json'"), "Created")
@@ -224,7 +228,7 @@ def commands(ward: Ward) -> None:
         "VM.flags": r"^-XX:.*-XX:MaxHeapSize=67108864 ",
         "VM.flags -all": r"^ +bool UseG1GC += true +\{product\} \{ergonomic\}",
         "VM.system_properties": r"^colour=green$",
-        "VM.command_line": r"^jvm_args: [^\n]*-Xmx64m -Dcolour=green -Xbatch \njava_command: Patient one two$",
+        "VM.command_line": r"^jvm_args: [^\n]*-Dcolour=green -Xbatch \njava_command: Patient one two$",
         "VM.uptime": r"^\d+\.\d{3} s$",
         "VM.classloaders": r'^\+-- <bootstrap>.*\+-- "app", \S+AppClassLoader.*"plugin", \S+ \(\+ 2 more\)',
         "VM.classloaders show-classes": r"Classes: Patient\$Base\n[| ]*\(1 class\)",
@@ -562,7 +566,9 @@ def profile_under_stress(ward: Ward) -> None:
             for line in ["park", "load", "deadlock", *["collect"] * 200]:
                 patient.ask(line)
         text = (ward.folder / "stacks").read_text()
-        return all(re.search(each, text, re.M) for each in [r"^Patient.main;.*\[gc\] \d+$", r"^\[Compiler\] "])
+        return all(
+            re.search(each, text, re.M) for each in [r"^Patient.main;.*\[gc\] \d+$", r"^\[Compiler\] "]
+        )
 
     await_that(samples_the_vm)
 

@@ -90,13 +90,18 @@ static void print_stack(FILE *out, const ThreadSnapshot *snapshot) {
             print_lock(out, &arena, "locked", locked->object);
     }
     for (; locked != end; locked++) print_lock(out, &arena, "locked", locked->object);
-    if (snapshot->carried_trace.count > 0)
-        fprintf(out, "   Mounted virtual thread #%ld\n",
-                KNOWN_FIELD(int64_t, handle_get(snapshot->blocker), Thread, tid));
-    for (uint32_t depth = 0; depth < snapshot->carried_trace.count; depth++) {
-        fprintf(out, "\tat %s\n", trace_frame_text(&arena, snapshot->carried_trace.items[depth]));
-        if (depth == 0) print_awaited_class(out, &arena, snapshot);
-    }
+}
+
+// `mounted` has the virtual thread's own snapshot, with its locks, unless it was mounted at the last moment.
+static void print_carried_stack(FILE *out, const ThreadSnapshot *carrier, ThreadSnapshots mounted) {
+    const Object *object = handle_get(carrier->blocker);
+    ThreadSnapshot carried = {.trace = carrier->carried_trace};
+    for (uint32_t i = 0; i < mounted.count; i++)
+        if (handle_get(mounted.items[i].object) == object && mounted.items[i].is_alive)
+            carried = mounted.items[i];
+    carried.awaited_class = carrier->awaited_class;
+    fprintf(out, "   Mounted virtual thread #%ld\n", KNOWN_FIELD(int64_t, object, Thread, tid));
+    print_stack(out, &carried);
 }
 
 static void print_synchronizers(FILE *out, Arena *arena, const ThreadSnapshot *snapshot) {
@@ -175,16 +180,32 @@ static void print_title(Request *request) {
             initial_property(request->thread, request->arena, "java.vm.info"));
 }
 
+static void add_mounted_threads(Request *request, ThreadSnapshots *snapshots) {
+    threads_lock(request->thread);
+    for (const Thread *each = threads_first(); each; each = each->next) {
+        Object *object = java_thread_current(each);
+        if (object_is_known(object, KNOWN_VirtualThread))
+            VECTOR_PUSH(request->arena, snapshots,
+                        (ThreadSnapshot){.object = handle_new(request->thread, object)});
+    }
+    threads_unlock();
+}
+
 void command_print_threads(Request *request) {
     bool with_synchronizers = request_flag(request, "-l");
     print_title(request);
     ThreadSnapshots all = thread_snapshots_of_all(request->thread, request->arena);
+    uint32_t platform_count = all.count;
+    add_mounted_threads(request, &all);
     thread_snapshots_take(request->thread, request->arena, all,
                           (SnapshotRequest){ALL_FRAMES, true, with_synchronizers});
+    ThreadSnapshots mounted = {all.items + platform_count, .count = all.count - platform_count};
+    all.count = platform_count;
     for (const ThreadSnapshot *each = all.items; each != all.items + all.count; each++) {
         if (!each->thread) continue;
         print_heading(request->out, each, request_flag(request, "-e"));
         print_stack(request->out, each);
+        if (each->carried_trace.count > 0) print_carried_stack(request->out, each, mounted);
         if (with_synchronizers) print_synchronizers(request->out, request->arena, each);
         fputc('\n', request->out);
     }

@@ -76,6 +76,20 @@ public class Patient {
         while (parked.getState() != Thread.State.WAITING) Thread.sleep(5);
     }
 
+    // A class's initializer keeps the thread on its carrier.
+    static class Pinning {
+        static {
+            synchronized (new InFrame()) {
+                for (sink = Pinning.class; sink != null;) LockSupport.park();
+            }
+        }
+    }
+
+    static void pin() throws InterruptedException {
+        Thread pinned = Thread.startVirtualThread(() -> new Pinning());
+        while (sink != Pinning.class || pinned.getState() != Thread.State.WAITING) Thread.sleep(5);
+    }
+
     static void exhaust() {
         List<Object> hoard = new ArrayList<>();
         try {
@@ -132,6 +146,7 @@ public class Patient {
         switch (words[0]) {
             case "deadlock" -> deadlock();
             case "park" -> park();
+            case "pin" -> pin();
             case "exhaust" -> exhaust();
             case "work" -> daemon("worker", () -> Busy.work(60));
             case "serve" -> Server.start();
