@@ -15,13 +15,13 @@ typedef enum {
     LANES_BROADCAST, // of the scalar at `offset` in the Thread
     LANES_SEQUENCE,  // 0, 1, 2 ... times `offset`
     LANES_COPY,
-    LANES_EXPORT,          // to `offset` in the Thread
-    LANES_LOAD,            // of `from` elements, at pointer + iteration * their size + offset
-    LANES_STORE,           // likewise; the lanes fit the elements
-    LANES_COMPUTE,         // `operation`, in each lane
-    LANES_CONVERT,         // from `from` lanes; what no int can hold becomes the smallest
+    LANES_EXPORT,  // to `offset` in the Thread
+    LANES_LOAD,    // of `from` elements, at pointer + offset, and their size further for each iteration
+    LANES_STORE,   // likewise; the lanes fit the elements
+    LANES_COMPUTE, // `operation`, in each lane
+    LANES_CONVERT, // from `from` lanes; what no int can hold becomes the smallest
     LANES_MULTIPLY_HALVES, // the low ones of longs, unsigned
-    LANES_MINIMUM,         // of floats: the second, unless the first is less
+    LANES_MINIMUM,         // of floats: the second, unless the first is beyond it
     LANES_MAXIMUM,
     LANES_COMPARE, // all ones where `comparison` holds; for integers that is IS_EQUAL or IS_GREATER
     LANES_BLEND,   // the second input where the third is all ones, else the first
@@ -44,5 +44,6 @@ typedef VECTOR(VectorStep) VectorSteps;
 
 typedef struct VectorProgram {
     int lane_count;
+    bool descends; // through memory; then the first iteration has the last lane
     VectorSteps before, body, after;
 } VectorProgram;

@@ -206,6 +206,10 @@ static void build_secondaries(Class *type, const Class *parent, Class *const *ot
         if (all.entries[position]) add_secondary(&kept, widen_pointer(all.entries[position]));
     type->secondaries = kept.entries;
     type->secondary_mask = mask;
+    type->absent_secondaries = UINT64_MAX;
+    const Class *each;
+    for (uint32_t position = 0; (each = class_next_secondary(type, &position));)
+        type->absent_secondaries &= ~(1ULL << class_secondary_bit(each));
 }
 
 void supertypes_index(Class *type, const Class *parent, bool can_be_primary, Class *const *others,
@@ -221,4 +225,5 @@ void supertypes_index(Class *type, const Class *parent, bool can_be_primary, Cla
     if (!adds_nothing) return build_secondaries(type, parent, others, count);
     type->secondaries = parent->secondaries;
     type->secondary_mask = parent->secondary_mask;
+    type->absent_secondaries = parent->absent_secondaries;
 }

@@ -55,7 +55,8 @@ typedef struct {
 // Subtype tests. A class or array-of-class type fewer than CLASS_DISPLAY_SIZE steps below Object is primary:
 // S is a subtype of T when S->display[T->depth] is T. All other supertypes of S, and S itself if it is one
 // of them, are in S->secondaries: a table of mask + 1 entries, at most half full, probed linearly from
-// T->hash & mask until T or a zero is found.
+// T->hash & mask until T or a zero is found. Most types that are not there have their bit in
+// S->absent_secondaries.
 struct Class {
     uint32_t display[CLASS_DISPLAY_SIZE + 1]; // the last stays zero: secondary types have that depth
     uint32_t hash;                            // of the name
@@ -68,6 +69,7 @@ struct Class {
     uint32_t instance_size; // aligned; for arrays, the offset of the first element
     // instance_size once `new` needs no more than memory; else SLOW_ALLOCATION_SIZE, which fits no buffer.
     _Atomic uint32_t allocation_size;
+    uint64_t absent_secondaries;
     const ReferenceRun *reference_runs; // inherited ones too
     uint16_t reference_run_count;
     uint8_t reference_strength;
@@ -133,6 +135,7 @@ static inline Kind class_kind(const Class *type) {
 }
 static inline Object *class_mirror(const Class *type) { return ref_decode(*type->mirror); }
 
+static inline int class_secondary_bit(const Class *type) { return (int)(type->hash >> 26); }
 bool class_has_secondary(const Class *type, const Class *super);
 
 static inline bool class_is_subtype(const Class *type, const Class *super) {

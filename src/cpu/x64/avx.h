@@ -24,6 +24,7 @@
     X(VPACKUSDW, 1, 2, 0x2B, 0) X(VPACKUSWB, 1, 1, 0x67, 0) X(VPSHUFD, 1, 1, 0x70, 0) X(VPERMQ, 1, 3, 0x00, 1) \
     X(VEXTRACTI128, 1, 3, 0x39, 0) X(VPMULUDQ, 1, 1, 0xF4, 0) X(VMINPS, 0, 1, 0x5D, 0) X(VMINPD, 1, 1, 0x5D, 0) \
     X(VCVTTPS2DQ, 2, 1, 0x5B, 0) X(VCVTTPD2DQ, 1, 1, 0xE6, 0) X(VROUNDPS, 1, 3, 0x08, 0) X(VROUNDPD, 1, 3, 0x09, 0) \
+    X(VMAXPS, 0, 1, 0x5F, 0) X(VMAXPD, 1, 1, 0x5F, 0) X(VPMULLW, 1, 1, 0xD5, 0) X(VPSHUFB, 1, 2, 0x00, 0) \
     X(VCVTPH2PS, 1, 2, 0x13, 0) X(VCVTPS2PH, 1, 3, 0x1D, 0) \
     X(PEXTD, 2, 2, 0xF5, 0) X(PEXTQ, 2, 2, 0xF5, 1) X(PDEPD, 3, 2, 0xF5, 0) X(PDEPQ, 3, 2, 0xF5, 1)
 // clang-format on

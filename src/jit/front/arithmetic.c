@@ -1,6 +1,10 @@
 // Arithmetic nodes: constant folding, identities, and cheaper forms of multiplication and division.
 #include "jit/front/builder.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
 static Node *pure(Builder *builder, Operation operation, Kind kind, Kind access, Node *left, Node *right) {
     Node *inputs[] = {left, right};
     return number_value(builder, &(Node){.operation = operation,
@@ -82,15 +86,20 @@ static Node *shifted(Builder *builder, Operation operation, Node *value, int cou
     return binary(builder, operation, value, int_constant(builder, count));
 }
 
+// What a negative value needs added, so that shifting it by that count rounds towards zero.
+static Node *rounding_bias(Builder *builder, Node *value, int count) {
+    int width = kind_bit_width(value->kind);
+    return shifted(builder, IR_USHR, count == 1 ? value : shifted(builder, IR_SHR, value, width - 1),
+                   width - count);
+}
+
 // Multiplies by a reciprocal (Granlund and Montgomery, "Division by Invariant Integers using
 // Multiplication", figure 5.2). The divisor is above 1.
 static Node *divide_by_constant(Builder *builder, Node *value, uint64_t divisor) {
     int width = kind_bit_width(value->kind), logarithm = 64 - __builtin_clzll(divisor - 1);
-    Node *sign = shifted(builder, IR_SHR, value, width - 1);
-    if ((divisor & (divisor - 1)) == 0) {
-        Node *bias = shifted(builder, IR_USHR, sign, width - logarithm);
-        return shifted(builder, IR_SHR, binary(builder, IR_ADD, value, bias), logarithm);
-    }
+    if ((divisor & (divisor - 1)) == 0)
+        return shifted(builder, IR_SHR,
+                       binary(builder, IR_ADD, value, rounding_bias(builder, value, logarithm)), logarithm);
     int64_t reciprocal = (int64_t)(((unsigned __int128)1 << (width + logarithm - 1)) / divisor + 1);
     Node *factor = constant(builder, KIND_LONG, reciprocal), *quotient;
     if (value->kind == KIND_INT) {
@@ -101,15 +110,19 @@ static Node *divide_by_constant(Builder *builder, Node *value, uint64_t divisor)
         Node *high = binary(builder, IR_ADD, binary(builder, IR_MUL_HIGH, value, factor), value);
         quotient = shifted(builder, IR_SHR, high, logarithm - 1);
     }
-    return binary(builder, IR_SUB, quotient, sign);
+    return binary(builder, IR_SUB, quotient, shifted(builder, IR_SHR, value, width - 1));
 }
 
 static Node *simplify_division(Builder *builder, Operation operation, Node *left, Node *right) {
     int64_t divisor = right->number;
     if (divisor == 1) return operation == IR_DIV ? left : constant(builder, left->kind, 0);
     if (divisor < 2) return NULL;
-    if (operation == IR_REM && (divisor & (divisor - 1)) == 0 && range_of(builder, left).low >= 0)
-        return binary(builder, IR_AND, left, constant(builder, left->kind, divisor - 1));
+    if (operation == IR_REM && (divisor & (divisor - 1)) == 0) {
+        Node *bias = rounding_bias(builder, left, __builtin_ctzll((uint64_t)divisor));
+        Node *low = binary(builder, IR_AND, binary(builder, IR_ADD, left, bias),
+                           constant(builder, left->kind, divisor - 1));
+        return binary(builder, IR_SUB, low, bias);
+    }
     Node *quotient = divide_by_constant(builder, left, (uint64_t)divisor);
     return operation == IR_DIV ? quotient
                                : binary(builder, IR_SUB, left, binary(builder, IR_MUL, quotient, right));
@@ -149,14 +162,24 @@ static Node *simplify_with_constant(Builder *builder, Operation operation, Node 
     case IR_DIV:
     case IR_REM: return simplify_division(builder, operation, left, right);
     case IR_SHR:
+    case IR_USHR:
         if (value == kind_bit_width(kind) - 1 && range_of(builder, left).low >= 0)
             return constant(builder, kind, 0);
         [[fallthrough]];
     case IR_SHL:
-    case IR_USHR:
     case IR_ROTATE_LEFT: return (value & (kind_bit_width(kind) - 1)) == 0 ? left : NULL;
     default: return NULL;
     }
+}
+
+// Dividing by a power of two is multiplying by its reciprocal, which is exact.
+static Node *simplify_float_division(Builder *builder, Node *left, const Node *right) {
+    Value bits = {.as_long = right->number};
+    double divisor = right->kind == KIND_FLOAT ? bits.as_float : bits.as_double;
+    int exponent;
+    if (frexp(divisor, &exponent) != 0.5 || abs(exponent) >= -FLT_MIN_EXP) return NULL;
+    bits = right->kind == KIND_FLOAT ? value_float((float)(1 / divisor)) : value_double(1 / divisor);
+    return binary(builder, IR_MUL, left, constant(builder, right->kind, bits.as_long));
 }
 
 // (x << n) | (x >>> width - n)
@@ -188,6 +211,8 @@ Node *binary(Builder *builder, Operation operation, Node *left, Node *right) {
     Node *simpler = NULL;
     if (kind_is_floating(kind)) {
         // Even x + 0 and x * 1 are not x for every x.
+        if (operation == IR_DIV && node_is_constant(right))
+            simpler = simplify_float_division(builder, left, right);
     } else if (node_is_constant(right)) {
         if (node_is_constant(left))
             simpler = fold_binary(builder, operation, kind, left->number, right->number);

@@ -243,6 +243,21 @@ static Node *without_aligned_terms(Node *sum, const Node *mask) {
     return sum;
 }
 
+// A remainder by a power of two is ((x + bias) & mask) - bias. It is zero if x has none of the mask's bits.
+static void unwrap_remainder(Builder *builder, Test *test) {
+    const Node *left = test->left;
+    if (left->operation != IR_SUB || test->comparison > IS_NOT_EQUAL || !node_is_number(test->right, 0) ||
+        left->inputs[0]->operation != IR_AND)
+        return;
+    Node *sum = left->inputs[0]->inputs[0], *mask = left->inputs[0]->inputs[1], *bias = left->inputs[1];
+    if (sum->operation != IR_ADD || sum->inputs[1] != bias || !node_is_constant(mask) ||
+        (uint64_t)mask->number & ((uint64_t)mask->number + 1))
+        return;
+    Range range = range_of(builder, bias);
+    if (range.low >= 0 && range.high <= mask->number)
+        *test = test_of(IS_DISJOINT + test->comparison, sum->inputs[0], mask);
+}
+
 // Looks through a comparison with zero of what another comparison made.
 static void unwrap(Test *test) {
     const Node *left = test->left;
@@ -294,6 +309,7 @@ Outcome simplify_test(Builder *builder, Test *test) {
     if (node_is_constant(test->left) && test->comparison <= IS_LESS_EQUAL)
         *test = (Test){comparison_swapped[test->comparison], test->right, test->left, test->if_unordered};
     unwrap_select(builder, test);
+    unwrap_remainder(builder, test);
     unwrap(test);
     unwrap_mirrors(builder, test);
     if (kind_is_floating(test->left->kind)) return MAYBE;

@@ -103,26 +103,27 @@ static int translate_shift(Vectorizer *vectorizer, Node *node) {
     Kind kind = node->kind;
     int width = kind_bit_width(kind), value = lanes_of(vectorizer, node->inputs[0]);
     Node *count = node->inputs[1];
-    if (node->operation == IR_SHR && kind == KIND_LONG) return NO_LANES;
     if (node->operation == IR_ROTATE_LEFT) {
         if (!node_is_constant(count)) return NO_LANES;
         int64_t up = count->number & (width - 1);
         return compute_lanes(vectorizer, IR_OR, kind, shift_by(vectorizer, IR_SHL, kind, value, up),
                              shift_by(vectorizer, IR_USHR, kind, value, width - up));
     }
-    if (node_is_constant(count))
-        return shift_by(vectorizer, node->operation, kind, value, count->number & (width - 1));
-    int counts = compute_lanes(vectorizer, IR_AND, KIND_INT, lanes_of(vectorizer, count),
+    int counts;
+    if (node_is_constant(count)) {
+        counts = constant_lanes(vectorizer, kind, count->number & (width - 1));
+    } else {
+        counts = compute_lanes(vectorizer, IR_AND, KIND_INT, lanes_of(vectorizer, count),
                                constant_lanes(vectorizer, KIND_INT, width - 1));
-    return compute_lanes(vectorizer, node->operation, kind, value,
-                         kind == KIND_LONG ? convert(vectorizer, IR_CONVERT, kind, KIND_INT, counts)
-                                           : counts);
-}
-
-static int64_t sign_bit(Kind kind) { return kind == KIND_FLOAT ? INT32_MIN : INT64_MIN; }
-
-static int flip_sign(Vectorizer *vectorizer, Kind kind, int lanes) {
-    return compute_lanes(vectorizer, IR_XOR, kind, lanes, constant_lanes(vectorizer, kind, sign_bit(kind)));
+        if (kind == KIND_LONG) counts = convert(vectorizer, IR_CONVERT, kind, KIND_INT, counts);
+    }
+    if (node->operation != IR_SHR || kind == KIND_INT)
+        return compute_lanes(vectorizer, node->operation, kind, value, counts);
+    // The processor shifts no sign into longs, so negative ones are inverted before and after.
+    int signs = mask_for(vectorizer, kind, IS_GREATER, kind, constant_lanes(vectorizer, kind, 0), value);
+    value = compute_lanes(vectorizer, IR_XOR, kind, value, signs);
+    return compute_lanes(vectorizer, IR_XOR, kind, compute_lanes(vectorizer, IR_USHR, kind, value, counts),
+                         signs);
 }
 
 // As Java has it: NaN becomes zero, and what is too large the largest int.
@@ -136,25 +137,32 @@ static int truncate_to_ints(Vectorizer *vectorizer, Kind from, int lanes) {
                          mask_for(vectorizer, KIND_INT, IS_EQUAL, from, lanes, lanes));
 }
 
-// The processor's two answers differ only for zeros, where the sign must win, and for NaN, which must.
-static int least_float(Vectorizer *vectorizer, Kind kind, int left, int right) {
-    VectorStep step = {.what = LANES_MINIMUM, .kind = kind};
-    int least = step_on(vectorizer, step, left, right);
-    least = compute_lanes(vectorizer, IR_OR, kind, least, step_on(vectorizer, step, right, left));
-    least = blend(vectorizer, kind, mask_for(vectorizer, kind, IS_EQUAL, kind, right, right), least, right);
-    return blend(vectorizer, kind, mask_for(vectorizer, kind, IS_EQUAL, kind, left, left), least, left);
+// The processor's two answers differ only for zeros, whose signs decide, and for NaN, which must win.
+static int translate_extreme(Vectorizer *vectorizer, const Node *node, const int operands[2]) {
+    Kind kind = node->kind;
+    bool is_minimum = node->operation == IR_FLOAT_MIN;
+    VectorStep step = {.what = is_minimum ? LANES_MINIMUM : LANES_MAXIMUM, .kind = kind};
+    int result = step_on(vectorizer, step, operands[0], operands[1]);
+    result = compute_lanes(vectorizer, is_minimum ? IR_OR : IR_AND, kind, result,
+                           step_on(vectorizer, step, operands[1], operands[0]));
+    for (int i = 1; i >= 0; i--)
+        result = blend(vectorizer, kind, mask_for(vectorizer, kind, IS_EQUAL, kind, operands[i], operands[i]),
+                       result, operands[i]);
+    return result;
 }
 
 static int translate_unary(Vectorizer *vectorizer, Node *node) {
     Kind kind = node->kind, from = node->inputs[0]->kind;
     int input = lanes_of(vectorizer, node->inputs[0]);
+    int64_t sign = kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
     switch (node->operation) {
     case IR_NEG:
-        if (kind_is_floating(kind)) return flip_sign(vectorizer, kind, input);
+        if (kind_is_floating(kind))
+            return compute_lanes(vectorizer, IR_XOR, kind, input, constant_lanes(vectorizer, kind, sign));
         return compute_lanes(vectorizer, IR_SUB, kind, constant_lanes(vectorizer, kind, 0), input);
     case IR_ABS:
-        return compute_lanes(vectorizer, IR_AND, kind, input,
-                             constant_lanes(vectorizer, kind, ~sign_bit(kind)));
+        return compute_lanes(vectorizer, IR_AND, kind, input, constant_lanes(vectorizer, kind, ~sign));
+    case IR_SWAP_BYTES:
     case IR_SQRT ... IR_RINT: return compute_lanes(vectorizer, node->operation, kind, input, input);
     case IR_REINTERPRET: return input;
     case IR_NARROW: {
@@ -219,10 +227,7 @@ static int translate(Vectorizer *vectorizer, Node *node) {
     case IR_ADD ... IR_SUB:
     case IR_AND ... IR_XOR:
         return compute_lanes(vectorizer, node->operation, node->kind, inputs[0], inputs[1]);
-    case IR_FLOAT_MIN: return least_float(vectorizer, node->kind, inputs[0], inputs[1]);
-    case IR_FLOAT_MAX:
-        for (int i = 0; i < 2; i++) inputs[i] = flip_sign(vectorizer, node->kind, inputs[i]);
-        return flip_sign(vectorizer, node->kind, least_float(vectorizer, node->kind, inputs[0], inputs[1]));
+    case IR_FLOAT_MIN ... IR_FLOAT_MAX: return translate_extreme(vectorizer, node, inputs);
     case IR_SELECT: return select_lanes(vectorizer, node, inputs, inputs[2], inputs[3]);
     case IR_TEST:
         return select_lanes(vectorizer, node, inputs, constant_lanes(vectorizer, KIND_INT, 1),

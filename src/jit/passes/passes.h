@@ -38,7 +38,7 @@ bool nest_loops(Compilation *compilation);
 // Writes out all iterations of a short loop, or the first of one whose checks may not be moved before it.
 bool peel_loops(Compilation *compilation);
 
-// Moves what does not change out of loops.
+// Moves what does not change out of loops, and carries round them what they store and load again.
 bool move_invariants(Compilation *compilation);
 
 // Makes one loop for each side of a branch that goes the same way in all iterations.

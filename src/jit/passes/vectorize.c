@@ -1,9 +1,11 @@
 // Puts a vector loop before each simple counted loop, which then does only the last few iterations.
 //
-// A simple loop counts up by a power of two, has no check or branch left in it, goes through arrays and
-// native memory one element at a time, and carries nothing round but counters, integer sums, bitwise folds,
-// minima and maxima. Floating-point sums are left alone: their order matters.
+// A simple loop counts by a power of two, has no check or branch left in it, goes through arrays and
+// native memory one element at a time in one direction, and carries nothing round but counters, integer sums,
+// products, bitwise folds, minima and maxima. Floating-point sums are left alone: their order matters.
 #include "jit/passes/vectorize.h"
+
+#include <stdlib.h>
 
 #define MINIMUM_TRIP_COUNT 12
 #define NODE_LIMIT 80
@@ -56,8 +58,9 @@ static bool widens_only_rising_sums(const Loop *loop, const Node *value) {
            (value->input_count == 1 || widens_only_rising_sums(loop, value->inputs[1]));
 }
 
-static bool reaches_next_element(const Loop *loop, const Node *node) {
+static bool reaches_next_element(const Loop *loop, const Node *node, bool descends) {
     int64_t step = step_of(loop, node->inputs[1]);
+    if (descends && step != NO_STEP) step = -step;
     return (node->alias < ALIAS_FIRST_FIELD || node->alias == ALIAS_ARRAYS) &&
            node->access != KIND_REFERENCE && is_invariant(loop, node->inputs[0]) && step > 0 &&
            step << node->shift == size_of(node) && widens_only_rising_sums(loop, node->inputs[1]);
@@ -74,7 +77,11 @@ static int64_t distance_from_pointer(const Plan *plan, const Access *access) {
 }
 
 static bool add_access(Plan *plan, const Node *node, VectorStep *step) {
-    if (plan->access_count == ACCESS_LIMIT || !reaches_next_element(plan->counting.loop, node)) return false;
+    const Loop *loop = plan->counting.loop;
+    VectorProgram *program = plan->vectorizer.program;
+    if (plan->access_count == 0) program->descends = step_of(loop, node->inputs[1]) < 0;
+    if (plan->access_count == ACCESS_LIMIT || !reaches_next_element(loop, node, program->descends))
+        return false;
     Access *access = &plan->accesses[plan->access_count++];
     const Node *index = node->inputs[1];
     *access = (Access){.node = node, .variable = index, .constant = node->number};
@@ -157,14 +164,14 @@ static bool translate_reduction(Plan *plan, Node *phi) {
     while (fold->operation == IR_SELECT && !is_extreme(next, phi))
         fold = fold->inputs[fold->inputs[2] == phi ? 3 : 2];
     Operation operation = fold->operation == IR_SUB ? IR_ADD : fold->operation;
-    if (operation != IR_ADD && operation != IR_SELECT && (operation < IR_AND || operation > IR_XOR))
-        return false;
-    bool counts_twice = operation == IR_ADD || operation == IR_XOR;
+    bool multiplies = operation == IR_MUL && phi->kind == KIND_INT;
+    bool counts_twice = operation == IR_ADD || operation == IR_XOR || multiplies;
+    if (!counts_twice && operation != IR_SELECT && operation != IR_AND && operation != IR_OR) return false;
     Reduction *reduction = &plan->reductions[plan->reduction_count];
-    *reduction =
-        (Reduction){phi, operation,
-                    broadcast(vectorizer, counts_twice ? node_constant(vectorizer->loop->graph, phi->kind, 0)
-                                                       : phi->inputs[0])};
+    *reduction = (Reduction){
+        phi, operation,
+        broadcast(vectorizer, counts_twice ? node_constant(vectorizer->loop->graph, phi->kind, multiplies)
+                                           : phi->inputs[0])};
     int folded;
     if (operation == IR_SELECT) {
         int lanes[4];
@@ -194,7 +201,7 @@ static bool keeps_low_bits_apart(const Node *node, int size) {
     if (node->operation == IR_NARROW) return kind_info[node->access].bytes >= size;
     return node->kind == KIND_INT &&
            (node->operation <= IR_SUB || (node->operation >= IR_AND && node->operation <= IR_XOR) ||
-            node->operation == IR_NEG);
+            node->operation == IR_NEG || (node->operation == IR_MUL && size == 2));
 }
 
 // As many lanes as fit for the widest value that is no mere part of an address. False if the loop does more
@@ -275,21 +282,22 @@ static Node *shift_before_loop(Loop *loop, Operation operation, Node *value, int
                  : value;
 }
 
-// How many iterations a rising value is below `end` in. If that is none, the result is zero or negative.
-static Node *count_below(Loop *loop, Node *value, Node *end) {
+// After how many iterations a value has reached `end`. If it has at first, the result is zero or negative.
+static Node *count_until(Loop *loop, Node *value, Node *end) {
     int64_t step = step_of(loop, value);
-    Node *span = compute_before_loop(loop, IR_SUB, end, widen_before_loop(loop, first_value(loop, value)));
-    return shift_before_loop(loop, IR_SHR, add_before_loop(loop, span, step - 1),
+    Node *first = widen_before_loop(loop, first_value(loop, value));
+    Node *span = compute_before_loop(loop, IR_SUB, step > 0 ? end : first, step > 0 ? first : end);
+    return shift_before_loop(loop, IR_SHR, add_before_loop(loop, span, llabs(step) - 1),
                              __builtin_ctzll((uint64_t)step));
 }
 
 // A limit that is included may be left to the old loop.
 static Node *count_iterations(const Counting *counting) {
     Loop *loop = counting->loop;
-    Node *count = count_below(loop, counting->counter, widen_before_loop(loop, counting->limit));
+    Node *count = count_until(loop, counting->counter, widen_before_loop(loop, counting->limit));
     if (counting->counter->kind == KIND_INT) return count;
     return select_before_loop(
-        loop, IS_LESS,
+        loop, counting->stride > 0 ? IS_LESS : IS_GREATER,
         (Node *[]){counting->counter->inputs[0], counting->limit, count, long_constant(loop, 0)});
 }
 
@@ -298,7 +306,7 @@ static Node *stop_before_wrapping(const Counting *counting, Node *value, Node *c
     Loop *loop = counting->loop;
     if (is_invariant(loop, value) || value->operation == IR_PHI) return count;
     if (widens_sum(loop, value) && value->inputs[0] != counting->counter) {
-        Node *room = count_below(loop, value->inputs[0], long_constant(loop, INT32_MAX));
+        Node *room = count_until(loop, value->inputs[0], long_constant(loop, INT32_MAX));
         count = select_before_loop(loop, IS_LESS, (Node *[]){room, count, room, count});
     }
     for (int i = 0; i < value->input_count; i++)
@@ -314,11 +322,13 @@ static Node *stop_if_reordered(const Plan *plan, const Access *early, const Acce
     int early_size = size_of(early->node), late_size = size_of(late->node);
     int64_t lead = distance_from_pointer(plan, late) - distance_from_pointer(plan, early),
             reach = (int64_t)early_size * plan->vectorizer.program->lane_count;
+    Node *addresses[] = {plan->addresses[early->pointer], plan->addresses[late->pointer]};
+    // Going down is going up in a mirror, where an element starts at its end.
+    bool descends = plan->vectorizer.program->descends;
+    if (descends) lead = early_size - late_size - lead;
     if (early->pointer == late->pointer) return lead > 0 && lead < reach ? long_constant(loop, 0) : count;
     Node *gap = add_before_loop(
-        loop,
-        compute_before_loop(loop, IR_SUB, plan->addresses[late->pointer], plan->addresses[early->pointer]),
-        lead - 1);
+        loop, compute_before_loop(loop, IR_SUB, addresses[!descends], addresses[descends]), lead - 1);
     Node *danger = long_constant(loop, reach - 1);
     if (early_size != late_size) {
         gap = compute_before_loop(loop, IR_ADD, gap,
@@ -423,8 +433,8 @@ static bool vectorize_loop(Loop *loop) {
     if (loop->header->predecessors.count != 2 || !repeats(loop, MINIMUM_TRIP_COUNT)) return false;
     for (uint32_t i = 1; i < loop->body.count; i++)
         if (loop->body.blocks[i]->end->operation != IR_JUMP) return false;
-    if (!find_counting(loop, loop->header, &plan.counting) || plan.counting.stride < 0 ||
-        plan.counting.stride & (plan.counting.stride - 1))
+    if (!find_counting(loop, loop->header, &plan.counting) ||
+        __builtin_popcountll((uint64_t)llabs(plan.counting.stride)) != 1)
         return false;
     if (!translate_loop(&plan, true) && !translate_loop(&plan, false)) return false;
     insert_vector_loop(&plan);

@@ -52,6 +52,8 @@ static Condition emit_type_test(Emitter *emitter, const Node *node) {
         asm_alu_immediate(code, ALU_CMP, BITS_32, type, asm_address(code, known));
     } else {
         asm_load(code, BITS_32, SCRATCH, type);
+        if (known && !class_is_primary(known) && node->operation != IR_GUARD)
+            emit_rule_out_secondary(code, known, &done);
         emit_subtype_test(code, super);
     }
     asm_bind(code, &done);

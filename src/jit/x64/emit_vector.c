@@ -9,6 +9,7 @@
 typedef struct {
     Emitter *emitter;
     int lane_count;
+    bool descends; // then the counter does too
     Register counter, pointers[VECTOR_POINTER_LIMIT];
 } VectorLoop;
 
@@ -34,7 +35,8 @@ static AvxInstruction instruction_for(Operation operation, Kind kind) {
                     [KIND_LONG] = VPSUBQ,
                     [KIND_FLOAT] = VSUBPS,
                     [KIND_DOUBLE] = VSUBPD},
-        [IR_MUL] = {[KIND_INT] = VPMULLD, [KIND_FLOAT] = VMULPS, [KIND_DOUBLE] = VMULPD},
+        [IR_MUL] =
+            {[KIND_SHORT] = VPMULLW, [KIND_INT] = VPMULLD, [KIND_FLOAT] = VMULPS, [KIND_DOUBLE] = VMULPD},
         [IR_DIV] = {[KIND_FLOAT] = VDIVPS, [KIND_DOUBLE] = VDIVPD},
         [IR_SHL] = {[KIND_INT] = VPSLLVD, [KIND_LONG] = VPSLLVQ},
         [IR_SHR] = {[KIND_INT] = VPSRAVD},
@@ -48,9 +50,17 @@ static AvxInstruction instruction_for(Operation operation, Kind kind) {
                                  : table[operation][kind];
 }
 
+static void emit_swap(const VectorLoop *loop, const VectorStep *step) {
+    uint8_t *order = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
+    for (int i = 0; i < VECTOR_BYTES; i++) order[i] = (uint8_t)(i ^ (kind_info[step->kind].bytes - 1));
+    asm_avx(loop->emitter->code, VPSHUFB, size_of(loop, step->kind), vector(step->result),
+            vector(step->inputs[0]), at_address(order));
+}
+
 static void emit_compute(const VectorLoop *loop, const VectorStep *step) {
     Assembler *code = loop->emitter->code;
     int size = size_of(loop, step->kind);
+    if (step->operation == IR_SWAP_BYTES) return emit_swap(loop, step);
     AvxInstruction instruction = instruction_for(step->operation, step->kind);
     if (step->operation >= IR_FLOOR && step->operation <= IR_RINT) {
         Rounding rounding = step->operation == IR_FLOOR  ? ROUND_DOWN
@@ -111,8 +121,9 @@ static void emit_compare(const VectorLoop *loop, const VectorStep *step) {
 }
 
 static Operand element(const VectorLoop *loop, const VectorStep *step) {
-    return at_indexed(loop->pointers[step->pointer], loop->counter,
-                      __builtin_ctz(kind_info[step->from].bytes), step->offset);
+    int size = kind_info[step->from].bytes;
+    return at_indexed(loop->pointers[step->pointer], loop->counter, __builtin_ctz(size),
+                      step->offset - (loop->descends ? (loop->lane_count - 1) * size : 0));
 }
 
 static void emit_load(const VectorLoop *loop, const VectorStep *step) {
@@ -148,7 +159,8 @@ static Operand sequence(const VectorLoop *loop, const VectorStep *step) {
     char *numbers = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
     size_t size = kind_info[step->kind].bytes;
     for (int64_t i = 0; i < loop->lane_count; i++)
-        memcpy(numbers + i * size, &(int64_t){i * step->offset}, size);
+        memcpy(numbers + (loop->descends ? loop->lane_count - 1 - i : i) * size, &(int64_t){i * step->offset},
+               size);
     return at_address(numbers);
 }
 
@@ -182,7 +194,13 @@ static void emit_step(const VectorLoop *loop, const VectorStep *step) {
                                            : VMINPD,
                 size, result, first, input(step, 1));
         break;
-    case LANES_MAXIMUM: asm_avx(code, VPMAXSD, size, result, first, input(step, 1)); break;
+    case LANES_MAXIMUM:
+        asm_avx(code,
+                step->kind == KIND_INT     ? VPMAXSD
+                : step->kind == KIND_FLOAT ? VMAXPS
+                                           : VMAXPD,
+                size, result, first, input(step, 1));
+        break;
     case LANES_COMPARE: emit_compare(loop, step); break;
     case LANES_BLEND:
         asm_avx_immediate(code, VPBLENDVB, size, result, first, input(step, 1),
@@ -198,11 +216,12 @@ static void emit_steps(const VectorLoop *loop, const VectorSteps *steps) {
 void emit_vector_loop(Emitter *emitter, Node *node) {
     Assembler *code = emitter->code;
     const VectorProgram *program = node->program;
-    VectorLoop loop = {.emitter = emitter, .lane_count = program->lane_count};
+    VectorLoop loop = {.emitter = emitter, .lane_count = program->lane_count, .descends = program->descends};
     save_survivors(emitter, FLOAT_REGISTERS);
     forget_registers(emitter, FLOAT_REGISTERS);
     for (int i = 1; i < node->input_count; i++) loop.pointers[i - 1] = use_register(emitter, node->inputs[i]);
     load_value(emitter, SCRATCH, node->inputs[0]);
+    if (loop.descends) asm_unary(code, UNARY_NEG, BITS_64, in_register(SCRATCH));
     asm_load_immediate(code, loop.counter = result_apart(emitter, node), 0);
 
     Label again = {0}, test = {0}, done = {0};
@@ -211,12 +230,14 @@ void emit_vector_loop(Emitter *emitter, Node *node) {
     asm_align(code, VECTOR_BYTES);
     asm_bind(code, &again);
     emit_steps(&loop, &program->body);
-    asm_alu_immediate(code, ALU_ADD, BITS_64, in_register(loop.counter), program->lane_count);
+    asm_alu_immediate(code, loop.descends ? ALU_SUB : ALU_ADD, BITS_64, in_register(loop.counter),
+                      program->lane_count);
     emit_poll(code, &done);
     asm_bind(code, &test);
     asm_alu(code, ALU_CMP, BITS_64, loop.counter, in_register(SCRATCH));
-    asm_jump(code, IF_LESS_EQUAL, &again);
+    asm_jump(code, loop.descends ? IF_GREATER_EQUAL : IF_LESS_EQUAL, &again);
     asm_bind(code, &done);
+    if (loop.descends) asm_unary(code, UNARY_NEG, BITS_64, in_register(loop.counter));
     emit_steps(&loop, &program->after);
     asm_avx_finish(code);
 }

@@ -1,10 +1,16 @@
 #include "runtime/x64/sequences.h"
 
-// After the first probe has missed, with SCRATCH_2 at its entry.
+void emit_rule_out_secondary(Assembler *code, const Class *super, Label *absent) {
+    int bit = class_secondary_bit(super);
+    asm_test_immediate(code, BITS_8, at(SCRATCH, (int32_t)offsetof(Class, absent_secondaries) + bit / 8),
+                       (int8_t)(1 << bit % 8));
+    asm_jump_nearby(code, IF_NOT_EQUAL, absent);
+}
+
+// After the first probe has missed.
 static void emit_search_secondaries(Assembler *code, const Detour *detour) {
     Label absent = {0};
-    asm_alu_immediate(code, ALU_CMP, BITS_32, at(SCRATCH_2, 0), 1);
-    asm_jump_nearby(code, IF_BELOW, &absent);
+    emit_rule_out_secondary(code, detour->subject, &absent);
     asm_load_immediate(code, SCRATCH_2, asm_address(code, detour->subject));
     emit_call_stub(code, STUB_IS_SUBTYPE);
     asm_bind(code, &absent);

@@ -37,6 +37,8 @@ void emit_restore_saved_registers(Assembler *code, Register base, int32_t distan
 
 // Leaves IF_EQUAL if the class in SCRATCH is a subtype of `super`, which may be in SCRATCH_2.
 void emit_subtype_test(Assembler *code, ClassOperand super);
+// Goes before that where it often fails: mostly jumps nearby then, with the flags of a failed test.
+void emit_rule_out_secondary(Assembler *code, const Class *super, Label *absent);
 
 // Looks a selector up for the class in SCRATCH, and leaves the Method in SCRATCH, or zero on a miss, with
 // the Selector in SCRATCH_2 in that case. Without a constant selector, it is in SCRATCH_2 to begin with.

@@ -80,6 +80,20 @@ static void build_decimal_size(Builder *builder, Call *call, UNUSED int paramete
     finish(builder, call, call_leaf(builder, LEAF_decimal_size, &number));
 }
 
+static void build_power(Builder *builder, Call *call, UNUSED int parameter) {
+    if (node_is_number(second_argument(call), value_double(2).as_long))
+        finish(builder, call, binary(builder, IR_MUL, call->arguments[0], call->arguments[0]));
+    else
+        build_leaf(builder, call, LEAF_power);
+}
+
+// A double has bits enough for a float and a half.
+static void build_float_rounding(Builder *builder, Call *call, UNUSED int parameter) {
+    Node *sum = binary(builder, IR_ADD, unary(builder, IR_CONVERT, KIND_DOUBLE, call->arguments[0]),
+                       constant(builder, KIND_DOUBLE, value_double(0.5).as_long));
+    finish(builder, call, unary(builder, IR_CONVERT, KIND_INT, unary(builder, IR_FLOOR, KIND_DOUBLE, sum)));
+}
+
 static void build_absolute(Builder *builder, Call *call, UNUSED int parameter) {
     Node *value = call->arguments[0];
     Kind kind = value->kind;
@@ -173,7 +187,8 @@ const Intrinsic number_intrinsics[] = {
     {LANG("Math"), "fma", "", build_multiply_add, 0},
     {LANG("Math"), "multiplyHigh", "", build_binary, IR_MUL_HIGH},
     {LANG("Math"), "unsignedMultiplyHigh", "", build_binary, IR_UNSIGNED_MUL_HIGH},
-    {LANG("Math"), "pow", "", build_leaf, LEAF_power},
+    {LANG("Math"), "pow", "", build_power, 0},
+    {LANG("Math"), "round", "(F)", build_float_rounding, 0},
     JAVA_MATH_FUNCTIONS(AS_MATH_ROW)
     {"jdk/internal/util/DecimalDigits", "stringSize", "", build_decimal_size, 0},
     {"jdk/internal/util/Preconditions", "checkIndex", "", build_index_check, 0},
