@@ -15,6 +15,7 @@ import tempfile
 import time
 import zipfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import jdk
@@ -48,6 +49,23 @@ def write_jar(path: Path, *folders: Path) -> Path:
 def without_details(errors: str) -> str:
     """A VerifyError's first line is HotSpot's, and the rest is not."""
     return errors.partition("Exception Details")[0]
+
+
+def builders() -> list[int]:
+    return [child for child in jdk.children() if Path(f"/proc/{child}/comm").read_text() == "carafe-cache\n"]
+
+
+def end_builders() -> None:
+    for builder in builders():
+        os.kill(builder, signal.SIGKILL)
+        os.waitpid(builder, 0)
+
+
+def wait_until(holds: Callable[[], bool], what: str) -> None:
+    deadline = time.monotonic() + TIMEOUT
+    while not holds():
+        assert time.monotonic() < deadline, f"waited in vain until {what}"
+        time.sleep(0.02)
 
 
 class Program:
@@ -126,6 +144,7 @@ class Room:
         # Waiting for the compiler makes it certain which methods get hot.
         self.finish(self.start("-Xbatch", *logging, *options, before=before), self.expected(*options))
         self.log = log.read_text() if logging else ""
+        end_builders()  # or one in the background would race the test's next step
 
     def hit(self, method: str) -> bool:
         return bool(re.search(rf"Hit: \S+ {re.escape(method)}\(", self.log))
@@ -146,8 +165,7 @@ class Room:
 
 
 def the_second_run_is_warm_without_an_option(room: Room) -> None:
-    room.run()
-    room.require_cold()
+    room.finish(room.start("-Xbatch"), room.expected())
     assert "Shop" in room.carafe("cache", "build")
     assert room.cache.stat().st_mode & 0o077 == 0
     room.run()
@@ -161,7 +179,8 @@ def the_second_run_is_warm_without_an_option(room: Room) -> None:
 def the_jdk_is_warm_at_its_first_run(room: Room) -> None:
     if not (room.program.home / "lib/server/warm.cache").exists():  # only release builds have it
         return
-    command = jdk.as_words([room.program.home / "bin/javac", "-J-Xlog:cache", "-d", room.folder, SOURCE])
+    options = ["-J-Xbatch", "-J-Xlog:cache", "-d", room.folder]
+    command = jdk.as_words([room.program.home / "bin/javac", *options, SOURCE])
     environment = jdk.clean_environment(room.program.home)
     log = subprocess.check_output(command, env=environment, text=True)
     ((hits, misses),) = re.findall(r"(\d+) methods had cached code, (\d+) were compiled", log)
@@ -342,57 +361,71 @@ def truncation_during_a_run_is_survived(room: Room) -> None:
     room.finish(process, (status, output.removeprefix("waiting"), errors))
 
 
-def builders() -> list[int]:
-    return [child for child in jdk.children() if Path(f"/proc/{child}/comm").read_text() == "carafe-cache\n"]
-
-
-def the_builder_lets_go_of_the_program(room: Room) -> None:
-    for _ in range(20):
-        shutil.rmtree(room.cache, ignore_errors=True)
-        room.start().communicate()
-        for builder in builders():
-            deadline = time.monotonic() + 10
-            while os.sched_getscheduler(builder) != os.SCHED_IDLE:
-                assert time.monotonic() < deadline, "it does not give way"
-            os.kill(builder, signal.SIGSTOP)
-            if os.WIFSTOPPED(os.waitpid(builder, os.WUNTRACED)[1]):
-                assert os.getpgid(builder) == builder
-                if os.geteuid() == 0:  # nobody else may look into a process that cannot be dumped
-                    held = [str(each.readlink()) for each in Path(f"/proc/{builder}/fd").iterdir()]
-                    own = ("/dev/null", str(room.cache), str(room.program.home / "lib/server/warm.cache"))
-                    assert all(each.startswith(own) for each in held), held
-                    assert Path(f"/proc/{builder}/cwd").readlink() == Path("/")
-                os.kill(builder, signal.SIGKILL)
-                return
-    raise AssertionError("no builder was caught at work")
-
-
-def serve_until_it_has_learned(room: Room, *options: str) -> None:
+def serve_until_it_has_learned(room: Room, *options: str) -> subprocess.Popen[str]:
+    room.cache.mkdir(parents=True)
+    folder = os.open(room.cache, os.O_RDONLY)
+    # As `carafe cache build` does, so that a builder which gets little time is not cut short.
+    fcntl.fcntl(folder, fcntl.F_OFD_SETLK, struct.pack("hhqqi", fcntl.F_RDLCK, os.SEEK_SET, 0, 1, 0))
     server = room.start("-Dserve=true", *options)
-    deadline = time.monotonic() + TIMEOUT
-    while not list(room.cache.glob("*.cache")):
-        assert time.monotonic() < deadline, "no builder has finished"
-        assert server.poll() is None
-        time.sleep(0.1)
-    shutil.copytree(room.cache, room.folder / "early")
-    # What it learns afterwards waits for a builder that is still at work.
-    with room.store().with_suffix(".new").open("w") as draft:
-        fcntl.flock(draft, fcntl.LOCK_EX)
-        first = room.store().stat().st_ino
-        assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
-    for builder in builders():
-        os.waitpid(builder, 0)
-    assert room.store().stat().st_ino != first
+    wait_until(lambda: any(room.cache.glob("*.cache")) or server.poll() is not None, "a builder has finished")
+    os.close(folder)
+    assert server.poll() is None
+    return server
+
+
+def end_server(server: subprocess.Popen[str]) -> None:
+    assert server.communicate(timeout=TIMEOUT)[0].endswith("no children, and the same sum\n")
+
+
+def stop_a_waiting_builder(room: Room) -> int:
+    """Gives the builder of a server's end. The draft that it waited for is free by then."""
+    server = serve_until_it_has_learned(room, "-Xbatch", "-Dballast=20000000")
+    for earlier in builders():
+        os.waitpid(earlier, 0)
+    draft = room.store().with_suffix(".new")
+    with draft.open("w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        end_server(server)
+        (builder,) = builders()
+        wait_until(lambda: os.sched_getscheduler(builder) == os.SCHED_IDLE, "it gives way")
+        os.kill(builder, signal.SIGSTOP)
+        os.waitpid(builder, os.WUNTRACED)
+        draft.unlink()
+    return builder
 
 
 def an_idle_server_teaches_it_without_exiting(room: Room) -> None:
-    serve_until_it_has_learned(room, "-Xbatch", "-Dballast=20000000")
-    room.run("-XX:WarmCacheDir=early")
+    server = serve_until_it_has_learned(room, "-Xbatch", "-Dballast=20000000")
+    server.kill()
+    server.communicate()
+    room.run()
     assert room.hit("Shop.taxed")
 
 
 def so_does_one_that_never_collects(room: Room) -> None:
-    serve_until_it_has_learned(room, "-Xmn200m", "-Drounds=100000", "-XX:Stress=jit")
+    end_server(serve_until_it_has_learned(room, "-Xmn200m", "-Drounds=100000", "-XX:Stress=jit"))
+
+
+def the_builder_lets_go_of_the_program(room: Room) -> None:
+    builder = stop_a_waiting_builder(room)
+    assert os.getpgid(builder) == builder
+    if os.geteuid() == 0:  # nobody else may look into a process that cannot be dumped
+        held = [str(each.readlink()) for each in Path(f"/proc/{builder}/fd").iterdir()]
+        assert all(each.startswith(("/dev/null", str(room.cache))) for each in held), held
+        assert Path(f"/proc/{builder}/cwd").readlink() == Path("/")
+
+
+def the_command_waits_for_a_servers_last_builder(room: Room) -> None:
+    builder = stop_a_waiting_builder(room)
+    first = room.store().stat().st_ino
+    command = [room.program.home / "bin/carafe", "cache", "build"]
+    process = subprocess.Popen(command, env=room.environment, stdout=subprocess.DEVNULL)
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(0.5)
+    assert process.returncode is None
+    os.kill(builder, signal.SIGCONT)
+    assert process.wait(TIMEOUT) == 0
+    assert room.store().stat().st_ino != first
 
 
 def a_killed_builder_leaves_no_harm(room: Room) -> None:
@@ -400,9 +433,7 @@ def a_killed_builder_leaves_no_harm(room: Room) -> None:
         shutil.rmtree(room.cache, ignore_errors=True)
         room.start().communicate()
         time.sleep(delay)
-        for builder in builders():
-            os.kill(builder, signal.SIGKILL)
-            os.waitpid(builder, 0)
+        end_builders()
         room.run(FOREGROUND)
         room.run()
         room.require_warm()
@@ -526,9 +557,10 @@ TESTS = [
     another_build_has_its_own,
     damage_is_noticed_and_repaired,
     truncation_during_a_run_is_survived,
-    the_builder_lets_go_of_the_program,
     an_idle_server_teaches_it_without_exiting,
     so_does_one_that_never_collects,
+    the_builder_lets_go_of_the_program,
+    the_command_waits_for_a_servers_last_builder,
     a_killed_builder_leaves_no_harm,
     a_failed_write_keeps_the_old_store,
     no_home_is_needed_or_made,

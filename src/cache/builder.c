@@ -31,10 +31,10 @@
 // No one program pushes all the others out.
 #define SHARE_OF_FOLDER 4
 #define RETRY_MICROSECONDS 20000
-#define PROGRESS_STEP 64
+#define PROGRESS_STEP 16
 
-// The only descriptors that it keeps, after the standard three.
-enum { FOLDER_DESCRIPTOR = 3, DRAFT_DESCRIPTOR, FIRST_CLOSED_DESCRIPTOR };
+// The only descriptors that it keeps, after the standard three. The parent waits until the last is closed.
+enum { FOLDER_DESCRIPTOR = 3, DRAFT_DESCRIPTOR, PARENT_DESCRIPTOR, FIRST_CLOSED_DESCRIPTOR };
 
 // ---- Letting go of the program
 
@@ -42,14 +42,14 @@ enum { FOLDER_DESCRIPTOR = 3, DRAFT_DESCRIPTOR, FIRST_CLOSED_DESCRIPTOR };
 static bool keep_only_own_descriptors(int folder, int draft, int parent) {
     int kept[] = {fcntl(folder, F_DUPFD, FIRST_CLOSED_DESCRIPTOR),
                   fcntl(draft, F_DUPFD, FIRST_CLOSED_DESCRIPTOR),
-                  fcntl(parent, F_DUPFD, FIRST_CLOSED_DESCRIPTOR + 1)};
+                  fcntl(parent, F_DUPFD, FIRST_CLOSED_DESCRIPTOR)};
     int nothing = open("/dev/null", O_RDWR);
     for (int standard = 0; standard < FOLDER_DESCRIPTOR; standard++)
         if (dup2(nothing, standard) < 0) return false;
     if (dup2(kept[0], FOLDER_DESCRIPTOR) < 0 || dup2(kept[1], DRAFT_DESCRIPTOR) < 0 ||
-        dup2(kept[2], FIRST_CLOSED_DESCRIPTOR) < 0)
+        dup2(kept[2], PARENT_DESCRIPTOR) < 0)
         return false;
-    closefrom(FIRST_CLOSED_DESCRIPTOR + 1);
+    closefrom(FIRST_CLOSED_DESCRIPTOR);
     return chdir("/") == 0;
 }
 
@@ -127,7 +127,7 @@ typedef struct {
 static bool build(const Job *job) {
     const Folder *folder = &job->folder;
     const ColdMethods *methods = job->methods;
-    int64_t deadline = os_monotonic_nanos() + COMPILING_SECONDS * 1000000000L;
+    int64_t deadline = os_monotonic_nanos() + (int64_t)COMPILING_SECONDS * NANOS_PER_SECOND;
     Arena arena = {0};
     Atlas atlas = atlas_draw(&arena, job->classes);
     emit_barriers_of_every_collector();
@@ -141,7 +141,7 @@ static bool build(const Job *job) {
     for (uint32_t i = 0; i < methods->count; i++) {
         if (i % PROGRESS_STEP == 0) {
             show_progress(i, methods->count);
-            if (!options.warm_cache_in_background || folder_has_waiter(folder))
+            if (!options.warm_cache_in_background || folder_has_waiter(folder, WAITING_COMMAND))
                 hurry();
             else if (os_monotonic_nanos() > deadline)
                 break;
@@ -174,7 +174,7 @@ static _Noreturn void run_builder(Job job) {
     if (job.run_goes_on && _Fork() != 0) _exit(0);
     alarm(LIFE_SECONDS);
     if (options.warm_cache_in_background) {
-        close(FIRST_CLOSED_DESCRIPTOR);
+        close(PARENT_DESCRIPTOR);
         give_way();
     }
     job.folder.descriptor = FOLDER_DESCRIPTOR;
@@ -206,6 +206,7 @@ bool fork_builder(Thread *thread, Folder *folder, const ColdMethods *methods, bo
     static bool has_forked;
     if (draft < 0 && (run_goes_on || !has_forked))
         return decline("the folder is read-only, or another builder is at work");
+    if (draft < 0) folder_announce_waiter(folder, WAITING_BUILDER);
     if (pipe2(ends, O_CLOEXEC) != 0) {
         close(draft);
         return decline("there are too many open files");

@@ -129,11 +129,12 @@ void folder_trim(const Folder *folder, size_t size_limit) {
             unlinkat(folder->descriptor, files.items[i].name.text, 0);
 }
 
-void folder_announce_waiter(const Folder *folder) {
-    fcntl(folder->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+// Each kind of waiter locks a byte of the folder.
+void folder_announce_waiter(const Folder *folder, Waiter waiter) {
+    fcntl(folder->descriptor, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK, .l_start = waiter, .l_len = 1});
 }
 
-bool folder_has_waiter(const Folder *folder) {
-    struct flock obstacle = {.l_type = F_WRLCK};
+bool folder_has_waiter(const Folder *folder, Waiter waiter) {
+    struct flock obstacle = {.l_type = F_WRLCK, .l_start = waiter, .l_len = 1};
     return fcntl(folder->descriptor, F_OFD_GETLK, &obstacle) == 0 && obstacle.l_type != F_UNLCK;
 }

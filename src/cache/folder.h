@@ -56,6 +56,11 @@ CacheFiles folder_list(const Folder *folder, Arena *arena);
 // Removes the least recently used files until the rest fit.
 void folder_trim(const Folder *folder, size_t size_limit);
 
-// `carafe cache build` says so for as long as it has the folder open, and builders then keep no limit.
-void folder_announce_waiter(const Folder *folder);
-bool folder_has_waiter(const Folder *folder);
+typedef enum {
+    WAITING_COMMAND, // `carafe cache build`, for which builders keep no limit
+    WAITING_BUILDER, // for a draft that another has
+} Waiter;
+
+// It holds until the last copy of the folder's descriptor is closed.
+void folder_announce_waiter(const Folder *folder, Waiter waiter);
+bool folder_has_waiter(const Folder *folder, Waiter waiter);

@@ -36,7 +36,6 @@ extern Program program;
 
 // For the builder, which has closed their descriptors. The program's may have been replaced meanwhile.
 void reopen_stores(const Folder *folder);
-Folder warm_cache_folder(void);
 
 // ---- misses.c
 

@@ -11,6 +11,7 @@
 #include "thread/safepoint.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <sys/prctl.h>
 #include <time.h>
 #include <unistd.h>
@@ -23,7 +24,8 @@
 
 Program program;
 
-static Arena arena; // for the rest of the run
+static Arena arena;               // for the rest of the run
+static const char *chosen_folder; // or NULL
 static Store jdk_store;
 static _Atomic bool has_program_store;
 static _Atomic uint32_t jdk_opened_at; // class_clock; zero until then
@@ -85,8 +87,16 @@ bool got_hot_too_early(const MethodBody *body) {
     return body->method->holder->is_in_image && (!jdk_opened_at || body->history->hot_at < jdk_opened_at);
 }
 
-Folder warm_cache_folder(void) {
-    return folder_open(&arena, options.warm_cache_folder,
+// Native code may change the working folder before the run ends.
+static const char *anchored(const char *path) {
+    char here[PATH_MAX];
+    return path && *path && *path != '/' && getcwd(here, sizeof here)
+               ? arena_format(&arena, "%s/%s", here, path)
+               : path;
+}
+
+static Folder open_folder(void) {
+    return folder_open(&arena, chosen_folder,
                        arena_format(&arena, "%s/lib/server/libjvm.so", options.java_home));
 }
 
@@ -107,7 +117,7 @@ void reopen_stores(const Folder *folder) {
 // The folder is not kept open, since a program may close descriptors that are not its own.
 static void open_program_store(const char *name) {
     program = (Program){.name = name, .id = checksum(name, strlen(name), build_identity())};
-    Folder folder = warm_cache_folder();
+    Folder folder = open_folder();
     if (folder.descriptor < 0) {
         log_print(LOG_CACHE, LEVEL_INFO, "Nothing is read from %s: %s",
                   folder.path ? folder.path : "a folder", folder.trouble);
@@ -152,7 +162,7 @@ static void pass_on_news(Thread *thread, bool run_goes_on) {
     uint32_t news = count_news(&methods);
     bool wants_build = news >= passed_on + news_for_a_build();
     if (!wants_build && (run_goes_on || !program.store.size)) return;
-    Folder folder = warm_cache_folder();
+    Folder folder = open_folder();
     if (wants_build && fork_builder(thread, &folder, &methods, run_goes_on))
         passed_on = news;
     else
@@ -187,6 +197,7 @@ void warm_cache_initialize(void) {
         log_print(LOG_CACHE, LEVEL_INFO, "The options turn the cache off");
         return;
     }
+    chosen_folder = anchored(options.warm_cache_folder);
     code_variant = describe_code_variant();
     name_program();
     misses_initialize();

@@ -124,19 +124,28 @@ static bool await_builder(const CacheRequest *request, const CacheFile *draft) {
            store.st_ino == status.st_ino;
 }
 
+// Returns the drafts that have not become stores.
+static CacheFiles await_builders(const CacheRequest *request) {
+    CacheFiles files = folder_list(&request->folder, request->arena), abandoned = {0};
+    for (uint32_t i = 0; i < files.count; i++)
+        if (has_suffix(&files.items[i], DRAFT_SUFFIX) && !await_builder(request, &files.items[i]))
+            VECTOR_PUSH(request->arena, &abandoned, files.items[i]);
+    return abandoned;
+}
+
 int cache_build(Arena *arena, char **words) {
     const CacheRequest *request = read_request(arena, words, false);
-    CacheFiles files = folder_list(&request->folder, request->arena);
-    folder_announce_waiter(&request->folder);
-    int status = 0;
-    for (uint32_t i = 0; i < files.count; i++) {
-        if (!has_suffix(&files.items[i], DRAFT_SUFFIX) || await_builder(request, &files.items[i])) continue;
+    folder_announce_waiter(&request->folder, WAITING_COMMAND);
+    // A builder that waits for its turn has no draft yet, and takes over the one that another leaves.
+    for (; folder_has_waiter(&request->folder, WAITING_BUILDER); usleep(PROGRESS_MICROSECONDS))
+        await_builders(request);
+    CacheFiles abandoned = await_builders(request);
+    for (uint32_t i = 0; i < abandoned.count; i++) {
         fputs("carafe: a builder was stopped or ran out of room; run its program again\n", stderr);
-        unlinkat(request->folder.descriptor, files.items[i].name.text, 0);
-        status = 1;
+        unlinkat(request->folder.descriptor, abandoned.items[i].name.text, 0);
     }
     list(request);
-    return status;
+    return abandoned.count > 0;
 }
 
 int cache_clear(Arena *arena, char **words) {
