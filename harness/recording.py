@@ -2,6 +2,7 @@
 """Runs carafe inspect, trace and layout, and compares their records with what is known to be true."""
 
 import base64
+import ctypes
 import gzip
 import json
 import re
@@ -20,6 +21,8 @@ import jdk
 Record = dict[str, Any]
 
 TIMEOUT = 300
+PR_SET_THP_DISABLE = 41
+BATCH_SIZE = 64 * 1024
 EXAMPLES = jdk.ROOT / "examples"
 SUBJECTS = jdk.ROOT / "tests/recording/Subjects.java"
 EXPORT = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"
@@ -147,6 +150,16 @@ class Room:
         return self.inspect("--source-path", EXAMPLES, *found[1].split(), *options, name, status=status)
 
 
+@contextmanager
+def without_huge_pages() -> Iterator[None]:
+    """For the processes that the block starts."""
+    ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+    try:
+        yield
+    finally:
+        ctypes.CDLL(None).prctl(PR_SET_THP_DISABLE, *map(ctypes.c_ulong, (0, 0, 0, 0)))
+
+
 # The command
 
 
@@ -179,6 +192,14 @@ def test_page_is_written_after_an_interrupt(room: Room) -> None:
     assert (run["status"], run["exitedBy"]) == (130, "SIGINT handler")
 
 
+def test_files_stay_where_they_were_asked_for(room: Room) -> None:
+    (room.folder / "inner").mkdir()
+    room.inspect("-XX:WarmCacheDir=warm", "-XX:-WarmCacheInBackground", "Subjects", "changeFolder")
+    assert room.last.stdout == "0\n"
+    assert list(room.folder.glob("warm/*.cache"))
+    assert not list(room.folder.glob("inner/*"))
+
+
 def test_how_a_run_ended(room: Room) -> None:
     run = room.inspect("Subjects", "halt", status=130)["run"]
     assert (run["status"], run["exitedBy"]) == (130, "main")
@@ -196,15 +217,18 @@ def test_a_trace_that_nobody_reads_can_be_ended(room: Room) -> None:
         try:
             assert process.stdout
             assert process.stdout.readline()
-            time.sleep(0.5)  # for the pipe to fill
+            time.sleep(0.5)  # for the pipe to fill; sooner, it only tests less
             process.terminate()
-            assert process.wait(30) == 143
+            assert process.wait(TIMEOUT) == 143
         finally:
             process.kill()
 
 
 def test_ended_threads_take_no_memory(room: Room) -> None:
-    room.inspect("--no-steps", "-Xint", "-Xms8m", "-Xmx8m", "-XX:+AlwaysPreTouch", "Subjects", "threads")
+    # A huge page would add 2 MiB at once, and the C library gives threads that overlap heaps of their own.
+    room.environment["MALLOC_ARENA_MAX"] = "1"
+    with without_huge_pages():
+        room.inspect("--no-steps", "-Xint", "-Xms8m", "-Xmx8m", "-XX:+AlwaysPreTouch", "Subjects", "threads")
     before, after = map(int, room.last.stdout.split())
     assert after - before < 2048, (before, after)
 
@@ -222,9 +246,12 @@ def test_a_source_must_be_of_the_classs_package(room: Room) -> None:
 def test_a_running_vm_is_recorded_again_and_again(room: Room) -> None:
     with room.start(room.home / "bin/java", "-Xbatch", "Subjects", "spin") as process:
         for _ in range(2):
-            command = ["Carafe.inspect", room.path, "seconds=1", "steps=500", "-overwrite"]
-            room.run(room.home / "bin/jcmd", process.pid, *command)
-            page = Page(room.path)
+            for seconds in (1, 8, 64):  # until the program has had the processor
+                command = ["Carafe.inspect", room.path, f"seconds={seconds}", "steps=500", "-overwrite"]
+                room.run(room.home / "bin/jcmd", process.pid, *command)
+                page = Page(room.path)
+                if page["totals"]["steps"] >= 500:
+                    break
             assert (page["run"]["ending"], page["totals"]["steps"]) == ("stopped", 500)
             assert page.frames_of("Subjects.mix")
             assert "it is being stepped" in [each["reason"] for each in page["invalidations"]]
@@ -366,7 +393,7 @@ def test_frames_of_deep_and_virtual_threads(room: Room) -> None:
 
 def test_chosen_methods_and_budgets(room: Room) -> None:
     page = room.inspect(
-        "--step", "java.util.Random::next", "--step", "*$Node", "--steps", 5000, "Subjects", "busy"
+        "--step", "java.util.Random::next", "--step", "*$Node", "--steps", 5000, "-Xbatch", "Subjects", "busy"
     )
     assert {page.method_name(step["frames"][-1]) for step in page.steps()} == {
         "java.util.Random.next",
@@ -386,7 +413,7 @@ def test_chosen_methods_and_budgets(room: Room) -> None:
 
 
 def test_stepped_methods_are_never_taken_from_the_warm_cache(room: Room) -> None:
-    cache = [f"-XX:WarmCacheDir={room.folder}/cache", "-XX:-WarmCacheInBackground"]
+    cache = [f"-XX:WarmCacheDir={room.folder}/cache", "-XX:-WarmCacheInBackground", "-Xbatch"]
     room.run(room.home / "bin/java", *cache, "Subjects", "busy")
     warm = room.inspect("--no-steps", *cache, "Subjects", "busy")
     assert "Subjects$Node.insert" in [
@@ -541,6 +568,12 @@ def check_collection_sets(page: Page) -> None:
             for region in group["regions"]:
                 assert (before["roles"][region], before["groups"][region]) == ("O", group["group"])
                 assert after["groups"][region] == (0 if group["taken"] else group["group"])
+
+
+def test_collection_sets_span_several_batches(room: Room) -> None:
+    heap = ["-XX:+UseG1GC", "-Xmx160m", "-Xmn8m", "-XX:G1HeapRegionSize=128k", "-XX:MaxTenuringThreshold=0"]
+    page = room.inspect("--no-steps", *heap, "-XX:+ExplicitGCInvokesConcurrent", "Subjects", "fragment")
+    assert len(json.dumps(page["collectionSets"])) > 2 * BATCH_SIZE
 
 
 def test_allocation_samples_do_not_follow_a_loops_period(room: Room) -> None:

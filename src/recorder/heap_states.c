@@ -25,7 +25,13 @@ static struct {
     int64_t dropped;
 } states;
 
-static Json *collection_set; // while its record is open
+// That of the present pause. It is written at the end, since no record may stay open between events.
+static struct {
+    Moment chosen;
+    int64_t budget_nanos;
+    Json groups;
+} collection_set;
+
 static uint32_t pause_id;
 static bool is_in_pause;
 
@@ -186,6 +192,7 @@ void heap_states_finish_recording(void) {
         recording_omit("heaps", states.dropped,
                        phrase("The regions are shown around one pause in %ld.", 1L << states.thinnings));
     memset(&states, 0, sizeof states);
+    memset(&collection_set, 0, sizeof collection_set);
 }
 
 // ---- Pauses
@@ -257,6 +264,17 @@ static void write_pause(const Pause *pause) {
     record_close(json);
 }
 
+static void write_collection_set(void) {
+    if (collection_set.groups.length && list_has_room(LIST_COLLECTION_SETS, true)) {
+        Json *json = record_open_at(LIST_COLLECTION_SETS, collection_set.chosen);
+        json_number(json, "gc", pause_id);
+        json_time(json, "budget", MAXIMUM(collection_set.budget_nanos, 0));
+        json_enclose(json, "groups", "[]", buffer_text(&collection_set.groups));
+        record_close(json);
+    }
+    collection_set.groups.length = 0;
+}
+
 void record_pause_begin(const PauseBeganEvent *event) {
     pause_id = event->pause->id;
     is_in_pause = true;
@@ -270,11 +288,7 @@ bool recording_is_in_pause(void) { return is_in_pause; }
 void record_pause_end(const PauseEndedEvent *event) {
     const Pause *pause = event->pause;
     is_in_pause = false;
-    if (collection_set) {
-        json_close(collection_set, ']');
-        record_close(collection_set);
-        collection_set = NULL;
-    }
+    write_collection_set();
     bool is_notable = pause->kind == PAUSE_FULL || pause->spent.real > recording.totals.longest_pause / 4 * 3;
     if (is_notable ? list_has_room(LIST_PAUSES, true) : list_takes_turn(LIST_PAUSES, recording.totals.pauses))
         write_pause(pause);
@@ -305,13 +319,10 @@ void record_phase(const PhaseEndedEvent *event) {
 }
 
 void record_group(const GroupConsideredEvent *event) {
-    if (!collection_set) {
-        if (!(collection_set = record_now(LIST_COLLECTION_SETS))) return;
-        json_number(collection_set, "gc", pause_id);
-        json_time(collection_set, "budget", MAXIMUM(event->budget_nanos, 0));
-        json_open(collection_set, "groups", '[');
-    }
-    Json *json = collection_set;
+    Json *json = &collection_set.groups;
+    json->arena = &recording.arena;
+    collection_set.chosen = moment_now();
+    collection_set.budget_nanos = event->budget_nanos;
     json_open(json, NULL, '{');
     json_number(json, "group", event->group);
     json_open(json, "regions", '[');

@@ -38,6 +38,13 @@ static ALWAYS_INLINE void json_open(Json *json, const char *key, char bracket) {
 }
 static inline void json_close(Json *json, char bracket) { buffer_append_byte(json, (uint8_t)bracket); }
 
+// An array or object, from its elements or members.
+static inline void json_enclose(Json *json, const char *key, const char brackets[2], Text contents) {
+    json_open(json, key, brackets[0]);
+    buffer_append_text(json, contents);
+    json_close(json, brackets[1]);
+}
+
 static ALWAYS_INLINE void json_number(Json *json, const char *key, int64_t number) {
     json_key(json, key);
     json_append_number(json, number);

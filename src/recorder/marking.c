@@ -127,6 +127,7 @@ static void on_scanned(const void *payload) {
     if (!recording_enter()) return;
     Node *node = node_of(((const ObjectScannedEvent *)payload)->object);
     int64_t delay = node && !recording_is_in_pause() ? recording.settings.marking_delay : 0;
+    if (node) marking_note_stores(); // one that no step has seen yet would pass for part of the scan
     if (node && node->colour == WHITE)
         report("roots", node, ONLY_THAT_NODE,
                phrase("%s turns grey: a static field, or another object that is not shown, points to it.",
@@ -200,7 +201,7 @@ static bool was_logged_by_barrier(const Node *node) {
     return false;
 }
 
-void marking_note_step(void) {
+void marking_note_stores(void) {
     FOR_EACH_NODE(node) {
         if (checksum_of(edges_of(node)) == node->edges) continue;
         report("store", node, ONLY_THAT_NODE,

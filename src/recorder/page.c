@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -51,6 +52,12 @@ static Temporary create_temporary(Arena *arena, const char *path) {
     int descriptor = why ? -1 : mkostemp(name, O_CLOEXEC);
     return (Temporary){descriptor < 0 ? cannot_write(arena, path, why ? why : strerror(errno)) : NULL, name,
                        descriptor};
+}
+
+const char *page_full_path(Arena *arena, const char *path) {
+    char here[PATH_MAX];
+    return *path && *path != '/' && getcwd(here, sizeof here) ? arena_format(arena, "%s/%s", here, path)
+                                                              : arena_copy_text(arena, text_of(path));
 }
 
 const char *page_check(Arena *arena, const char *path) {

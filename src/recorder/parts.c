@@ -44,15 +44,9 @@ static size_t keep_part(const char *name, const Packing *packing) {
     return packed.length;
 }
 
-static void write_enclosed(Json *json, const char *key, const char brackets[2], Text contents) {
-    json_open(json, key, brackets[0]);
-    buffer_append_text(json, contents);
-    json_close(json, brackets[1]);
-}
-
 size_t parts_add(const char *name, Json *elements, Effort effort) {
     Json json = json_with_room(&recording.scratch, elements->length + strlen("[]"));
-    write_enclosed(&json, NULL, "[]", buffer_text(elements));
+    json_enclose(&json, NULL, "[]", buffer_text(elements));
     elements->length = 0;
     Packing packing = {.packed.arena = &recording.scratch};
     prepare(&packing, buffer_text(&json), effort);
@@ -76,7 +70,7 @@ static Json *open_batch(void) {
     for (List list = 0; list < LIST_COUNT; list++) {
         Records *records = &recording.lists[list];
         if (list == LIST_UNCAUGHT) continue; // which belongs to `run`
-        write_enclosed(json, list_info[list].key, "[]", buffer_text(&records->json));
+        json_enclose(json, list_info[list].key, "[]", buffer_text(&records->json));
         records->packed_size += records->json.length;
         records->json.length = 0;
     }
@@ -109,13 +103,13 @@ void parts_add_main(Text run) {
     note_omissions();
     Json *json = open_batch();
     json_number(json, "batches", batches.count);
-    write_enclosed(json, "run", "{}", run);
+    json_enclose(json, "run", "{}", run);
     json_open(json, "totals", '{');
 #define AS_MEMBER(field, key, divisor) json_number(json, key, recording.totals.field / (divisor));
     TOTALS(AS_MEMBER)
 #undef AS_MEMBER
     json_close(json, '}');
-    write_enclosed(json, "leftOut", "[]", buffer_text(&recording.omissions));
+    json_enclose(json, "leftOut", "[]", buffer_text(&recording.omissions));
     close_batch(json);
     pack(&batches.packing);
     keep_part("main", &batches.packing);

@@ -96,10 +96,10 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     static bool is_sweeping;
     if (atomic_exchange(&is_taken, true)) return *error = strdup("A recording is under way already"), false;
     recording.settings = *settings;
-    recording.settings.path = keep(settings->path);
+    recording.settings.path = settings->path ? page_full_path(&recording.arena, settings->path) : NULL;
     recording.settings.methods = keep(settings->methods);
     recording.settings.source_path = keep(settings->source_path);
-    const char *problem = settings->path ? page_check(&recording.arena, settings->path) : NULL;
+    const char *problem = settings->path ? page_check(&recording.arena, recording.settings.path) : NULL;
     if (!problem) problem = steps_begin_recording();
     if (problem) return release_with(problem, error);
 
@@ -164,8 +164,7 @@ static void describe_run(Json *json, const VmExitingEvent *exit) {
         json_number(json, "status", exit->status & 0xFF); // all that a parent process gets
         json_string(json, "exitedBy", thread_name(current_thread));
     }
-    json_copy(json, "uncaught",
-              text_of(phrase("[%.*s]", TEXT_ARGUMENTS(buffer_text(&recording.lists[LIST_UNCAUGHT].json)))));
+    json_enclose(json, "uncaught", "[]", buffer_text(&recording.lists[LIST_UNCAUGHT].json));
     json_string(json, "collector", collector->name);
     json_number(json, "heapStart", HEAP_START);
     json_number(json, "heapLimit", (int64_t)heap.size);

@@ -159,7 +159,8 @@ static inline Moment moment_now(void) { return moment_at(os_uptime_nanos()); }
 bool list_has_room(List list, bool is_notable);
 // The same for a long series: from half the budget on, ever fewer are taken, so that it still spans the run.
 bool list_takes_turn(List list, int64_t number);
-// These open a record's brace, whatever the budget.
+// These open a record's brace, whatever the budget. Close it before the lock is released, which may end a
+// batch.
 Json *record_open(List list);
 Json *record_open_at(List list, Moment moment);
 static inline void record_close(Json *json) { json_close(json, '}'); }
@@ -254,6 +255,8 @@ void parts_add_batch(void);    // while no record is open
 void parts_add_main(Text run); // the members of that object
 void parts_release(void);
 
-// page.c. Both return NULL, or why not. The second needs no lock once the recording is over.
+// page.c. A copy that holds even if native code changes the working folder.
+const char *page_full_path(Arena *arena, const char *path);
+// Both return NULL, or why not. The second needs no lock once the recording is over.
 const char *page_check(Arena *arena, const char *path);
 const char *page_write(Arena *arena, const char *path);

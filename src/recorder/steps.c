@@ -263,7 +263,7 @@ void record_step(const InstructionReachedEvent *event) {
     FrameState state = read_frame(&walk, stepped);
     SteppedThread *known = entry_of(ENTRY_STEPPED_THREAD, (uint64_t)thread_id(event->thread), sizeof *known);
     note_effects(event->thread, known, &walk, &state);
-    marking_note_step();
+    marking_note_stores();
 
     Walks changed = {0};
     known->frames.count = find_changed_frames(known, walk, known->part != steps.finished_parts, &changed);

@@ -58,4 +58,4 @@ void trace_print(const char *line);
 void trace_flush(Thread *thread);
 
 // ---- marking.c: looks for what the last instruction did to the objects that are being marked.
-void marking_note_step(void);
+void marking_note_stores(void);

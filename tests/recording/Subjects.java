@@ -1,8 +1,17 @@
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.ReentrantLock;
 
 /** Programs for harness/recording.py to record. The first argument names a method. */
@@ -83,7 +92,7 @@ public class Subjects {
                 }
             });
             if (i != 10_000 && i != 16_000) continue;
-            String pages = java.nio.file.Files.readString(java.nio.file.Path.of("/proc/self/statm")).split(" ")[1];
+            String pages = Files.readString(Path.of("/proc/self/statm")).split(" ")[1];
             System.out.println(4 * Long.parseLong(pages));
         }
     }
@@ -166,6 +175,23 @@ public class Subjects {
         }
     }
 
+    /** Every second of the old arrays dies, again and again, so that each cycle finds many regions to collect. */
+    static void fragment() {
+        Object[] table = new Object[40_000];
+        for (int round = 0; round < 40; round++) {
+            for (int i = 0; i < table.length; i++)
+                if (round == 0 || (i >> round % 4 & 1) == 0) table[i] = new long[120];
+            System.gc();
+        }
+    }
+
+    static void changeFolder() throws Throwable {
+        Linker linker = Linker.nativeLinker();
+        var type = FunctionDescriptor.of(ValueLayout.JAVA_INT, ValueLayout.ADDRESS);
+        var chdir = linker.downcallHandle(linker.defaultLookup().findOrThrow("chdir"), type);
+        System.out.println(chdir.invoke(Arena.global().allocateFrom("inner")));
+    }
+
     /** A quarter of the bytes go to the first line, and both sizes divide a buffer's. */
     static void alternate() {
         for (int i = 0; i < 1_000_000; i++) {
@@ -178,10 +204,26 @@ public class Subjects {
         for (int i = 0; i < 32_000; i++) sink = new byte[32_000];
     }
 
+    static Path ownTask() {
+        try {
+            return Path.of("/proc/thread-self").toRealPath();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** A thread has its state a moment before its wait is timed, but sleeps only afterwards. */
+    static void keepWaiting(Thread waiter, Path task, Thread.State state) throws Exception {
+        while (waiter.getState() != state || !Files.readString(task.resolve("stat")).contains(") S ")) Thread.sleep(1);
+        Thread.sleep(20);
+    }
+
     static void contend() throws Exception {
         Object monitor = new StringBuilder();
         ReentrantLock lock = new ReentrantLock();
+        var task = new CompletableFuture<Path>();
         Thread waiter = new Thread(() -> {
+            task.complete(ownTask());
             synchronized (monitor) {
                 lock.lock();
             }
@@ -189,11 +231,9 @@ public class Subjects {
         lock.lock();
         synchronized (monitor) {
             waiter.start();
-            while (waiter.getState() != Thread.State.BLOCKED) Thread.sleep(1);
-            Thread.sleep(20);
+            keepWaiting(waiter, task.get(), Thread.State.BLOCKED);
         }
-        while (waiter.getState() != Thread.State.WAITING) Thread.sleep(1);
-        Thread.sleep(20);
+        keepWaiting(waiter, task.get(), Thread.State.WAITING);
         lock.unlock();
         waiter.join();
     }
