@@ -40,7 +40,7 @@ static void index_by_address(Followed *followed) {
     table_insert(&by_address, hash_word(followed->object.bits), followed);
 }
 
-Followed *followed_find(const Object *object) {
+static Followed *followed_find(const Object *object) {
     if (have_moved) {
         table_release(&by_address);
         by_address = (Table){0};
@@ -83,9 +83,9 @@ static Json *begin_following(const Object *object) {
 }
 
 static bool has_room(void) {
-    bool has_room = list_has_room(LIST_OBJECTS, true);
+    bool fits = list_has_room(LIST_OBJECTS, true);
     recording.lists[LIST_OBJECTS].left_out = 0; // which would count mentions, not objects
-    return has_room;
+    return fits;
 }
 
 Followed *follow(const Object *object) {

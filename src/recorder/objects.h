@@ -2,7 +2,6 @@
 // how values and layouts are written.
 #pragma once
 
-#include "gc/heap.h"
 #include "recorder/recording.h"
 
 typedef struct {
@@ -39,8 +38,7 @@ typedef VECTOR(Followed *) FollowedList;
 // Those that were alive at the end of the last pause, and newer ones.
 extern FollowedList followed_objects;
 
-Followed *followed_find(const Object *object); // or NULL
-Followed *follow(const Object *object);        // NULL past the budget
+Followed *follow(const Object *object); // NULL past the budget
 // For an object that the thread's last instruction has made.
 void follow_new_object(const Object *object, const Thread *thread, Place place);
 
@@ -77,7 +75,7 @@ const char *slot_text(Slot slot);
 // For a sentence: "Point@12".
 const char *slot_phrase(Slot slot);
 const char *text_excerpt(Text text, size_t limit); // in bytes
-const char *class_simple_name(const Class *type);
+Text string_excerpt(const Object *string);         // terminated; absent until the string is constructed
 
 // objects.c: an object's fields in the order of its layout, or its first elements.
 uint32_t shown_value_count(const Followed *followed);

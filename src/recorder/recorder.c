@@ -111,6 +111,7 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     recording.began_at = is_from_the_start ? 0 : os_uptime_nanos();
     if (!is_from_the_start) add_running_totals(-1);
     names_begin_recording();
+    threads_begin_recording();
     classes_begin_recording();
     heap_states_begin_recording();
     for_each_listener(event_listen);

@@ -6,6 +6,7 @@
 
 #include "base/events.h"
 #include "base/table.h"
+#include "gc/heap.h"
 #include "recorder/json.h"
 #include "recorder/recorder.h"
 #include "thread/stack.h"
@@ -16,7 +17,7 @@
 #define LISTS(X) \
     X(LOADERS, "loaders", 0)              X(CLASSES, "classes", 0)                  X(METHODS, "methods", 0) \
     X(THREADS, "threads", 0)              X(STACKS, "stacks", 8192)                 X(OBJECTS, "objects", 4096) \
-    X(STEP_PARTS, "stepParts", 0)         X(LISTINGS, "listings", 8192)              X(SOURCES, "sources", 0) \
+    X(STEP_PARTS, "stepParts", 0)         X(LISTINGS, "listings", 8192)             X(SOURCES, "sources", 0) \
     X(CLASS_EVENTS, "classEvents", 8192)  X(REQUESTS, "requests", 2048)             X(POOLS, "pools", 2048) \
     X(RESOLUTIONS, "resolutions", 1024)   X(STATICS, "statics", 1024)               X(INTERNED, "interned", 512) \
     X(LAYOUTS, "layouts", 0)              X(MOVES, "moves", 2048)                   X(PAUSES, "pauses", 8192) \
@@ -61,7 +62,9 @@
     X(CacheMissed, record_cache_miss)
 
 // The files that keep state. At the end, in a pause, each writes out what is left and forgets it all.
-#define RECORDING_FILES(X) X(steps) X(objects) X(requests) X(heap_states) X(marking) X(compiler) X(sites) X(sources) X(names)
+#define RECORDING_FILES(X) \
+    X(steps) X(objects) X(requests) X(pauses) X(heap_states) X(marking) X(compiler) X(sites) X(sources) \
+    X(threads) X(names)
 // clang-format on
 
 #define AS_DECLARATION(name, function) void function(const name##Event *event);
@@ -187,21 +190,19 @@ int loader_id(const Loader *loader);
 int class_id(const Class *type);
 int class_id_with_source(const Class *type, const char *source);
 int method_id(const Method *method);
-bool has_id(const void *metadata);   // a class or a method
-int thread_id(const Thread *thread); // that of the virtual thread that it carries, if any
-const char *thread_name(const Thread *thread);
+bool has_id(const void *metadata); // a class or a method
 // The innermost frames from where the walk is; NO_ID if there are none.
 int stack_id(StackWalk walk);
-void names_begin_recording(void); // in a pause
+int stack_id_of_frames(const SampledFrame *frames, uint32_t count);
 // Its memory is about to be reused.
 void names_forget_class(const Class *type);
 
 bool class_is_own(const Class *type);                // the program's, and not the JDK's
 const char *class_java_name(const Class *type);      // "p.A", "int[]"
+const char *class_simple_name(const Class *type);    // "A"
 const char *class_file_name(const Class *type);      // of its source, or NULL
 const char *method_short_name(const Method *method); // "A.f"
 const char *without_package(const char *name);
-Text string_excerpt(const Object *string); // terminated; absent until the string is constructed
 
 // An instruction, in a form that outlives its class.
 typedef struct {
@@ -214,13 +215,24 @@ void write_place(Json *json, const char *key, Place place);
 
 // ---- The other files
 
-// classes.c and heap_states.c, at the start and in a pause.
+// At the start, in a pause.
+void names_begin_recording(void);
+void threads_begin_recording(void);
 void classes_begin_recording(void);
 void heap_states_begin_recording(void);
+
+// threads.c. A thread that carries a virtual one stands for that.
+int thread_id(const Thread *thread);
+const char *thread_name(const Thread *thread);
+
+// heap_states.c. `pause` counts from the start of the recording, and `gc` is the logs' number.
+void heap_states_add(const char *when, int64_t pause, int64_t gc, bool has_new_sets);
+
+// pauses.c
 uint32_t latest_pause_id(void);
 bool recording_is_in_pause(void);
 
-// Why the current thread works on a class, and the instruction that is behind it.
+// classes.c. Why the current thread works on a class, and the instruction that is behind it.
 typedef struct {
     const char *why;
     Place place;
@@ -244,7 +256,7 @@ void sites_end_thread(uint64_t id);
 void steps_end_thread(int recorded_id);
 
 // sites.c
-void sites_sweep(bool (*update)(Ref *slot));
+void sites_sweep(WeakUpdate *update);
 void sites_note_pause(bool has_evacuated);
 
 // parts.c. Steps are slow anyway, and their size is what limits them; the rest competes with the program.

@@ -4,9 +4,6 @@
 #include "recorder/steps.h"
 #include "thread/safepoint.h"
 
-#include <errno.h>
-#include <unistd.h>
-
 #define LONGEST_LINE 160
 
 static struct {
@@ -21,42 +18,27 @@ static Mutex writing, queueing;
 static Arena queue_arena;
 static Buffer queue = {.arena = &queue_arena};
 
-// The character at `rest`, in either kind of UTF-8, and its length; -1 for a stray byte.
-static int character_at(const char *rest, int *length) {
-    uint8_t first = (uint8_t)*rest;
-    *length = first >= 0xF0 ? 4 : first >= 0xE0 ? 3 : first >= 0xC0 ? 2 : 1;
-    if (*length == 1) return first < 0x80 ? first : -1;
-    int code = first & 0x7F >> *length;
-    for (int i = 1; i < *length; i++) {
-        if ((rest[i] & 0xC0) != 0x80) return *length = 1, -1;
-        code = code << 6 | (rest[i] & 0x3F);
-    }
-    return code;
-}
-
-static void add_surrogate_pair(Buffer *text, int high, int low) {
-    int code = 0x10000 + ((high & 0x3FF) << 10 | (low & 0x3FF));
-    buffer_append_byte(text, (uint8_t)(0xF0 | code >> 18));
-    for (int shift = 12; shift >= 0; shift -= 6)
-        buffer_append_byte(text, (uint8_t)(0x80 | (code >> shift & 0x3F)));
-}
+static bool is_surrogate(uint32_t code, uint32_t first) { return code >> 10 == first >> 10; }
 
 // In standard UTF-8. Names and strings are the program's, so they get no chance to steer the terminal.
 static void add_line(Buffer *text, const char *line) {
-    for (int length, next_length; *line; line += length) {
-        int code = character_at(line, &length);
-        int next = code >> 10 == 0xD800 >> 10 ? character_at(line + length, &next_length) : 0;
-        if (next >> 10 == 0xDC00 >> 10) {
-            add_surrogate_pair(text, code, next);
-            length += next_length;
-        } else if (code < 0 || code == '\t') {
-            buffer_append_byte(text, code < 0 ? '?' : ' ');
-        } else if (code < ' ' || (code >= 0x7F && code < 0xA0) || (code >= 0xD800 && code < 0xE000)) {
-            buffer_append_text(text, text_of(phrase("\\u%04x", code)));
-        } else {
-            buffer_append(text, line, (size_t)length);
-        }
+    enum { HIGH = 0xD800, LOW = 0xDC00 };
+    Buffer escaped = {.arena = &recording.scratch};
+    for (const uint8_t *next = (const uint8_t *)line, *end = next + strlen(line); next < end;) {
+        const uint8_t *start = next;
+        uint32_t code = text_next_code_point(&next, end);
+        const uint8_t *after = next;
+        bool is_pair =
+            is_surrogate(code, HIGH) && after < end && is_surrogate(text_next_code_point(&after, end), LOW);
+        if (is_pair) next = after;
+        if (!is_pair && (code < ' ' || (code >= 0x7F && code < 0xA0) || is_surrogate(code, HIGH) ||
+                         is_surrogate(code, LOW)))
+            buffer_append_text(&escaped, code == '\t' ? TEXT(" ") : text_of(phrase("\\u%04x", code)));
+        else
+            buffer_append(&escaped, start, (size_t)(next - start));
     }
+    buffer_append_byte(&escaped, '\0');
+    buffer_append_text(text, text_of(arena_printable(&recording.scratch, (const char *)escaped.bytes)));
     buffer_append_byte(text, '\n');
 }
 
@@ -72,15 +54,6 @@ void trace_print(const char *line) {
     print(&text);
 }
 
-// Not through the C library's streams, which the process's exit would wait for.
-static void write_out(Text text) {
-    while (text.length) {
-        ssize_t count = write(fileno(vm_output()), text.bytes, text.length);
-        if (count < 0 && errno != EINTR) return;
-        if (count > 0) text = text_slice(text, (size_t)count, text.length);
-    }
-}
-
 void trace_flush(Thread *thread) {
     if (!options.trace_bytecodes) return;
     thread_become_safe(thread);
@@ -91,7 +64,8 @@ void trace_flush(Thread *thread) {
     queue_arena = (Arena){0};
     queue = (Buffer){.arena = &queue_arena};
     mutex_unlock(&queueing);
-    write_out(text);
+    // Not through the C library's streams, which the process's exit would wait for.
+    os_write_all(fileno(vm_output()), text.bytes, text.length);
     mutex_unlock(&writing);
     arena_release(&arena);
     thread_become_running(thread);

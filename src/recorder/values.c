@@ -1,4 +1,5 @@
 // Values as Java would write them.
+#include "objects/strings.h"
 #include "recorder/objects.h"
 
 #include <math.h>
@@ -49,7 +50,14 @@ const char *slot_text(Slot slot) {
     }
 }
 
-const char *class_simple_name(const Class *type) { return without_package(class_java_name(type)); }
+Text string_excerpt(const Object *string) {
+    enum { LONGEST = 200, BYTES_PER_CHAR = 3 };
+    if (!KNOWN_REFERENCE(string, String, value)) return (Text){0};
+    int32_t count = MINIMUM(string_length(string), LONGEST);
+    char *bytes = arena_allocate_raw(&recording.scratch, (size_t)count * BYTES_PER_CHAR + sizeof "…");
+    char *end = stpcpy(string_get_utf8(string, 0, count, bytes), count < string_length(string) ? "…" : "");
+    return (Text){bytes, (size_t)(end - bytes)};
+}
 
 const char *text_excerpt(Text text, size_t limit) {
     if (text.length <= limit) return arena_copy_text(&recording.scratch, text);
