@@ -18,7 +18,7 @@ static const struct {
     {"renew",       "[JDK]",     "fit this home to its JDK after an update, or to another JDK 25", home_renew},
     {"cache list",  "",          "list the warm cache's programs, the most recently used first",  cache_list},
     {"cache why",   "[PROGRAM]", "say what stayed cold in the last run, and why",                 cache_why},
-    {"cache build", "",          "finish storing all that the last runs have learned",      cache_build},
+    {"cache build", "",          "finish storing all that the last runs have learned",            cache_build},
     {"cache clear", "[PROGRAM]", "remove everything from the warm cache, or one program",         cache_clear},
 };
 // clang-format on
