@@ -418,7 +418,7 @@ def the_builder_lets_go_of_the_program(room: Room) -> None:
 def the_command_waits_for_a_servers_last_builder(room: Room) -> None:
     builder = stop_a_waiting_builder(room)
     first = room.store().stat().st_ino
-    command = [room.program.home / "bin/carafe", "cache", "build"]
+    command = [str(room.program.home / "bin/carafe"), "cache", "build"]
     process = subprocess.Popen(command, env=room.environment, stdout=subprocess.DEVNULL)
     with suppress(subprocess.TimeoutExpired):
         process.wait(0.5)

@@ -14,18 +14,18 @@ typedef struct {
     Text record;
 } Verification;
 
-// The class keeps its file and shape, so that a cold run needs no second copy.
+// An inflated file or a shape that is to be saved. The class keeps both, so a cold run needs no second copy.
 typedef struct {
     RecordKind kind;
     uint64_t checksum, fingerprint, file_checksum;
-} Part;
+} FileNote;
 
 ClassCounts class_counts;
 
 static Mutex lock;
 static Arena note_arena;
 static VECTOR(Verification) verifications;
-static VECTOR(Part) parts;
+static VECTOR(FileNote) file_notes;
 
 static uint64_t verification_key(const Class *type) {
     return record_key(RECORD_VERIFICATION, type->fingerprint, 0);
@@ -47,39 +47,40 @@ static void keep_verification(const Class *type, Text record) {
     mutex_unlock(&lock);
 }
 
-static uint64_t part_key(RecordKind kind, uint64_t sum) {
+static uint64_t file_key(RecordKind kind, uint64_t sum) {
     return record_key(kind, sum, options.enable_preview);
 }
 
-static Text find_part(Arena *arena, RecordKind kind, uint64_t sum) {
-    Record record = record_read(arena, part_key(kind, sum));
+static Text find_by_file(Arena *arena, RecordKind kind, uint64_t sum) {
+    Record record = record_read(arena, file_key(kind, sum));
     return (Text){record.bytes, record.size};
 }
 
-static void keep_part(Part part) {
+static void keep_file_note(FileNote note) {
     mutex_lock(&lock);
-    if (parts.count < 2 * NOTE_LIMIT) VECTOR_PUSH(&note_arena, &parts, part);
+    if (file_notes.count < 2 * NOTE_LIMIT) VECTOR_PUSH(&note_arena, &file_notes, note);
     mutex_unlock(&lock);
 }
 
 static Text find_inflation(Arena *arena, uint64_t sum) {
     class_counts.deflated++;
-    return find_part(arena, RECORD_CLASS_FILE, sum);
+    return find_by_file(arena, RECORD_CLASS_FILE, sum);
 }
 
 static void keep_inflation(uint64_t sum, const Class *type, Text file) {
     class_counts.inflated++;
-    keep_part((Part){RECORD_CLASS_FILE, sum, type->fingerprint, checksum(file.bytes, file.length, 0)});
+    keep_file_note(
+        (FileNote){RECORD_CLASS_FILE, sum, type->fingerprint, checksum(file.bytes, file.length, 0)});
 }
 
 static Text find_shape(Arena *arena, uint64_t sum) {
     class_counts.large++;
-    return find_part(arena, RECORD_SHAPE, sum);
+    return find_by_file(arena, RECORD_SHAPE, sum);
 }
 
 static void keep_shape(uint64_t sum, const Class *type, UNUSED Text file) {
     class_counts.parsed++;
-    keep_part((Part){RECORD_SHAPE, sum, type->fingerprint, sum});
+    keep_file_note((FileNote){RECORD_SHAPE, sum, type->fingerprint, sum});
 }
 
 void classes_initialize(void) {
@@ -89,12 +90,12 @@ void classes_initialize(void) {
 }
 
 // An agent may have given the class other bytes.
-static void save_part(StoreWriter *writer, const Part *part) {
-    const Class *type = part->fingerprint ? class_with_fingerprint(part->fingerprint) : NULL;
+static void save_file_note(StoreWriter *writer, const FileNote *note) {
+    const Class *type = note->fingerprint ? class_with_fingerprint(note->fingerprint) : NULL;
     const Shape *shape = type ? type->shape : NULL;
-    if (!shape || checksum(shape_file(shape), shape->file_size, 0) != part->file_checksum) return;
-    uint64_t key = part_key(part->kind, part->checksum);
-    if (part->kind == RECORD_SHAPE)
+    if (!shape || checksum(shape_file(shape), shape->file_size, 0) != note->file_checksum) return;
+    uint64_t key = file_key(note->kind, note->checksum);
+    if (note->kind == RECORD_SHAPE)
         store_add(writer, key, shape, shape->size);
     else
         store_add(writer, key, shape_file(shape), shape->file_size);
@@ -104,5 +105,5 @@ void save_classes(StoreWriter *writer) {
     for (const Verification *each = verifications.items; each < verifications.items + verifications.count;
          each++)
         store_add(writer, each->key, each->record.bytes, each->record.length);
-    for (uint32_t i = 0; i < parts.count; i++) save_part(writer, &parts.items[i]);
+    for (uint32_t i = 0; i < file_notes.count; i++) save_file_note(writer, &file_notes.items[i]);
 }

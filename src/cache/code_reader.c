@@ -114,7 +114,6 @@ static Miss meet(Reading *reading, const Need *need) {
     case NEED_FLAG: return meet_flag(reading, &type->fields[need->index], need->detail);
     case NEED_BODY: {
         const MethodBody *body = method_body(&type->methods[need->index]);
-        reading->culprit = type->name;
         return body_is_original(body) ? assume(reading, ASSUME_INLINED, body, true) : MISS_NOT_LINKED;
     }
     case NEED_LEAF: return unless(leaf_is_available(need->index), MISS_OTHER_MACHINE);
@@ -219,9 +218,8 @@ static Recall recall_from(Thread *thread, MethodBody *body, Arena *arena, const 
         note_miss(body->method, miss == NO_MISS ? MISS_NO_ROOM : miss, reading.culprit);
     lease_close(&reading.compilation, compiled);
     *arena = reading.compilation.arena;
-    return compiled                                                                     ? RECALL_DONE
-           : miss >= MISS_NOT_LOADED && miss <= MISS_NO_ROOM && miss != MISS_OVERRIDDEN ? RECALL_LATER
-                                                                                        : RECALL_NEVER;
+    if (compiled) return RECALL_DONE;
+    return miss != NO_MISS && miss_nature(miss) == NATURE_PASSING ? RECALL_LATER : RECALL_NEVER;
 }
 
 Recall recall_code(Thread *thread, MethodBody *body) {

@@ -59,7 +59,7 @@ static bool is_same_need(const void *one, const void *other) { return memcmp(one
 static void add_need(Writing *writing, Need need) {
     uint32_t hash = text_hash((Text){(const char *)&need, sizeof need});
     if (table_find(&writing->needs, hash, is_same_need, &need)) return;
-    table_insert(&writing->needs, hash, memcpy(ARENA_NEW(&writing->arena, Need, 1), &need, sizeof need));
+    table_insert(&writing->needs, hash, arena_copy(&writing->arena, &need, sizeof need));
     buffer_append(&writing->parts[PART_NEEDS], &need, sizeof need);
 }
 

@@ -30,10 +30,19 @@ typedef struct {
 } Note;
 
 static const char *const explanations[] = {
-#define AS_TEXT(name, explanation) explanation,
+#define AS_TEXT(name, nature, explanation) explanation,
     MISSES(AS_TEXT)
 #undef AS_TEXT
 };
+
+MissNature miss_nature(Miss miss) {
+    static const MissNature natures[] = {
+#define AS_NATURE(name, nature, explanation) NATURE_##nature,
+        MISSES(AS_NATURE)
+#undef AS_NATURE
+    };
+    return natures[miss];
+}
 
 static Mutex lock;
 static Arena note_arena;
@@ -118,7 +127,7 @@ void misses_initialize(void) { event_listen(EVENT_MethodCompiled, note_compilati
 
 // ---- At its end
 
-static bool is_news(Miss miss) { return miss <= MISS_CHANGED; }
+static bool is_news(Miss miss) { return miss_nature(miss) == NATURE_NEWS; }
 
 ColdMethods cold_methods(Arena *arena) {
     ColdMethods methods = {0};

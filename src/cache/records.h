@@ -39,33 +39,41 @@ void reopen_stores(const Folder *folder);
 
 // ---- misses.c
 
+typedef enum {
+    NATURE_NEWS,    // the cache has no code that fits the program as it is now
+    NATURE_PASSING, // the code may fit later in the run
+    NATURE_LASTING,
+} MissNature;
+
 // clang-format off
-//    name            explanation
+//    name             nature   explanation
 #define MISSES(X) \
-    X(ABSENT,         "new, or its class has changed") \
-    X(DAMAGED,        "its record is damaged") \
-    X(CHANGED,        "a class that it relies on has changed") \
-    X(NOT_LOADED,     "a class that it relies on was not loaded in time") \
-    X(NOT_INITIALIZED, "a class that it relies on was not initialized in time") \
-    X(NOT_LINKED,     "it could not be linked ahead of need") \
-    X(OVERRIDDEN,     "a class that it relies on has a new subclass") \
-    X(OTHER_FLAG,     "a static final boolean has another value") \
-    X(OTHER_MACHINE,  "it needs what this machine or heap lacks") \
-    X(NO_ROOM,        "there was no room for its code") \
-    X(GIVEN_UP,       "its cached code was given up") \
-    X(HOTTER,         "it ran much more often than before") \
-    X(REFUSED,        "its code cannot be kept") \
-    X(STEPPED,        "a class that it relies on was being stepped") \
-    X(DUPLICATE,      "its class, or a supertype, was defined twice")
+    X(ABSENT,          NEWS,    "new, or its class has changed") \
+    X(DAMAGED,         NEWS,    "its record is damaged") \
+    X(CHANGED,         NEWS,    "a class that it relies on has changed") \
+    X(NOT_LOADED,      PASSING, "a class that it relies on was not loaded in time") \
+    X(NOT_INITIALIZED, PASSING, "a class that it relies on was not initialized in time") \
+    X(NOT_LINKED,      PASSING, "it could not be linked ahead of need") \
+    X(OVERRIDDEN,      LASTING, "a class that it relies on has a new subclass") \
+    X(OTHER_FLAG,      PASSING, "a static final boolean has another value") \
+    X(OTHER_MACHINE,   PASSING, "it needs what this machine or heap lacks") \
+    X(NO_ROOM,         PASSING, "there was no room for its code") \
+    X(GIVEN_UP,        LASTING, "its cached code was given up") \
+    X(HOTTER,          LASTING, "it ran much more often than before") \
+    X(REFUSED,         LASTING, "its code cannot be kept") \
+    X(STEPPED,         LASTING, "a class that it relies on was being stepped") \
+    X(DUPLICATE,       LASTING, "its class, or a supertype, was defined twice")
 // clang-format on
 
 typedef enum {
-#define AS_ENUM(name, explanation) MISS_##name,
+#define AS_ENUM(name, nature, explanation) MISS_##name,
     MISSES(AS_ENUM)
 #undef AS_ENUM
         MISS_KIND_COUNT,
     NO_MISS = MISS_KIND_COUNT
 } Miss;
+
+MissNature miss_nature(Miss miss);
 
 // A method that had to be compiled in this run.
 typedef struct {
