@@ -2,7 +2,7 @@
 #
 #     docker build --build-arg TRAINING=--self-test -f examples/Dockerfile -t app build/dist
 #
-# The base needs a C library that is as new as that of the machine which built the package.
+# That needs BuildKit, and the base needs a C library as new as that of the machine which built the package.
 FROM debian:bookworm-slim
 RUN --mount=target=/context apt-get update && apt-get install --yes /context/carafe_*_amd64.deb && \
     rm -rf /var/lib/apt/lists/*
