@@ -27,9 +27,8 @@ jclass jni_DefineClass(JNIEnv *environment, const char *name, jobject loader, co
 static Loader *loader_for_native_code(Thread *thread) {
     Class *caller = caller_class(thread, 0);
     if (!caller) {
-        Value loader =
-            invoke_static(thread, KNOWN_ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
-        return exception_pending(thread) ? NULL : loader_of(value_get_object(loader));
+        Object *loader = system_class_loader(thread);
+        return exception_pending(thread) ? NULL : loader_of(loader);
     }
     if (caller != known_classes[KNOWN_NativeLibraries]) return caller->loader;
     Value mirror = invoke_static(thread, KNOWN_NativeLibraries, "getFromClass", "()Ljava/lang/Class;");

@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <linux/futex.h>
 #include <sched.h>
@@ -101,6 +102,13 @@ void os_set_stack_size(pthread_attr_t *attributes, size_t size) {
     size_t thread_locals = 0;
     dl_iterate_phdr(add_thread_locals, &thread_locals);
     pthread_attr_setstacksize(attributes, size + thread_locals / (4 * KIB) * (4 * KIB));
+}
+
+const char *absolute_path(Arena *arena, const char *path) {
+    char here[PATH_MAX];
+    if (!path) return NULL;
+    return *path && *path != '/' && getcwd(here, sizeof here) ? arena_format(arena, "%s/%s", here, path)
+                                                              : arena_copy_text(arena, text_of(path));
 }
 
 const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size) {

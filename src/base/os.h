@@ -35,6 +35,8 @@ void *os_reallocate(void *memory, size_t size);
 // For a thread that is to have that much for its frames.
 void os_set_stack_size(pthread_attr_t *attributes, size_t size);
 
+// A copy that still holds if native code changes the working folder. NULL and an empty path stay so.
+const char *absolute_path(Arena *arena, const char *path);
 const uint8_t *read_whole_file(Arena *arena, const char *path, size_t *size); // NULL on any failure
 
 // A detached thread that the VM does not know. False, with errno set, if the system refuses.

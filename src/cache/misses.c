@@ -11,6 +11,7 @@
 
 // Bounds the memory of a run that keeps making classes.
 #define NOTE_LIMIT 50000
+#define NOTE_BYTES_LIMIT (16 * MIB) // a class that is defined again and again misses each time
 // A build is worth a process from so many methods on, and from such a share of those that the cache had.
 #define LEAST_NEWS 60
 #define CLASSES_FOR_A_METHOD 3
@@ -89,7 +90,9 @@ void note_miss(const Method *method, Miss miss, Text culprit) {
     Note *note = note_for(method);
     if (note) {
         note->miss = miss;
-        note->culprit = culprit.length ? name_with_dots(&note_arena, culprit) : "";
+        note->culprit = culprit.length && note_arena.reserved < NOTE_BYTES_LIMIT
+                            ? name_with_dots(&note_arena, culprit)
+                            : "";
     }
     mutex_unlock(&lock);
 }

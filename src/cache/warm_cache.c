@@ -87,14 +87,6 @@ bool got_hot_too_early(const MethodBody *body) {
     return body->method->holder->is_in_image && (!jdk_opened_at || body->history->hot_at < jdk_opened_at);
 }
 
-// Native code may change the working folder before the run ends.
-static const char *anchored(const char *path) {
-    char here[PATH_MAX];
-    return path && *path && *path != '/' && getcwd(here, sizeof here)
-               ? arena_format(&arena, "%s/%s", here, path)
-               : path;
-}
-
 static Folder open_folder(void) {
     return folder_open(&arena, chosen_folder,
                        arena_format(&arena, "%s/lib/server/libjvm.so", options.java_home));
@@ -197,7 +189,7 @@ void warm_cache_initialize(void) {
         log_print(LOG_CACHE, LEVEL_INFO, "The options turn the cache off");
         return;
     }
-    chosen_folder = anchored(options.warm_cache_folder);
+    chosen_folder = absolute_path(&arena, options.warm_cache_folder);
     code_variant = describe_code_variant();
     name_program();
     misses_initialize();

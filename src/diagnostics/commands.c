@@ -105,11 +105,10 @@ bool request_enter_java(Request *request) {
     await_boot(thread);
     if (!java_thread_attach(thread, handle_new(thread, java_thread_system_group()), "Attach Listener", true))
         return false;
-    Value loader =
-        invoke_static(thread, KNOWN_ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
+    Object *loader = system_class_loader(thread);
     if (!exception_pending(thread))
         invoke_virtual(thread, (Handle){&thread->object}, "setContextClassLoader",
-                       "(Ljava/lang/ClassLoader;)V", handle_new(thread, value_get_object(loader)));
+                       "(Ljava/lang/ClassLoader;)V", handle_new(thread, loader));
     return !exception_pending(thread);
 }
 

@@ -13,3 +13,9 @@ Object *invoke_new(Thread *thread, Class *type, const char *descriptor, ...);
 
 // Through valueOf.
 Object *invoke_box(Thread *thread, Kind kind, Value value);
+
+// As ClassLoader.getSystemClassLoader, which may throw.
+static inline Object *system_class_loader(Thread *thread) {
+    return value_get_object(
+        invoke_static(thread, KNOWN_ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;"));
+}

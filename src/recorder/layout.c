@@ -126,11 +126,8 @@ static Class *find_named(Thread *thread, Arena *arena, Text name) {
         if (text_equal(name, text_of(kind_info[kind].name))) return primitive_classes[kind];
     char *internal = arena_copy_text(arena, name);
     for (char *dot = internal; (dot = strchr(dot, '.'));) *dot = '/';
-    Value loader =
-        invoke_static(thread, KNOWN_ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
-    return exception_pending(thread)
-               ? NULL
-               : loader_load(thread, loader_of(value_get_object(loader)), text_of(internal));
+    Object *loader = system_class_loader(thread);
+    return exception_pending(thread) ? NULL : loader_load(thread, loader_of(loader), text_of(internal));
 }
 
 bool recorder_print_layout(Thread *thread, const char *name) {

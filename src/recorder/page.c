@@ -54,12 +54,6 @@ static Temporary create_temporary(Arena *arena, const char *path) {
                        descriptor};
 }
 
-const char *page_full_path(Arena *arena, const char *path) {
-    char here[PATH_MAX];
-    return *path && *path != '/' && getcwd(here, sizeof here) ? arena_format(arena, "%s/%s", here, path)
-                                                              : arena_copy_text(arena, text_of(path));
-}
-
 const char *page_check(Arena *arena, const char *path) {
     if (!*path) return "The page needs a name";
     Temporary trial = create_temporary(arena, path);

@@ -96,7 +96,7 @@ static bool start(Thread *thread, const RecorderSettings *settings, bool is_from
     static bool is_sweeping;
     if (atomic_exchange(&is_taken, true)) return *error = strdup("A recording is under way already"), false;
     recording.settings = *settings;
-    recording.settings.path = settings->path ? page_full_path(&recording.arena, settings->path) : NULL;
+    recording.settings.path = absolute_path(&recording.arena, settings->path);
     recording.settings.methods = keep(settings->methods);
     recording.settings.source_path = keep(settings->source_path);
     const char *problem = settings->path ? page_check(&recording.arena, recording.settings.path) : NULL;

@@ -267,8 +267,7 @@ void parts_add_batch(void);    // while no record is open
 void parts_add_main(Text run); // the members of that object
 void parts_release(void);
 
-// page.c. A copy that holds even if native code changes the working folder.
-const char *page_full_path(Arena *arena, const char *path);
+// page.c
 // Both return NULL, or why not. The second needs no lock once the recording is over.
 const char *page_check(Arena *arena, const char *path);
 const char *page_write(Arena *arena, const char *path);

@@ -73,10 +73,9 @@ static jvmtiError append_to_system_loader(jvmtiEnv *jvmti, const char *path) {
     ENTER(LIVE);
     REQUIRE(boot_path_is_jar(path), ILLEGAL_ARGUMENT);
     HANDLE_SCOPE(thread);
-    Value result =
-        invoke_static(thread, KNOWN_ClassLoader, "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
+    Object *result = system_class_loader(thread);
     REQUIRE(!exception_pending(thread), INTERNAL);
-    Handle loader = handle_new(thread, value_get_object(result));
+    Handle loader = handle_new(thread, result);
     REQUIRE(lookup_method(object_class(handle_get(loader)), text_of(name), text_of(descriptor)),
             CLASS_LOADER_UNSUPPORTED);
     Handle string = handle_new(thread, platform_string(thread, path));

@@ -158,11 +158,9 @@ Extent image_append_pages(const void *bytes, size_t size) {
 }
 
 static bool write_all(int file) {
-    for (size_t done = 0; done < size_so_far;) {
-        ssize_t count = write(file, (char *)IMAGE_HEADER + done, MINIMUM(size_so_far - done, WRITE_SIZE));
-        if (count < 0) return false;
-        done += (size_t)count;
-    }
+    for (size_t done = 0; done < size_so_far; done += WRITE_SIZE)
+        if (!os_write_all(file, (char *)IMAGE_HEADER + done, MINIMUM(size_so_far - done, WRITE_SIZE)))
+            return false;
     return true;
 }
 

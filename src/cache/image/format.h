@@ -1,8 +1,7 @@
 // The layout of the boot image, shared by the files that make it and those that use it.
 //
-//   | header | core shapes and files | tables | metadata | root slots | objects | shape index | other shapes
-//   |
-//   |---------------------------- checked at start -----------------------------|--- checked at each use ---|
+//   | header | core shapes, files | tables | metadata | root slots | objects | shape index | other shapes |
+//   |--------------------------- checked at start ---------------------------|--- checked at each use ----|
 //
 // The whole file is mapped at BOOT_IMAGE_START, where it was also built, so it holds plain pointers. What a
 // run changes is mapped a second time, privately, at the addresses that it had in the builder.

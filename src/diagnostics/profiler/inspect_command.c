@@ -18,9 +18,7 @@ static const char *new_file_path(Request *request, const char *parameter) {
     if (!*path) return NULL;
     if (access(path, F_OK) == 0 && !request_flag(request, "-overwrite"))
         request_refuse(request, "%s exists; -overwrite replaces it.", path);
-    char *folder = *path == '/' ? NULL : getcwd(NULL, 0);
-    if (folder) path = arena_format(request->arena, "%s/%s", folder, path);
-    free(folder);
+    path = absolute_path(request->arena, path);
     if (access(dirname(arena_copy_text(request->arena, text_of(path))), W_OK) != 0)
         request_refuse(request, "Cannot write %s: %s", path, strerror(errno));
     return path;
@@ -65,6 +63,8 @@ void command_inspect(Request *request) {
     if (!settings.path) request_refuse(request, "The page needs a name.");
     if (seconds > LONGEST_INSPECTION_SECONDS)
         request_refuse(request, "A recording takes at most %d seconds.", LONGEST_INSPECTION_SECONDS);
+    if (stacks_path && settings.path && strcmp(stacks_path, settings.path) == 0)
+        request_refuse(request, "The page and the stacks need a file each.");
     if (stacks_path && options.profile)
         request_refuse(request, "The stacks go to the file of -XX:Profile already.");
     if (request->refusal) return;
