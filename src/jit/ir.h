@@ -320,6 +320,11 @@ typedef struct {
     bool has_irreducible_loop;
 } Graph;
 
+// Such a loop is not cold even if the way to it is.
+static inline bool is_long_loop(const Block *block) {
+    return block->is_loop_header && block->frequency >= 10;
+}
+
 static inline size_t graph_memory(const Graph *graph) {
     return graph->arena->reserved + graph->scratch.reserved;
 }

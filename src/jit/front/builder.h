@@ -180,6 +180,7 @@ Outcome decide_by_ranges(Builder *builder, Test test);                   // of a
 State *state_before(Builder *builder);
 State *state_at(Builder *builder, int bci, Resume resume); // with the operand stack as it is now
 State *position(Builder *builder, Resume resume);          // without values
+Node *append_guard(Builder *builder, Test test, Reason reason, State *state); // of an undecided test
 // These return false if control does not go on.
 bool check(Builder *builder, Test test, Reason reason);
 static inline bool check_not_null(Builder *builder, Node *object) {

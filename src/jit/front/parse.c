@@ -153,9 +153,12 @@ void parse_branch(Builder *builder, Test test, int target_bci) {
     float probability = taken_probability(builder, target_bci);
     int rare_bci = probability < 0.5F ? target_bci : frame->next_bci;
     bool is_certain = profile_count(frame, rare_bci) == 0 && (probability == 0 || probability == 1);
-    if (is_certain && may_prune(builder) && !history_has_failed(frame->body, rare_bci) &&
-        simplify_test(builder, &test) == MAYBE) {
-        assume_branch(builder, probability == 1 ? test : negated(test), rare_bci);
+    if (is_certain && may_prune(builder) && !history_has_failed(frame->body, rare_bci)) {
+        Test usual = probability == 1 ? test : negated(test);
+        Outcome outcome = simplify_test(builder, &usual);
+        // As on a path of an inlined predicate that only its other callers have taken.
+        if (outcome == NEVER) return deoptimize_here(builder, REASON_UNREACHED);
+        if (outcome == MAYBE) assume_branch(builder, usual, rare_bci);
         jump_to(builder, probability == 1 ? target_bci : frame->next_bci);
         return;
     }
@@ -199,6 +202,7 @@ static void set_frequency(Builder *builder, const FlowBlock *flow_block) {
     int64_t entries = profile_count(frame, 0), count = profile_count(frame, flow_block->start);
     if (builder->compilation->gear == GEAR_FULL && entries >= 0 && count > 0) {
         block->frequency = frame->frequency * (float)count / (float)MAXIMUM(entries, 1);
+        block->is_cold &= !is_long_loop(block);
     } else if (flow_block->is_loop_header) {
         block->frequency *= UNPROFILED_TRIP_COUNT;
     }

@@ -177,7 +177,7 @@ static bool check_with_handler(Builder *builder, Test test, Reason reason) {
     return join(builder, holds, NULL);
 }
 
-static Node *append_guard(Builder *builder, Test test, Reason reason, State *state) {
+Node *append_guard(Builder *builder, Test test, Reason reason, State *state) {
     Node *guard = test_node(builder, IR_GUARD, KIND_VOID, test, 2);
     guard->number = reason;
     guard->state = state;

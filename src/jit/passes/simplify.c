@@ -113,6 +113,19 @@ static bool relocks(const Node *unlock) {
            node_resolve(next->inputs[0]) == node_resolve(unlock->inputs[0]);
 }
 
+// A guard can leave a loop, and does not split a block. A loop's own test must stay a branch.
+static bool turn_into_guard(Builder *builder, Block *block, int side) {
+    const Node *failure = block->successors[side]->first;
+    if (!failure || failure->operation != IR_FAIL || failure->number != REASON_UNREACHED ||
+        block->is_loop_header)
+        return false;
+    Test test = side ? test_in(block->end) : negated(test_in(block->end));
+    if (simplify_test(builder, &test) != MAYBE) return false;
+    append_guard(builder, test, REASON_UNREACHED, failure->state);
+    block_take_successor(block, !side);
+    return true;
+}
+
 static void simplify_end(Builder *builder, Block *block) {
     Node *end = block->end;
     resolve_inputs(builder, end);
@@ -125,6 +138,7 @@ static void simplify_end(Builder *builder, Block *block) {
         block_take_successor(block, outcome == NEVER);
         return;
     }
+    if (turn_into_guard(builder, block, 0) || turn_into_guard(builder, block, 1)) return;
     for (int side = 0; side < 2; side++) {
         // Facts are looked up by the depth of their block.
         block_find_dominator(block->successors[side]);

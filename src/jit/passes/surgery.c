@@ -101,6 +101,6 @@ bool block_find_dominator(Block *block) {
     if (!dominator) return false;
     block->dominator = dominator;
     block->depth = dominator->depth + 1;
-    block->is_cold |= is_cold;
+    block->is_cold |= is_cold && !is_long_loop(block);
     return true;
 }

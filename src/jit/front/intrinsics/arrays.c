@@ -279,6 +279,19 @@ static void build_string_char(Builder *builder, Call *call, int writes) {
     finish(builder, call, writes ? NULL : load(builder, address));
 }
 
+// However rare wide strings are, a call for them would keep a loop over a string's characters from being
+// optimized.
+static void build_checked_char(Builder *builder, Call *call, UNUSED int parameter) {
+    Edge *unusual = NULL;
+    if (usually_not_null(builder, call->arguments[0], &unusual)) {
+        Node *length =
+            binary(builder, IR_SHR, load_length(builder, call->arguments[0]), int_constant(builder, 1));
+        if (usually(builder, test_of(IS_BELOW, call->arguments[1], length), &unusual))
+            build_string_char(builder, call, false);
+    }
+    join(builder, unusual, NULL);
+}
+
 #define SORT(descriptor, build) \
     { "java/util/DualPivotQuicksort", "sort", descriptor, build, 0 }
 #define SORTER "(Ljava/util/DualPivotQuicksort$Sorter;"
@@ -313,6 +326,7 @@ const Intrinsic array_intrinsics[] = {
     {LANG("StringUTF16"), "indexOfChar", "", build_declining_leaf, LEAF_find_char},
     {LANG("StringUTF16"), "indexOfUnsafe", "", build_declining_leaf, LEAF_find_chars},
     {LANG("StringUTF16"), "indexOfLatin1Unsafe", "", build_declining_leaf, LEAF_find_bytes_in_chars},
+    {LANG("StringUTF16"), "charAt", "", build_checked_char, 0},
     {LANG("StringUTF16"), "getChar", "", build_string_char, false},
     {LANG("StringUTF16"), "putChar", "", build_string_char, true},
     {LANG("StringUTF16"), "compress", "([CI[BII)", build_declining_leaf, LEAF_compress},
