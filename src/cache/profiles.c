@@ -34,6 +34,8 @@ static void add_receiver(ReceiverProfile *profile, const Class *type, uint32_t c
 static void restore(const Atlas *atlas, MethodBody *body, const ProfileRecord *record) {
     MethodHistory *history = history_of(body);
     for (size_t i = 0; i < COUNT_OF(record->failures); i++) history->failures[i] |= record->failures[i];
+    if (record->failures[0] || record->failures[1])
+        history->exact_failures = NULL; // only the hashes are kept
     history->has_caught |= record->has_caught;
     if (!record->block_count) return;
     BlockProfile *blocks = history_blocks(body, record->block_count);

@@ -50,12 +50,20 @@ void history_forget_realms(void) {
 #define FAILURE_BITS 127 // a prime, so that the regular strides of bytecode spread out
 
 void history_note_failure(MethodBody *body, int bci) {
+    MethodHistory *history = history_of(body);
+    if (body->bytecode.length > FAILURE_BITS) {
+        if (!history->exact_failures)
+            atomic_compare_exchange_strong(&history->exact_failures, &(_Atomic uint8_t *){NULL},
+                                           history_allocate(body, body->bytecode.length / 8U + 1));
+        history->exact_failures[bci / 8] |= (uint8_t)(1 << bci % 8);
+    }
     int bit = bci % FAILURE_BITS;
-    history_of(body)->failures[bit / 64] |= 1ULL << bit % 64;
+    history->failures[bit / 64] |= 1ULL << bit % 64;
 }
 
 bool history_has_failed(const MethodBody *body, int bci) {
     int bit = bci % FAILURE_BITS;
     const MethodHistory *history = body->history;
-    return history && history->failures[bit / 64] >> bit % 64 & 1;
+    if (!history || !(history->failures[bit / 64] >> bit % 64 & 1)) return false;
+    return !history->exact_failures || history->exact_failures[bci / 8] >> bci % 8 & 1;
 }

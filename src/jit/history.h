@@ -70,6 +70,8 @@ typedef struct MethodHistory {
     uint32_t hot_at;              // class_clock when it first got code
     BlockProfile *_Atomic blocks; // one for each FlowBlock, once quick code counts them
     _Atomic uint64_t failures[2]; // a set of hashed bcis at which compiled code gave up
+    _Atomic uint8_t
+        *_Atomic exact_failures; // or NULL: a bit for each bci, where the hashes of two may be equal
     CompiledMethod *_Atomic code[GEAR_COUNT];
     CompiledMethod *_Atomic loop_entries;
 } MethodHistory;

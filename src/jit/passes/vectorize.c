@@ -35,7 +35,9 @@ typedef struct {
     const Access *pointers[VECTOR_POINTER_LIMIT]; // the first access through each, whose index it includes
     Node *addresses[VECTOR_POINTER_LIMIT];
     Reduction reductions[REDUCTION_LIMIT];
-    int access_count, pointer_count, reduction_count;
+    // Loads of one element, which have stayed in the loop because a store might hit that.
+    Node *fixed_loads[ACCESS_LIMIT];
+    int fixed_count, access_count, pointer_count, reduction_count;
 } Plan;
 
 static int size_of(const Node *access) { return kind_info[access->access].bytes; }
@@ -103,8 +105,24 @@ static bool add_access(Plan *plan, const Node *node, VectorStep *step) {
     return true;
 }
 
+// A string's chars have no check of their own, so they may not be read early.
+static bool is_fixed_load(const Loop *loop, const Node *node) {
+    return node->operation == IR_LOAD && node->alias < ALIAS_FIRST_FIELD &&
+           !(node->access == KIND_CHAR && node->alias == element_alias(KIND_BYTE)) &&
+           is_invariant(loop, node->inputs[0]) && is_invariant(loop, node->inputs[1]);
+}
+
+static bool translate_fixed_load(Plan *plan, const Node *load) {
+    if (plan->fixed_count == ACCESS_LIMIT) return false;
+    Node *early = plan->fixed_loads[plan->fixed_count++] = node_copy(plan->counting.loop->graph, load);
+    int lanes = broadcast(&plan->vectorizer, early);
+    remember_lanes(&plan->vectorizer, load, lanes);
+    return lanes != NO_LANES;
+}
+
 static bool translate_access(Plan *plan, Node *node) {
     Vectorizer *vectorizer = &plan->vectorizer;
+    if (is_fixed_load(vectorizer->loop, node)) return translate_fixed_load(plan, node);
     VectorStep step;
     if (!add_access(plan, node, &step)) return false;
     bool stores = node->operation == IR_STORE;
@@ -260,7 +278,7 @@ static bool translate_loop(Plan *plan, bool may_be_narrow) {
     Loop *loop = plan->counting.loop;
     Vectorizer *vectorizer = &plan->vectorizer;
     *vectorizer = (Vectorizer){.loop = loop, .program = ARENA_NEW(loop->graph->arena, VectorProgram, 1)};
-    plan->access_count = plan->pointer_count = plan->reduction_count = 0;
+    plan->fixed_count = plan->access_count = plan->pointer_count = plan->reduction_count = 0;
     if (!choose_lanes(plan, may_be_narrow)) return false;
     for (uint32_t i = 1; i < loop->body.count; i++)
         for (Node *node = loop->body.blocks[i]->first; node; node = node->next)
@@ -338,6 +356,34 @@ static Node *stop_if_reordered(const Plan *plan, const Access *early, const Acce
     return select_before_loop(loop, IS_BELOW, (Node *[]){gap, danger, long_constant(loop, 0), count});
 }
 
+// No safepoint lies between this and its use.
+static Node *first_address(Loop *loop, const Node *access) {
+    Node *offset = shift_before_loop(
+        loop, IR_SHL, widen_before_loop(loop, first_value(loop, access->inputs[1])), access->shift);
+    if (node_is_number(access->inputs[0], 0)) return offset;
+    return compute_before_loop(loop, IR_ADD, compute_before_loop(loop, IR_DECODE, access->inputs[0], NULL),
+                               offset);
+}
+
+// It ends before a store comes to an element that it loads only once.
+static Node *stop_if_overwritten(const Plan *plan, const Access *store, const Node *load, Node *count) {
+    Loop *loop = plan->counting.loop;
+    bool descends = plan->vectorizer.program->descends;
+    Node *addresses[] = {plan->addresses[store->pointer], first_address(loop, load)};
+    int64_t lead = load->number - distance_from_pointer(plan, store);
+    if (descends) lead = size_of(store->node) - size_of(load) - lead;
+    Node *gap = add_before_loop(
+        loop, compute_before_loop(loop, IR_SUB, addresses[!descends], addresses[descends]), lead);
+    int shift = __builtin_ctz((unsigned)size_of(store->node)), overhang = size_of(load) - 1;
+    Node *span = shift_before_loop(loop, IR_SHL, count, shift);
+    Node *inputs[] = {add_before_loop(loop, gap, overhang), add_before_loop(loop, span, overhang),
+                      shift_before_loop(loop, IR_SHR, gap, shift), count};
+    // A negative count would make a huge span.
+    return select_before_loop(
+        loop, IS_LESS,
+        (Node *[]){count, long_constant(loop, 0), count, select_before_loop(loop, IS_BELOW, inputs)});
+}
+
 static bool may_conflict(const Node *first, const Node *second) {
     return (first->operation == IR_STORE || second->operation == IR_STORE) &&
            aliases_overlapping(first->alias) & aliases_overlapping(second->alias);
@@ -351,6 +397,10 @@ static Node *count_safe_iterations(const Plan *plan) {
         for (int j = i + 1; j < plan->access_count; j++)
             if (may_conflict(plan->accesses[i].node, plan->accesses[j].node))
                 count = stop_if_reordered(plan, &plan->accesses[i], &plan->accesses[j], count);
+    for (int i = 0; i < plan->access_count; i++)
+        for (int j = 0; j < plan->fixed_count; j++)
+            if (may_conflict(plan->accesses[i].node, plan->fixed_loads[j]))
+                count = stop_if_overwritten(plan, &plan->accesses[i], plan->fixed_loads[j], count);
     return count;
 }
 
@@ -367,15 +417,6 @@ static Node *access_thread(Loop *loop, Kind kind, int32_t offset, Node *stored) 
     node->number = offset;
     block_append(loop->preheader, node);
     return node;
-}
-
-// No safepoint lies between this and its use.
-static Node *first_address(Loop *loop, const Node *access) {
-    Node *offset = shift_before_loop(
-        loop, IR_SHL, widen_before_loop(loop, first_value(loop, access->inputs[1])), access->shift);
-    if (node_is_number(access->inputs[0], 0)) return offset;
-    return compute_before_loop(loop, IR_ADD, compute_before_loop(loop, IR_DECODE, access->inputs[0], NULL),
-                               offset);
 }
 
 static void skip_iterations(Loop *loop, Node *counter, Node *count) {
@@ -410,6 +451,7 @@ static void combine_lanes(Plan *plan, int number) {
 static void insert_vector_loop(Plan *plan) {
     Loop *loop = plan->counting.loop;
     const Vectorizer *vectorizer = &plan->vectorizer;
+    for (int i = 0; i < plan->fixed_count; i++) block_append(loop->preheader, plan->fixed_loads[i]);
     for (uint32_t i = 0; i < vectorizer->scalars.count; i++)
         access_thread(loop, vectorizer->scalars.items[i]->kind, argument_offset(i),
                       vectorizer->scalars.items[i]);

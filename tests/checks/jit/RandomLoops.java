@@ -14,7 +14,7 @@ public class RandomLoops {
     RandomLoops(long seed) { random = new Random(seed); }
 
     String any(String... choices) { return choices[random.nextInt(choices.length)]; }
-    String element(String type) { return type + any("A", "B") + "[" + any("i", "i", "i", "i + 1", "i + 9", "i + shift").replaceFirst("i", index) + "]"; }
+    String element(String type) { return type + any("A", "B") + "[" + any("i", "i", "i", "i + 1", "i + 9", "i + shift", "shift").replaceFirst("^i", index) + "]"; }
     static boolean isReal(String type) { return type.equals("float") || type.equals("double"); }
 
     String expression(String type, int depth) {
