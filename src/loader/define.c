@@ -270,8 +270,7 @@ static Class *define(Thread *thread, const ClassDefinition *given) {
         definition.file = (const uint8_t *)file.bytes.bytes;
         definition.size = file.bytes.length;
         definition.shape = NULL;
-        definition.is_in_image = false;
-        definition.is_trusted &= definition.loader == boot_loader;
+        definition.is_in_image = definition.is_trusted = false;
     }
     return derive_class(thread, &definition, file.untransformed);
 }
