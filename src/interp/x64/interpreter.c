@@ -37,7 +37,9 @@ static CodeAddress prepare_first_call(Method *method) {
 CodeAddress interpreter_stepped_entry(Method *method) {
     if (method->entry == method_first_entry) prepare_first_call(method);
     const MethodBody *body = method->body;
-    return body->bytecode.code && !body->builtin ? start + entries.bytecode[GENERAL_ENTRY] : method->entry;
+    // The entry into a continuation is generated code without a body.
+    return body && body->bytecode.code && !body->builtin ? start + entries.bytecode[GENERAL_ENTRY]
+                                                         : method->entry;
 }
 
 void interpreter_initialize(void) {

@@ -28,11 +28,11 @@ static void suggest_registers(Emitter *emitter, const Block *block) {
 
 static Section section_of(const Compilation *compilation, const Block *block) {
     if (block->is_cold) return SECTION_COLD;
-    if (compilation->gear != GEAR_FULL || compilation->graph.has_irreducible_loop || !block->dominator)
-        return SECTION_MAIN;
+    if (compilation->gear != GEAR_FULL || !block->dominator) return SECTION_MAIN;
     Section section = SECTION_COLD;
     for (uint32_t i = 0; i < (block->is_loop_header ? 1 : block->predecessors.count); i++)
         section = MINIMUM(section, block->predecessors.items[i]->plan->code->section);
+    if (compilation->graph.has_irreducible_loop) return section;
     const Block *above = block->dominator;
     bool is_rare_side = block->predecessors.count == 1 && above->end->operation == IR_BRANCH &&
                         block->plan->loop == above->plan->loop && block->id != above->id + 1 &&
