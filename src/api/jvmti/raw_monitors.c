@@ -85,12 +85,15 @@ static jvmtiError RawMonitorExit(jvmtiEnv *jvmti, RawMonitor *monitor) {
     return JVMTI_ERROR_NONE;
 }
 
-// Also clears it. A virtual thread's interrupt is left to the library.
+// Also clears it. The library interrupts a virtual thread's carrier with it.
 static bool take_interrupt(Thread *thread) {
     if (!thread) return false;
     thread_become_running(thread);
-    bool is_interrupted = thread->current.bits == thread->object.bits && java_thread_is_interrupted(thread);
-    if (is_interrupted) KNOWN_FIELD(_Atomic bool, java_thread_object(thread), Thread, interrupted) = false;
+    bool is_interrupted = java_thread_is_interrupted(thread);
+    if (is_interrupted) {
+        KNOWN_FIELD(_Atomic bool, ref_decode(thread->current), Thread, interrupted) = false;
+        KNOWN_FIELD(_Atomic bool, java_thread_object(thread), Thread, interrupted) = false;
+    }
     thread_become_safe(thread);
     return is_interrupted;
 }

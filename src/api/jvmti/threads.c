@@ -42,6 +42,14 @@ static char *result_string(const Object *string) {
     return string ? result_text(string_text(&arena, string)) : NULL;
 }
 
+// Calling the library's accessor would raise events, whose callbacks tend to ask about the thread again.
+static Object *virtual_thread_group(Thread *thread) {
+    Class *constants = loader_load(thread, boot_loader, TEXT("java/lang/Thread$Constants"));
+    if (!constants || !class_initialize(thread, constants)) return NULL;
+    const Field *group = class_find_field(constants, TEXT("VTHREAD_GROUP"), (Text){0});
+    return ref_decode(OBJECT_FIELD(Ref, class_mirror(constants), group->offset));
+}
+
 static jvmtiError GetThreadInfo(jvmtiEnv *jvmti, jthread subject, jvmtiThreadInfo *info) {
     enum { NORMAL_PRIORITY = 5 };
     ENTER(LIVE);
@@ -54,10 +62,8 @@ static jvmtiError GetThreadInfo(jvmtiEnv *jvmti, jthread subject, jvmtiThreadInf
         .is_daemon = !holder || java_thread_is_daemon(object),
         .context_class_loader = jni_result(thread, KNOWN_REFERENCE(object, Thread, contextClassLoader))};
     if (thread_state(object) & JVMTI_THREAD_STATE_TERMINATED) return JVMTI_ERROR_NONE;
-    Object *group = holder ? KNOWN_REFERENCE(holder, ThreadFieldHolder, group)
-                           : value_get_object(invoke_static(thread, KNOWN_Thread, "virtualThreadGroup",
-                                                            "()Ljava/lang/ThreadGroup;"));
-    info->thread_group = jni_result(thread, group);
+    info->thread_group = jni_result(thread, holder ? KNOWN_REFERENCE(holder, ThreadFieldHolder, group)
+                                                   : virtual_thread_group(thread));
     return JVMTI_ERROR_NONE;
 }
 

@@ -12,6 +12,8 @@ public class DebuggerInterface {
     static native int doubleWatchedField(DebuggerInterface object);
     static native int countVariables(Method method);
     static native int countDumpRequests();
+    static native int watchEntries(boolean isOn);
+    static native int waitRaw(long milliseconds);
     static native int stop(Thread thread, Throwable exception);
 
     int watched = 21;
@@ -38,11 +40,21 @@ public class DebuggerInterface {
         say(caught);
     }
 
+    static void virtualThreads() throws InterruptedException {
+        watchEntries(true);
+        Thread.startVirtualThread(() -> Thread.yield()).join();
+        say("entries in a virtual thread", watchEntries(false) > 0);
+        Thread waiting = Thread.startVirtualThread(() -> say("raw wait", waitRaw(0), Thread.interrupted()));
+        waiting.interrupt();
+        waiting.join();
+    }
+
     public static void main(String[] args) throws Exception {
         locals("old", new Number[0]);
         var object = new DebuggerInterface();
         say("watched", doubleWatchedField(object), object.watched);
         stops();
+        virtualThreads();
         say("variables", countVariables(DebuggerInterface.class.getDeclaredMethod("withoutVariables")));
         java.lang.management.ManagementFactory.getPlatformMBeanServer().invoke(
             new javax.management.ObjectName("com.sun.management:type=DiagnosticCommand"), "jvmtiDataDump", null, null);

@@ -6,7 +6,7 @@
     JNIEXPORT jint Java_DebuggerInterface_##name(JNIEnv *jni, jclass holder, __VA_ARGS__)
 
 static jvmtiEnv *jvmti;
-static jint reads, stored, locations, dump_requests;
+static jint reads, stored, locations, dump_requests, virtual_entries;
 
 static void on_read(jvmtiEnv *_, JNIEnv *jni, jthread thread, jmethodID method, jlocation location,
                     jclass type, jobject object, jfieldID field) {
@@ -19,6 +19,12 @@ static void on_write(jvmtiEnv *_, JNIEnv *jni, jthread thread, jmethodID method,
     stored = value.i;
 }
 
+static void on_entry(jvmtiEnv *_, JNIEnv *jni, jthread thread, jmethodID method) {
+    jvmtiThreadInfo info;
+    if ((*jni)->IsVirtualThread(jni, thread) && !CALL(GetThreadInfo, thread, &info) && info.thread_group)
+        virtual_entries++;
+}
+
 static void on_dump_request(jvmtiEnv *_) { dump_requests++; }
 
 JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
@@ -26,9 +32,13 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
     jvmtiCapabilities wanted = {.can_access_local_variables = 1,
                                 .can_generate_field_access_events = 1,
                                 .can_generate_field_modification_events = 1,
+                                .can_generate_method_entry_events = 1,
+                                .can_support_virtual_threads = 1,
                                 .can_signal_thread = 1};
-    jvmtiEventCallbacks callbacks = {
-        .FieldAccess = on_read, .FieldModification = on_write, .DataDumpRequest = on_dump_request};
+    jvmtiEventCallbacks callbacks = {.FieldAccess = on_read,
+                                     .FieldModification = on_write,
+                                     .MethodEntry = on_entry,
+                                     .DataDumpRequest = on_dump_request};
     CALL(AddCapabilities, &wanted);
     CALL(SetEventCallbacks, &callbacks, sizeof callbacks);
     CALL(SetEventNotificationMode, JVMTI_ENABLE, JVMTI_EVENT_FIELD_ACCESS, NULL);
@@ -40,6 +50,20 @@ JNIEXPORT jint Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
 NATIVE(setCallersLocal, jint slot, jobject value) { return CALL(SetLocalObject, NULL, 1, slot, value); }
 
 NATIVE(stop, jthread thread, jobject exception) { return CALL(StopThread, thread, exception); }
+
+NATIVE(watchEntries, jboolean is_on) {
+    CALL(SetEventNotificationMode, is_on ? JVMTI_ENABLE : JVMTI_DISABLE, JVMTI_EVENT_METHOD_ENTRY, NULL);
+    return virtual_entries;
+}
+
+NATIVE(waitRaw, jlong milliseconds) {
+    jrawMonitorID monitor;
+    CALL(CreateRawMonitor, "alone", &monitor);
+    CALL(RawMonitorEnter, monitor);
+    jvmtiError error = CALL(RawMonitorWait, monitor, milliseconds);
+    CALL(DestroyRawMonitor, monitor);
+    return error;
+}
 
 NATIVE(countVariables, jobject method) {
     jint count;
