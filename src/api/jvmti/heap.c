@@ -169,8 +169,11 @@ static void visit(Walk *walk, Object *object) {
     for (int32_t i = 0; type->layout == LAYOUT_REFERENCE_ARRAY && i < array_length(object); i++)
         follow(walk, JVMTI_HEAP_REFERENCE_ARRAY_ELEMENT, &(jvmtiHeapReferenceInfo){.array.index = i}, object,
                array_get_reference(object, i));
-    if (type->shape) visit_fields(walk, object, type, false);
-    if (type->layout == LAYOUT_MIRROR) visit_class(walk, object, mirror_class(object));
+    // Agents take a tagged Class for the class, whose fields are its statics.
+    if (type->layout == LAYOUT_MIRROR)
+        visit_class(walk, object, mirror_class(object));
+    else if (type->shape)
+        visit_fields(walk, object, type, false);
     if (type == known_classes[KNOWN_StackChunk])
         follow_other_root(&KNOWN_FIELD(Ref, object, StackChunk, vmReferences), walk);
     visit_contents(walk, object);

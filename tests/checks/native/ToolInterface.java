@@ -55,6 +55,7 @@ public class ToolInterface {
         tag(crate, 1);
         tag(box, 2);
         tag(crate.spare, 3);
+        tag(Box.class, 4);
         for (int i = 0; i < 100; i++) tag(new Object(), 100);
         System.gc();
         say(walk(crate, Box.class));

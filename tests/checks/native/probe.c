@@ -241,7 +241,10 @@ static long edges, primitives, instances; // sums, since the order is open
 static jint on_reference(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info, jlong class_tag,
                          jlong referrer_class_tag, jlong size, jlong *tag, jlong *referrer_tag, jint length,
                          void *data) {
-    if (*tag) edges += (kind * 1000 + info->field.index * 100 + *referrer_tag * 10 + *tag) * *referrer_tag;
+    // Carafe shows the constants of classes as roots instead.
+    if (*tag && kind != JVMTI_HEAP_REFERENCE_CONSTANT_POOL)
+        edges +=
+            (kind * 1000 + (info ? info->field.index * 100 : 0) + *referrer_tag * 10 + *tag) * *referrer_tag;
     return *tag ? JVMTI_VISIT_OBJECTS : 0;
 }
 
