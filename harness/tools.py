@@ -591,7 +591,7 @@ def inspection(ward: Ward) -> None:
         refusals = {
             "": "exists; -overwrite",
             "stacks=stacks -overwrite notes.txt": "notes.txt",
-            "stacks=stacks -overwrite stacks": "a file each",
+            "stacks=stacks filename=stacks -overwrite": "a file each",
             "stacks=no/such -overwrite": "Cannot write .*no/such",
         }
         for words, why in refusals.items():
