@@ -1,20 +1,22 @@
+import module java.base;
+
 // sizes: 2 20
 
-/** That many threads each take one monitor 20,000 times. */
+/** That many threads start together, and each takes one monitor 200,000 times. */
 public final class ContendedLocks {
     public static void main(String[] args) throws Exception {
         Harness.measure(() -> {
-            long sum = 0;
             int[] count = new int[1];
+            CyclicBarrier start = new CyclicBarrier(Corner.SIZE);
             Corner.inParallel(Corner.SIZE, index -> {
-                for (int i = 0; i < 20_000; i++) {
+                start.await();
+                for (int i = 0; i < 200_000; i++) {
                     synchronized (count) {
                         count[0]++;
                     }
                 }
             });
-            sum += count[0];
-            return sum;
+            return count[0];
         }, args);
     }
 }

@@ -64,11 +64,19 @@ static void emit_find_recent(Assembler *code, Label *failed) {
     asm_load(code, BITS_64, SCRATCH_2, THREAD_FIELD(recent_monitor));
 }
 
-// Flips MONITOR_LOCKED from `before`, if no other bit is set; leaves IF_EQUAL if it did.
+// Flips MONITOR_LOCKED from `before`, unless unlocking must wake a thread; leaves IF_EQUAL if it did.
 static void emit_flip_locked(Assembler *code, int32_t before) {
     asm_push(code, in_register(RAX));
-    asm_load_immediate(code, RAX, before);
-    asm_load_immediate(code, SCRATCH, before ^ MONITOR_LOCKED);
+    asm_load(code, BITS_32, RAX, MONITOR_FIELD(state));
+    if (before == MONITOR_LOCKED) {
+        // Expecting another state makes the exchange fail.
+        asm_load_immediate(code, SCRATCH, MONITOR_LOCKED);
+        asm_alu_immediate(code, ALU_CMP, BITS_32, in_register(RAX), MONITOR_LOCKED | MONITOR_QUEUED);
+        asm_move_if(code, IF_EQUAL, BITS_32, RAX, in_register(SCRATCH));
+    } else {
+        asm_alu_immediate(code, ALU_AND, BITS_32, in_register(RAX), ~MONITOR_LOCKED);
+    }
+    asm_load_address(code, BITS_32, SCRATCH, at(RAX, before ? -MONITOR_LOCKED : MONITOR_LOCKED));
     asm_atomic(code, ATOMIC_COMPARE_EXCHANGE, BITS_32, MONITOR_FIELD(state), SCRATCH);
     asm_pop(code, in_register(RAX));
     asm_load(code, BITS_32, SCRATCH, THREAD_FIELD(recent_object));
