@@ -204,3 +204,7 @@ static inline void note_fused_trap(Emitter *emitter, const Node *operand) {
 }
 void emit_access(Emitter *emitter, Node *node);
 void emit_runtime_operation(Emitter *emitter, Node *node);
+
+static inline Rounding rounding_of(Operation operation) {
+    return operation == IR_FLOOR ? ROUND_DOWN : operation == IR_CEIL ? ROUND_UP : ROUND_NEAREST_EVEN;
+}

@@ -233,9 +233,9 @@ static void emit_float_unary(Emitter *emitter, Node *node) {
     int64_t sign = node->kind == KIND_FLOAT ? INT32_MIN : INT64_MIN;
     switch (node->operation) {
     case IR_SQRT: asm_float(code, FLOAT_SQRT, width, result, in_register(result)); break;
-    case IR_FLOOR: asm_float_round(code, ROUND_DOWN, width, result, in_register(result)); break;
-    case IR_CEIL: asm_float_round(code, ROUND_UP, width, result, in_register(result)); break;
-    case IR_RINT: asm_float_round(code, ROUND_NEAREST_EVEN, width, result, in_register(result)); break;
+    case IR_FLOOR ... IR_RINT:
+        asm_float_round(code, rounding_of(node->operation), width, result, in_register(result));
+        break;
     case IR_CONVERT:
         asm_float(code, FLOAT_CONVERT, width_of(node->inputs[0]->kind), result, in_register(result));
         break;

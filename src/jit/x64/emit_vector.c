@@ -50,6 +50,12 @@ static AvxInstruction instruction_for(Operation operation, Kind kind) {
                                  : table[operation][kind];
 }
 
+static AvxInstruction extreme_for(const VectorStep *step) {
+    static const uint8_t table[][2] = {
+        [KIND_INT] = {VPMINSD, VPMAXSD}, [KIND_FLOAT] = {VMINPS, VMAXPS}, [KIND_DOUBLE] = {VMINPD, VMAXPD}};
+    return table[step->kind][step->what == LANES_MAXIMUM];
+}
+
 static void emit_swap(const VectorLoop *loop, const VectorStep *step) {
     uint8_t *order = lease_allocate(loop->emitter->compilation, VECTOR_BYTES);
     for (int i = 0; i < VECTOR_BYTES; i++) order[i] = (uint8_t)(i ^ (kind_info[step->kind].bytes - 1));
@@ -63,11 +69,8 @@ static void emit_compute(const VectorLoop *loop, const VectorStep *step) {
     if (step->operation == IR_SWAP_BYTES) return emit_swap(loop, step);
     AvxInstruction instruction = instruction_for(step->operation, step->kind);
     if (step->operation >= IR_FLOOR && step->operation <= IR_RINT) {
-        Rounding rounding = step->operation == IR_FLOOR  ? ROUND_DOWN
-                            : step->operation == IR_CEIL ? ROUND_UP
-                                                         : ROUND_NEAREST_EVEN;
         asm_avx_immediate(code, step->kind == KIND_FLOAT ? VROUNDPS : VROUNDPD, size, vector(step->result),
-                          NO_REGISTER, input(step, 0), rounding);
+                          NO_REGISTER, input(step, 0), rounding_of(step->operation));
     } else if (step->operation == IR_FMA) {
         asm_avx(code, VMOVDQU_LOAD, size, SPARE, NO_REGISTER, input(step, 2));
         asm_avx(code, instruction, size, SPARE, vector(step->inputs[0]), input(step, 1));
@@ -188,19 +191,7 @@ static void emit_step(const VectorLoop *loop, const VectorStep *step) {
     case LANES_CONVERT: emit_convert(loop, step); break;
     case LANES_MULTIPLY_HALVES: asm_avx(code, VPMULUDQ, size, result, first, input(step, 1)); break;
     case LANES_MINIMUM:
-        asm_avx(code,
-                step->kind == KIND_INT     ? VPMINSD
-                : step->kind == KIND_FLOAT ? VMINPS
-                                           : VMINPD,
-                size, result, first, input(step, 1));
-        break;
-    case LANES_MAXIMUM:
-        asm_avx(code,
-                step->kind == KIND_INT     ? VPMAXSD
-                : step->kind == KIND_FLOAT ? VMAXPS
-                                           : VMAXPD,
-                size, result, first, input(step, 1));
-        break;
+    case LANES_MAXIMUM: asm_avx(code, extreme_for(step), size, result, first, input(step, 1)); break;
     case LANES_COMPARE: emit_compare(loop, step); break;
     case LANES_BLEND:
         asm_avx_immediate(code, VPBLENDVB, size, result, first, input(step, 1),
